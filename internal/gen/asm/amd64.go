@@ -1,0 +1,73 @@
+package asm
+
+import "fmt"
+
+// amd64Regs leaves out the frame pointer, R15 (which dynamic linking overwrites) and amd64Temp.
+var amd64Regs = []Reg{"AX", "BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13"}
+
+// amd64Temp lives for one operation. The wrapper that calls assembly restores it.
+const amd64Temp = "R14"
+
+// amd64 is the integer half of both x86 machines.
+type amd64 struct{ *Func }
+
+func (amd64) addr(a Addr) string {
+	switch {
+	case a.Arg != "":
+		return fmt.Sprintf("%s+%d(FP)", a.Arg, a.Offset)
+	case a.Index != "":
+		return fmt.Sprintf("%d(%s)(%s*%d)", a.Offset, a.Base, a.Index, a.Scale)
+	}
+	return fmt.Sprintf("%d(%s)", a.Offset, a.Base)
+}
+
+func (m amd64) LoadInt(dst Reg, src Addr, bytes int) {
+	m.emit("%s %s, %s", map[int]string{1: "MOVBQZX", 2: "MOVWQZX", 4: "MOVL", 8: "MOVQ"}[bytes], m.addr(src), dst)
+}
+
+func (m amd64) StoreInt(dst Addr, src Reg, bytes int) {
+	m.emit("%s %s, %s", map[int]string{1: "MOVB", 8: "MOVQ"}[bytes], src, m.addr(dst))
+}
+
+func (m amd64) SetInt(dst Reg, value int)   { m.emit("MOVQ $%d, %s", value, dst) }
+func (m amd64) MoveInt(dst, src Reg)        { m.emit("MOVQ %s, %s", src, dst) }
+func (m amd64) AddConst(dst Reg, value int) { m.emit("ADDQ $%d, %s", value, dst) }
+func (m amd64) MulInt(dst, by Reg)          { m.emit("IMULQ %s, %s", by, dst) }
+func (m amd64) ShiftLeft(dst Reg, bits int) { m.emit("SHLQ $%d, %s", bits, dst) }
+func (m amd64) Jump(to Label)               { m.emit("JMP %s", to) }
+func (m amd64) Prefetch(src Addr)           { m.emit("PREFETCHT0 %s", m.addr(src)) }
+func (m amd64) Goroutine(dst Reg)           { m.emit("MOVQ (TLS), %s", dst) }
+
+func (m amd64) AddInt(dst, a, b Reg) {
+	if dst == a {
+		m.emit("ADDQ %s, %s", b, dst)
+		return
+	}
+	m.emit("LEAQ (%s)(%s*1), %s", a, b, dst)
+}
+
+var amd64Jumps = map[Cond]string{Equal: "JEQ", NotEqual: "JNE", Less: "JLT", AtLeast: "JGE", Above: "JHI", NotBelow: "JCC"}
+
+func (m amd64) Branch(a Reg, c Cond, b Reg, to Label) {
+	m.emit("CMPQ %s, %s", a, b)
+	m.emit("%s %s", amd64Jumps[c], to)
+}
+
+func (m amd64) BranchConst(a Reg, c Cond, b int, to Label) {
+	m.emit("CMPQ %s, $%d", a, b)
+	m.emit("%s %s", amd64Jumps[c], to)
+}
+
+func (m amd64) BranchIfClear(a Reg, bit int, to Label) {
+	m.emit("TESTQ $%d, %s", 1<<bit, a)
+	m.emit("JEQ %s", to)
+}
+
+// Return clears the upper halves of the vector registers, which would slow Go's SSE code. A function that took
+// no vector register runs on any x86.
+func (m amd64) Return() {
+	if m.usesVectors {
+		m.emit("VZEROUPPER")
+	}
+	m.emit("RET")
+}

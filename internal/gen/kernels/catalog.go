@@ -1,0 +1,76 @@
+package kernels
+
+import "github.com/ballast/ballast/internal/gen/asm"
+
+// kernel is one field of kernel.Set. Its signature writes T for the element type.
+type kernel struct {
+	field, signature string
+	emit             func(builder)
+	variants         []func(builder) // instead of emit, for a field that is a list
+	narrow           int             // the first narrow functions gain nothing from 512 bits: avx512 takes avx2's
+}
+
+const (
+	pairSignature   = "(n int, x, y *T)"
+	scaleSignature  = "(n int, alpha T, x *T)"
+	reduceSignature = "(n int, x *T) float64"
+	panelSignature  = "(m, n int, alpha T, a *T, stride, growth int, x, y *T)"
+	mirrorSignature = "(m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T)"
+	copySignature   = "(m, n int, src *T, srcStride int, dst *T, dstStride int)"
+	gemmSignature   = "(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int, " +
+		"c *T, cStride int, alpha, beta T, readC bool)"
+	sparseArguments = "(rows int, order *uint16, rowPtr *int64, index *int32, values *T, entries, cols, ahead, aheadStep int, "
+)
+
+// catalog lists the kernels of one element type.
+func catalog(t asm.Target, e element) []kernel {
+	all := []kernel{
+		{field: "axpy", signature: "(n int, alpha T, x, y *T)", emit: axpy},
+		{field: "scal", signature: scaleSignature, emit: scal},
+		{field: "divReal", signature: scaleSignature, emit: byReal(asm.Div)},
+		{field: "swap", signature: pairSignature, emit: swap},
+		{field: "dot", signature: pairSignature + " T", emit: dot(false)},
+		{field: "sumSquares", signature: reduceSignature, emit: sumSquares},
+		{field: "sumAbs", signature: reduceSignature, emit: sumAbs},
+		{field: "maxAbs", signature: reduceSignature, emit: maxAbs},
+		{field: "dotRows", signature: panelSignature, emit: dotRows},
+		{field: "axpyRows", signature: panelSignature, emit: axpyRows},
+		{field: "updateRows", signature: panelSignature, emit: updateRows},
+		{field: "mirrorRows", signature: mirrorSignature, emit: mirrorRows},
+		{field: "packTiles", signature: copySignature, emit: packTiles},
+		{field: "transpose", signature: copySignature, emit: transpose, narrow: 1},
+		{field: "gemm", signature: gemmSignature, variants: variants(1, tiles[t.Name].rows/e.parts, gemm)},
+	}
+	if e.isComplex() {
+		return append(all,
+			kernel{field: "scalReal", signature: scaleSignature, emit: byReal(asm.Mul)},
+			kernel{field: "conjugate", signature: "(n int, x *T)", emit: conjugate},
+			kernel{field: "dotConj", signature: pairSignature + " T", emit: dot(true)},
+		)
+	}
+	all = append(all,
+		kernel{field: "rotate", signature: "(n int, x, y *T, h11, h12, h21, h22 T)", emit: rotate},
+		kernel{
+			field: "gather", variants: variants(0, sparseVectors, gather), narrow: 1,
+			signature: sparseArguments + "dense *T, denseStride int, z *T, zStride, lastLanes int) bool",
+		},
+		kernel{
+			field: "scatter", variants: variants(0, sparseVectors, scatter), narrow: 1,
+			signature: sparseArguments + "dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool",
+		},
+	)
+	if e.lane == 4 {
+		all = append(all,
+			kernel{field: "dotWide", signature: pairSignature + " float64", emit: dotWide},
+			kernel{field: "addWide", signature: "(n int, x *T, y *float64)", emit: addWide},
+		)
+	}
+	return all
+}
+
+func variants(from, to int, variant func(int) func(builder)) (all []func(builder)) {
+	for i := from; i <= to; i++ {
+		all = append(all, variant(i))
+	}
+	return all
+}
