@@ -65,6 +65,9 @@ func (m *CSR[T]) checkColumns() (sorted bool, err error) {
 
 // scanIndices counts the indices that are no greater than the one before.
 // It stops at the first that is outside [0, limit) and returns its position as bad, which is otherwise -1.
+// Inlined, its loop would keep the counters on the stack.
+//
+//go:noinline
 func scanIndices(indices []int32, limit uint32) (descents, bad int) {
 	previous := int32(-1)
 	for k, index := range indices {
