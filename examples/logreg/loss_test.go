@@ -1,0 +1,79 @@
+package main
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/mmchain"
+)
+
+func TestLossesAtExtremeScores(t *testing.T) {
+	tiny := math.Exp(-100)
+	// For class 1. Class 0 is its mirror image, and softmax on the scores (0, score) is the same function.
+	for _, want := range []struct{ score, loss, slope, curvature float64 }{
+		{0, math.Ln2, -0.5, 0.25},
+		{100, tiny, -tiny, tiny},
+		{-100, 100, -1, tiny},
+		{1e6, 0, 0, 0},
+		{-1e6, 1e6, -1, 0},
+	} {
+		for class, sign := range []float64{-1, 1} {
+			loss, slope, curvature := logisticLoss(sign*want.score, int32(class))
+			if !near(loss, want.loss, 1e-14) || !near(slope, sign*want.slope, 1e-14) || !near(curvature, want.curvature, 1e-14) {
+				t.Errorf("class %d: got %v, %v, %v; want %+v", class, loss, slope, curvature, want)
+			}
+		}
+		scores := []float64{1000, 1000 + want.score}
+		loss := softmaxLoss(scores, make([]float64, 2), 1)
+		if !near(loss, want.loss, 1e-14) || !near(scores[0], -want.slope, 1e-14) || !near(scores[1], want.slope, 1e-14) {
+			t.Errorf("softmax: got %v with gradient %v, want %+v", loss, scores, want)
+		}
+	}
+}
+
+func TestDerivativesMatchFiniteDifferences(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, classes := range []int{2, 3, 7} {
+		p, err := generate(t.Context(), recipe{rows: 3000, cols: 12, perRow: 4, classes: classes})
+		must(err)
+		x, err := mmchain.FromCSR(t.Context(), p.x)
+		must(err)
+		m := newModel(x, p.labels, classes)
+		weights, direction := make([]float64, m.size()), make([]float64, m.size())
+		for i := range weights {
+			weights[i], direction[i] = random.NormFloat64(), random.NormFloat64()
+		}
+		at := func(distance float64) (float64, []float64) {
+			moved, gradient := slices.Clone(weights), make([]float64, m.size())
+			blas.Axpy(distance, direction, moved)
+			loss, err := m.loss(t.Context(), gradient, moved)
+			must(err)
+			return loss, gradient
+		}
+
+		const h = 1e-5
+		lossAhead, gradientAhead := at(h)
+		lossBehind, gradientBehind := at(-h)
+		_, gradient := at(0)
+		if got, want := blas.Dot(gradient, direction), (lossAhead-lossBehind)/(2*h); !near(got, want, 1e-6) {
+			t.Errorf("%d classes: slope %v, want %v", classes, got, want)
+		}
+		product := make([]float64, m.size())
+		must(m.hessianTimes(t.Context(), product, direction))
+		for i, got := range product {
+			if want := (gradientAhead[i] - gradientBehind[i]) / (2 * h); !(math.Abs(got-want) <= 1e-6*blas.Nrm2(product)) {
+				t.Errorf("%d classes: Hessian product %d is %v, want %v", classes, i, got, want)
+			}
+		}
+		must(x.Close())
+	}
+}

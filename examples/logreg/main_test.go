@@ -1,0 +1,232 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/internal/backendtest"
+)
+
+func TestOtherBackends(t *testing.T) { backendtest.Others(t) }
+
+type result struct {
+	correct   int
+	objective float64
+	stderr    string
+}
+
+var report = regexp.MustCompile(`^correct: (\d+) of \d+\nobjective: (\S+)\n$`)
+
+// fit runs the command, which must succeed.
+func fit(t *testing.T, args ...string) result {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	status := run(t.Context(), args, &stdout, &stderr)
+	match := report.FindStringSubmatch(stdout.String())
+	if status != 0 || match == nil {
+		t.Fatalf("%v: status %d\n%s%s", args, status, &stderr, &stdout)
+	}
+	r := result{stderr: stderr.String()}
+	if _, err := fmt.Sscan(match[1]+" "+match[2], &r.correct, &r.objective); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func (r result) converged() bool { return strings.HasSuffix(r.stderr, "\nconverged\n") }
+
+func writeFile(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "train.svm")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func near(got, want, relative float64) bool { return math.Abs(got-want) <= relative*math.Abs(want) }
+
+func TestReferenceFiles(t *testing.T) {
+	data := backendtest.SharedData(t)
+	text, err := os.ReadFile(filepath.Join(data, "expected.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var expected map[string]struct {
+		Objective float64 `json:"logreg_objective"`
+		Correct   int     `json:"logreg_correct"`
+	}
+	if err := json.Unmarshal(text, &expected); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"libsvm/heart_scale", "libsvm/agaricus", "libsvm/digits"} {
+		t.Run(name, func(t *testing.T) {
+			got, want := fit(t, filepath.Join(data, name)), expected[name]
+			if !got.converged() || !near(got.objective, want.Objective, 1e-6) || got.correct != want.Correct {
+				t.Errorf("got %v with %d correct, want %+v\n%s", got.objective, got.correct, want, got.stderr)
+			}
+		})
+	}
+}
+
+func TestKnownMinima(t *testing.T) {
+	ln2, ln3 := math.Ln2, math.Log(3)
+	for _, test := range []struct {
+		name, file        string
+		lambda, objective float64
+		correct           int
+	}{
+		// Unpenalised, the probabilities are the frequencies of the classes.
+		{"binary frequencies", "7 1:1\n7 1:1\n7 1:1\n-2 1:1\n", 0, 8*ln2 - 3*ln3, 3},
+		{"softmax frequencies", "1 1:1\n1 1:1\n2 1:1\n5 1:1\n", 0, 6 * ln2, 2},
+		{"scales far apart", "1 1:1e8\n1 1:1e8\n0 1:1e8\n1 2:1\n0 2:1\n0 2:1\n", 0, 6*ln3 - 4*ln2, 4},
+		// λ is chosen to put the minimum at w = ln 3.
+		{"binary penalised", "0.5 1:1\n-0.5 1:-1\n", 1 / (2 * ln3), 4*ln2 - 2*ln3 + ln3/4, 2},
+		// λ is chosen to give each row's class probability ½.
+		{"softmax penalised", "1 1:1\n2 2:1\n3 3:1\n", 3 / (4 * ln2), 3.75 * ln2, 3},
+		{"minimum at zero", "0 1:1\n1 1:1\n1\n", 1, 3 * ln2, 1},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			got := fit(t, "-lambda", fmt.Sprint(test.lambda), writeFile(t, test.file))
+			if !got.converged() || !near(got.objective, test.objective, 1e-11) || got.correct != test.correct {
+				t.Errorf("got %v with %d correct, want %v with %d\n%s", got.objective, got.correct, test.objective, test.correct, got.stderr)
+			}
+		})
+	}
+}
+
+func TestSeparableWithoutPenalty(t *testing.T) {
+	got := fit(t, "-lambda", "0", writeFile(t, "0 1:-1\n1 1:2\n"))
+	if got.objective > 1e-12 || got.correct != 2 || !strings.Contains(got.stderr, "separable") {
+		t.Errorf("got %v with %d correct\n%s", got.objective, got.correct, got.stderr)
+	}
+}
+
+func TestOutput(t *testing.T) {
+	var stdout, stderr strings.Builder
+	run(t.Context(), []string{"-iterations", "0", writeFile(t, "0 1:1 3:1\n1 2:1\n")}, &stdout, &stderr)
+	if want := "correct: 1 of 2\nobjective: 1.38629436112\n"; stdout.String() != want {
+		t.Errorf("got %q, want %q", &stdout, want)
+	}
+	for _, want := range []string{backend.Current().Name, "2 rows × 3 columns, 3 entries, 2 classes", "step   0"} {
+		if !strings.Contains(stderr.String(), want) {
+			t.Errorf("%q is missing from\n%s", want, &stderr)
+		}
+	}
+}
+
+func TestIterationsCapsTheSteps(t *testing.T) {
+	got := fit(t, "-rows", "500", "-cols", "20", "-iterations", "2")
+	if strings.Count(got.stderr, "\nstep ") != 3 || !strings.Contains(got.stderr, "not converged") {
+		t.Errorf("want the start, two steps and a warning, got\n%s", got.stderr)
+	}
+}
+
+func TestGeneratedProblemIsLearnedAlikeOnAnyThreads(t *testing.T) {
+	defer backend.SetThreads(backend.Current().Threads)
+	const rows = 20_000
+	for _, classes := range []int{2, 3} {
+		args := []string{"-rows", strconv.Itoa(rows), "-cols", "50", "-classes", strconv.Itoa(classes)}
+		backend.SetThreads(1)
+		one := fit(t, args...)
+		if !one.converged() || one.correct < rows*2/3 || one.correct > rows*9/10 {
+			t.Errorf("%v: %d correct\n%s", args, one.correct, one.stderr)
+		}
+		backend.SetThreads(3)
+		if three := fit(t, args...); three.objective != one.objective {
+			t.Errorf("%v: %v on one thread, %v on three", args, one.objective, three.objective)
+		}
+	}
+}
+
+func wantFailure(ctx context.Context, t *testing.T, status int, message string, args ...string) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	if got := run(ctx, args, &stdout, &stderr); got != status || stdout.Len() > 0 || !strings.Contains(stderr.String(), message) {
+		t.Errorf("%v: got status %d, want %d and %q\n%s%s", args, got, status, message, &stderr, &stdout)
+	}
+}
+
+func TestBadFlags(t *testing.T) {
+	for args, message := range map[string]string{
+		"-bogus":             "-bogus",
+		"-rows many":         "-rows",
+		"-rows 0":            "-rows is 0",
+		"-cols -1":           "-cols is -1",
+		"-cols 2147483648":   "-cols",
+		"-per-row 0":         "-per-row is 0",
+		"-cols 5 -per-row 6": "-per-row is 6",
+		"-classes 1":         "-classes is 1",
+		"-lambda -1":         "-lambda is -1",
+		"-lambda NaN":        "-lambda is NaN",
+		"-lambda Inf":        "-lambda is +Inf",
+		"-iterations -1":     "-iterations is -1",
+		"-classes 3 file":    "-classes describes a generated problem",
+		"file -lambda 2":     "after the flags",
+		"":                   "FILE is an empty string",
+	} {
+		wantFailure(t.Context(), t, exitUsage, message, strings.Split(args, " ")...)
+	}
+	wantFailure(t.Context(), t, 0, "-per-row", "-h")
+}
+
+func TestBadFiles(t *testing.T) {
+	for file, message := range map[string]string{
+		"":                            "no rows",
+		"1\n0\n":                      "no index:value features",
+		"1 1:1\n+1.0 2:1\n":           "every row has label 1",
+		"1 1:1\n2.5 1:2\n4 1:3\n":     "regression target",
+		"1 1:1\n0 1:2,5\n":            "train.svm: libsvm: line 2",
+		"1 0:1\n0 1:1\n":              "add 1 to every index",
+		"1 1:1e200\n0 1:-1e200 2:1\n": "overflowed",
+	} {
+		wantFailure(t.Context(), t, exitFailure, message, writeFile(t, file))
+	}
+	wantFailure(t.Context(), t, exitFailure, "absent.svm", filepath.Join(t.TempDir(), "absent.svm"))
+}
+
+func TestTooLargeIsRefused(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
+	wantFailure(t.Context(), t, exitFailure, "2000000000 columns with 3 classes", writeFile(t, "1 1:1\n2 1:2\n3 2000000000:1\n"))
+	wantFailure(t.Context(), t, exitFailure, "GOMEMLIMIT", "-rows", strconv.Itoa(math.MaxInt))
+	wantFailure(t.Context(), t, exitFailure, "GOMEMLIMIT", "-classes", "2000000000")
+	debug.SetMemoryLimit(gibibyte / 2)
+	wantFailure(t.Context(), t, exitFailure, "the limit is 0.5 GiB", "-rows", "10000000")
+}
+
+// cancelAt is a log that cancels a context when a line contains its trigger.
+type cancelAt struct {
+	strings.Builder
+	trigger string
+	cancel  context.CancelFunc
+}
+
+func (c *cancelAt) Write(line []byte) (int, error) {
+	if strings.Contains(string(line), c.trigger) {
+		c.cancel()
+	}
+	return c.Builder.Write(line)
+}
+
+func TestInterruptStopsAtOnce(t *testing.T) {
+	for _, trigger := range []string{"backend:", "shape:", "step   1"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		var stdout strings.Builder
+		stderr := &cancelAt{trigger: trigger, cancel: cancel}
+		status := run(ctx, []string{"-rows", "500", "-cols", "20"}, &stdout, stderr)
+		_, after, _ := strings.Cut(stderr.String(), trigger)
+		if status != exitInterrupted || stdout.Len() > 0 || strings.Contains(after, "shape:") || strings.Contains(after, "step") {
+			t.Errorf("cancelled at %q: status %d\n%s%s", trigger, status, stderr, &stdout)
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/mmchain"
+)
+
+// model is the log-loss of a training set, without the penalty, as a function of the weights W.
+// Weights, gradients and directions are cols×width matrices, stored by rows in flat slices.
+type model struct {
+	x      *mmchain.Operator[float64]
+	labels []int32
+	width  int
+	// curvature is rows×width, and is all that the Hessian needs from the last call to loss:
+	// p(1−p) for two classes, otherwise the probabilities p.
+	curvature blas.Matrix[float64]
+}
+
+func weightColumns(classes int) int {
+	if classes == 2 {
+		return 1
+	}
+	return classes
+}
+
+func newModel(x *mmchain.Operator[float64], labels []int32, classes int) *model {
+	width := weightColumns(classes)
+	return &model{x: x, labels: labels, width: width, curvature: blas.NewMatrix[float64](len(labels), width)}
+}
+
+// size returns the number of weights.
+func (m *model) size() int {
+	_, cols := m.x.Dims()
+	return cols * m.width
+}
+
+func (m *model) matrix(flat []float64) blas.Matrix[float64] {
+	return blas.Matrix[float64]{Rows: len(flat) / m.width, Cols: m.width, Data: flat, Stride: m.width}
+}
+
+// loss returns Σᵢ ℓ(xᵢ·W, yᵢ) and sets gradient = Xᵀℓ′(XW), in one pass.
+func (m *model) loss(ctx context.Context, gradient, weights []float64) (float64, error) {
+	block := m.softmaxBlock
+	if m.width == 1 {
+		block = m.binaryBlock
+	}
+	var total [1]float64
+	err := m.x.Apply(ctx, m.matrix(gradient), m.matrix(weights), total[:], block)
+	return total[0], err
+}
+
+func (m *model) binaryBlock(firstRow int, z blas.Matrix[float64], sums []float64) error {
+	for i := range z.Rows {
+		score := &z.Data[i*z.Stride]
+		var loss float64
+		loss, *score, m.curvature.Data[firstRow+i] = logisticLoss(*score, m.labels[firstRow+i])
+		sums[0] += loss
+	}
+	return nil
+}
+
+func (m *model) softmaxBlock(firstRow int, z blas.Matrix[float64], sums []float64) error {
+	for i := range z.Rows {
+		sums[0] += softmaxLoss(z.Row(i), m.curvature.Row(firstRow+i), m.labels[firstRow+i])
+	}
+	return nil
+}
+
+// hessianTimes sets dst = Xᵀℓ″(XW)·Xv in one pass, for the W of the last call to loss.
+func (m *model) hessianTimes(ctx context.Context, dst, v []float64) error {
+	if m.width == 1 {
+		return m.x.XtwXv(ctx, dst, v, m.curvature.Data)
+	}
+	return m.x.Apply(ctx, m.matrix(dst), m.matrix(v), nil, func(firstRow int, z blas.Matrix[float64], _ []float64) error {
+		for i := range z.Rows {
+			softmaxHessianTimes(z.Row(i), m.curvature.Row(firstRow+i))
+		}
+		return nil
+	})
+}
+
+// countCorrect returns the number of rows whose class is the likeliest under the weights.
+func (m *model) countCorrect(ctx context.Context, weights []float64) (int, error) {
+	var correct [1]float64
+	var noProduct blas.Matrix[float64]
+	err := m.x.Apply(ctx, noProduct, m.matrix(weights), correct[:], func(firstRow int, z blas.Matrix[float64], sums []float64) error {
+		for i := range z.Rows {
+			if predict(z.Row(i)) == int(m.labels[firstRow+i]) {
+				sums[0]++
+			}
+		}
+		return nil
+	})
+	return int(correct[0]), err
+}
