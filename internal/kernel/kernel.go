@@ -1,0 +1,98 @@
+// Package kernel holds the inner loops: generated assembly for each instruction set, and portable Go.
+//
+// A Set's methods check their slices' bounds and then hand bare pointers to the kernel. No kernel touches a byte
+// outside its operands, and no result depends on their alignment. Assembly cannot be preempted, so callers keep each
+// call to some tens of microseconds.
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/stack"
+)
+
+//go:generate go run -C ../gen .
+
+// Family is the kernels of one instruction set.
+type Family struct {
+	Float32    Set[float32]
+	Float64    Set[float64]
+	Complex64  Set[complex64]
+	Complex128 Set[complex128]
+}
+
+// Of returns f's kernels for T.
+func Of[T scalar.Number](f *Family) *Set[T] {
+	var zero T
+	switch {
+	case unsafe.Sizeof(zero) == 4:
+		return (*Set[T])(unsafe.Pointer(&f.Float32))
+	case unsafe.Sizeof(zero) == 16:
+		return (*Set[T])(unsafe.Pointer(&f.Complex128))
+	case scalar.IsComplex[T]():
+		return (*Set[T])(unsafe.Pointer(&f.Complex64))
+	}
+	return (*Set[T])(unsafe.Pointer(&f.Float64))
+}
+
+// Set is the kernels for one element type. Strides are in elements.
+type Set[T scalar.Number] struct {
+	// TileRows×TileCols is the part of C that Gemm holds in registers.
+	TileRows, TileCols int
+
+	vectorBytes, transposeSide int
+
+	axpy                          func(n int, alpha T, x, y *T)
+	scal, divReal                 func(n int, alpha T, x *T)
+	swap                          func(n int, x, y *T)
+	dot                           func(n int, x, y *T) T
+	sumSquares, sumAbs, maxAbs    func(n int, x *T) float64
+	dotRows, axpyRows, updateRows func(m, n int, alpha T, a *T, stride, growth int, x, y *T)
+	mirrorRows                    func(m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T)
+	packTiles, transpose          func(m, n int, src *T, srcStride int, dst *T, dstStride int)
+	// gemm has a kernel for each count of rows, from one.
+	gemm []func(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int,
+		c *T, cStride int, alpha, beta T, readC bool)
+
+	// For complex types only.
+	scalReal  func(n int, alpha T, x *T)
+	conjugate func(n int, x *T)
+	dotConj   func(n int, x, y *T) T
+
+	// For real types only. The sparse lists have a kernel for one contiguous column, then one for each count of vectors.
+	rotate func(n int, x, y *T, h11, h12, h21, h22 T)
+	gather []func(rows int, order *uint16, rowPtr *int64, index *int32, values *T, entries, cols, ahead, aheadStep int,
+		dense *T, denseStride int, z *T, zStride, lastLanes int) bool
+	scatter []func(rows int, order *uint16, rowPtr *int64, index *int32, values *T, entries, cols, ahead, aheadStep int,
+		dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+	// For float32 only.
+	dotWide func(n int, x, y *T) float64
+	addWide func(n int, x *T, y *float64)
+}
+
+// first returns the address of x's first n elements, which must exist. Kernels keep no pointer, so it need not escape.
+func first[T any](x []T, n int) *T {
+	if uint(n) > uint(len(x)) {
+		panic("ballast: operand too short for its kernel")
+	}
+	return (*T)(stack.Hide(unsafe.Pointer(unsafe.SliceData(x))))
+}
+
+// InstructionSet is a Family that some machines can run.
+type InstructionSet struct {
+	Name string
+	// Family is nil where this build or this CPU cannot run it, and Missing then says why.
+	Family  *Family
+	Missing string
+}
+
+// InstructionSets lists every instruction set, best first. The last, "portable", runs anywhere.
+func InstructionSets() []InstructionSet {
+	sets := []InstructionSet{{Name: "avx512"}, {Name: "avx2"}, {Name: "neon"}}
+	for i := range sets {
+		sets[i].Family, sets[i].Missing = assembly(sets[i].Name)
+	}
+	return append(sets, InstructionSet{Name: "portable", Family: &portable})
+}

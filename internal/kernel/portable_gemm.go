@@ -1,0 +1,86 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+const tileCols = 4
+
+func gemmRowPair[T scalar.Number](n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int,
+	c *T, cStride int, alpha, beta T, readC bool,
+) {
+	below, tile, j := at(a, aRowStride), 0, 0
+	for ; j+tileCols <= n; j, tile = j+tileCols, tile+bTileStride {
+		var sums [2][tileCols]T
+		multiplyTile(k, a, below, aColStride, at(b, tile), bRowStride, &sums)
+		store(sums[0][:], at(c, j), alpha, beta, readC)
+		store(sums[1][:], at(c, cStride+j), alpha, beta, readC)
+	}
+	if j < n {
+		gemmRow(n-j, k, a, 0, aColStride, at(b, tile), bRowStride, 0, at(c, j), 0, alpha, beta, readC)
+		gemmRow(n-j, k, below, 0, aColStride, at(b, tile), bRowStride, 0, at(c, cStride+j), 0, alpha, beta, readC)
+	}
+}
+
+func multiplyTile[T scalar.Number](k int, upper, lower *T, aStride int, b *T, bStride int, sums *[2][tileCols]T) {
+	var u0, u1, u2, u3, l0, l1, l2, l3 T
+	for ia, ib := 0, 0; k > 0; k, ia, ib = k-1, ia+aStride, ib+bStride {
+		u, l, row := *at(upper, ia), *at(lower, ia), (*[tileCols]T)(unsafe.Pointer(at(b, ib)))
+		u0 += u * row[0]
+		l0 += l * row[0]
+		u1 += u * row[1]
+		l1 += l * row[1]
+		u2 += u * row[2]
+		l2 += l * row[2]
+		u3 += u * row[3]
+		l3 += l * row[3]
+	}
+	*sums = [2][tileCols]T{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
+}
+
+func gemmRow[T scalar.Number](n, k int, a *T, _, aColStride int, b *T, bRowStride, bTileStride int,
+	c *T, _ int, alpha, beta T, readC bool,
+) {
+	for j, tile := 0, 0; j < n; j, tile = j+tileCols, tile+bTileStride {
+		var all [tileCols]T
+		sums := all[:min(tileCols, n-j)]
+		for col := range sums {
+			var sum T
+			for p := range k {
+				sum += *at(a, p*aColStride) * *at(b, tile+p*bRowStride+col)
+			}
+			sums[col] = sum
+		}
+		store(sums, at(c, j), alpha, beta, readC)
+	}
+}
+
+// store: c = alpha·sums + real(beta)·c. The conversions stop the compiler from fusing differently in each caller.
+func store[T scalar.Number](sums []T, c *T, alpha, beta T, readC bool) {
+	row := unsafe.Slice(c, len(sums))
+	for j, sum := range sums {
+		if readC {
+			row[j] = T(alpha*sum) + scalar.Scale(beta, row[j])
+		} else {
+			row[j] = alpha * sum
+		}
+	}
+}
+
+func packTiles[T scalar.Number](m, n int, src *T, srcStride int, dst *T, tileStride int) {
+	for i := range m {
+		for j, v := range unsafe.Slice(at(src, i*srcStride), n) {
+			*at(dst, j/tileCols*tileStride+i*tileCols+j%tileCols) = v
+		}
+	}
+}
+
+func transposeElements[T scalar.Number](m, n int, src *T, srcStride int, dst *T, dstStride int) {
+	for i := range m {
+		for j, v := range unsafe.Slice(at(src, i*srcStride), n) {
+			*at(dst, j*dstStride+i) = v
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+// rowOf returns row i of a Panel.
+func rowOf[T any](a *T, i, n, stride, growth int) []T {
+	return unsafe.Slice(at(a, i*stride+growth*(i*(i-1)/2)), n)
+}
+
+func dotRows[T scalar.Number](m, n int, alpha T, a *T, stride, growth int, x, y *T) {
+	xs, ys := unsafe.Slice(x, n), unsafe.Slice(y, m)
+	i := 0
+	for ; i+4 <= m; i += 4 {
+		r0, r1 := rowOf(a, i, n, stride, growth), rowOf(a, i+1, n, stride, growth)
+		r2, r3 := rowOf(a, i+2, n, stride, growth), rowOf(a, i+3, n, stride, growth)
+		var s0, s1, s2, s3 T
+		for j, v := range xs {
+			s0 += r0[j] * v
+			s1 += r1[j] * v
+			s2 += r2[j] * v
+			s3 += r3[j] * v
+		}
+		ys[i] += alpha * s0
+		ys[i+1] += alpha * s1
+		ys[i+2] += alpha * s2
+		ys[i+3] += alpha * s3
+	}
+	for ; i < m; i++ {
+		ys[i] += alpha * dot(n, unsafe.SliceData(rowOf(a, i, n, stride, growth)), x)
+	}
+}
+
+func axpyRows[T scalar.Number](m, n int, alpha T, a *T, stride, growth int, x, y *T) {
+	xs, ys := unsafe.Slice(x, m), unsafe.Slice(y, n)
+	i := 0
+	for ; i+4 <= m; i += 4 {
+		r0, r1 := rowOf(a, i, n, stride, growth), rowOf(a, i+1, n, stride, growth)
+		r2, r3 := rowOf(a, i+2, n, stride, growth), rowOf(a, i+3, n, stride, growth)
+		f0, f1, f2, f3 := alpha*xs[i], alpha*xs[i+1], alpha*xs[i+2], alpha*xs[i+3]
+		for j, sum := range ys {
+			ys[j] = sum + f0*r0[j] + f1*r1[j] + f2*r2[j] + f3*r3[j]
+		}
+	}
+	for ; i < m; i++ {
+		axpy(n, alpha*xs[i], unsafe.SliceData(rowOf(a, i, n, stride, growth)), y)
+	}
+}
+
+func updateRows[T scalar.Number](m, n int, alpha T, a *T, stride, growth int, x, y *T) {
+	for i, v := range unsafe.Slice(x, m) {
+		axpy(n, alpha*v, y, unsafe.SliceData(rowOf(a, i, n, stride, growth)))
+	}
+}
+
+func mirrorRows[T scalar.Float](m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T) {
+	for i := 0; i < m; i += 4 {
+		rows, group := min(4, m-i), unsafe.SliceData(rowOf(a, i, n, stride, growth))
+		dotRows(rows, n, alpha, group, stride+i*growth, growth, x, at(y, i))
+		axpyRows(rows, n, alpha, group, stride+i*growth, growth, at(xRows, i), yCols)
+	}
+}
+
+func mirrorRowsConj[T scalar.Complex](m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T) {
+	xs, ys := unsafe.Slice(x, n), unsafe.Slice(yCols, n)
+	for i, v := range unsafe.Slice(xRows, m) {
+		var sum T
+		factor := alpha * v
+		for j, element := range rowOf(a, i, n, stride, growth) {
+			sum += element * xs[j]
+			ys[j] += factor * conj(element)
+		}
+		*at(y, i) += alpha * sum
+	}
+}

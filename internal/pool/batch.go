@@ -1,0 +1,150 @@
+package pool
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+const (
+	yieldNanos = 20_000 // of work between a helper's yields
+	waitPolls  = 20_000 // by a caller for its helpers' last pieces, before it sleeps
+)
+
+// batch is one job in progress.
+type batch struct {
+	job        [64]uint64
+	doer       doer
+	isolated   bool
+	yieldEvery int
+	helperCap  int32
+	// Each worker starts on a seat of its own, so that a repeated job finds its data in the same core's cache.
+	seats  []seat
+	vacant atomic.Int32
+	// gate is read-locked by each helper at work, and write-locked while the batch is not open.
+	gate    sync.RWMutex
+	stopped atomic.Bool
+	failure atomic.Pointer[failure]
+	// An isolated batch's helpers run serveOnce, which is bound once because a go statement with arguments allocates.
+	// The caller outlasts them all, so none can stray into the batch's next job.
+	serveOnce func()
+	expected  atomic.Int32
+}
+
+// seat is a range of pieces, which anyone may claim from the front.
+type seat struct {
+	next atomic.Int64
+	end  int64
+	_    [112]byte // a pair of cache lines to itself
+}
+
+// failure is the value of a helper's panic, or nil after runtime.Goexit.
+type failure struct{ value any }
+
+var batches = sync.Pool{New: func() any {
+	b := new(batch)
+	b.gate.Lock()
+	b.serveOnce = func() {
+		defer b.expected.Add(-1)
+		defer helpers.Add(-1)
+		b.help(true)
+	}
+	return b
+}}
+
+func (b *batch) run(d doer, pieces int, team Team) {
+	workers := team.Helpers + 1
+	b.doer, b.isolated, b.helperCap = d, team.isolated, int32(team.threads-1)
+	b.yieldEvery = 1 + int(min(yieldNanos/team.nanos, 1)*float64(pieces))
+	b.seats = slices.Grow(b.seats[:0], workers)[:workers]
+	for i := range b.seats {
+		b.seats[i].next.Store(int64(pieces) * int64(i) / int64(workers))
+		b.seats[i].end = int64(pieces) * int64(i+1) / int64(workers)
+	}
+	b.stopped.Store(false)
+	b.vacant.Store(int32(team.Helpers))
+	b.gate.Unlock()
+
+	if f := b.lead(); f != nil {
+		if f.value == nil {
+			runtime.Goexit()
+		}
+		panic(f.value)
+	}
+}
+
+// lead is the caller's part. Even if its own piece panics, no helper is at work when it ends.
+func (b *batch) lead() (f *failure) {
+	notice, ended := post(b), false
+	defer func() {
+		if !ended {
+			b.stopped.Store(true)
+		}
+		withdraw(b, notice)
+		b.close()
+		f = b.failure.Swap(nil)
+		for b.expected.Load() > 0 {
+			runtime.Gosched()
+		}
+		batches.Put(b)
+	}()
+	wanted := len(b.seats) - 1
+	b.work(0, func(int) { wanted -= recruit(b, wanted) })
+	ended = true
+	return nil
+}
+
+func (b *batch) close() {
+	for range waitPolls {
+		if b.gate.TryLock() {
+			return
+		}
+	}
+	b.gate.Lock()
+}
+
+// help takes a vacant seat, if the batch is open and its kind of helper is wanted, and reports whether it did.
+func (b *batch) help(isolated bool) bool {
+	if b.vacant.Load() <= 0 || !b.gate.TryRLock() {
+		return false
+	}
+	defer b.gate.RUnlock()
+	if b.isolated != isolated {
+		return false
+	}
+	left := b.vacant.Add(-1)
+	if left < 0 {
+		return false
+	}
+	ended := false
+	defer func() {
+		if !ended {
+			b.failure.CompareAndSwap(nil, &failure{recover()})
+			b.stopped.Store(true)
+		}
+	}()
+	b.work(len(b.seats)-1-int(left), func(done int) {
+		if done > 0 && done%b.yieldEvery == 0 {
+			runtime.Gosched()
+		}
+	})
+	ended = true
+	return true
+}
+
+// work does the pieces of one seat, and then what is left of the others'.
+func (b *batch) work(first int, beforePiece func(done int)) {
+	done := 0
+	for i := range b.seats {
+		s := &b.seats[(first+i)%len(b.seats)]
+		for s.next.Load() < s.end && !b.stopped.Load() {
+			beforePiece(done)
+			if piece := s.next.Add(1) - 1; piece < s.end {
+				b.doer.do(unsafe.Pointer(&b.job), int(piece))
+				done++
+			}
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package pool
+
+import (
+	"runtime"
+	"sync/atomic"
+)
+
+// An idle helper polls in rounds, yielding between them, and then exits. The bound is a count, because the clock
+// stands still in a synctest bubble. It comes to a few hundred microseconds.
+const (
+	idleRounds    = 200
+	pollsPerRound = 2000
+)
+
+var (
+	helpers atomic.Int32 // alive, of both kinds
+	idle    atomic.Int32 // of those, looking for work
+	// board holds the open batches that any helper may join. With more callers than that, the cores are busy anyway.
+	board [16]atomic.Pointer[batch]
+	// posted changes whenever there is something new for an idle helper to see.
+	posted atomic.Uint32
+	// claims counts isolated batches, which idle helpers make room for.
+	claims atomic.Int32
+)
+
+// post announces b, and returns its place on the board, if it has one.
+func post(b *batch) *atomic.Pointer[batch] {
+	defer posted.Add(1)
+	if b.isolated {
+		claims.Add(1)
+		return nil
+	}
+	for i := range board {
+		if board[i].CompareAndSwap(nil, b) {
+			return &board[i]
+		}
+	}
+	b.vacant.Store(0)
+	return nil
+}
+
+func withdraw(b *batch, notice *atomic.Pointer[batch]) {
+	if b.isolated {
+		claims.Add(-1)
+	}
+	if notice != nil {
+		notice.Store(nil)
+	}
+}
+
+// recruit starts up to wanted helpers for b, as the process's cap allows, and returns how many it started.
+func recruit(b *batch, wanted int) (started int) {
+	wanted = min(wanted, int(b.vacant.Load()))
+	if !b.isolated {
+		wanted -= int(idle.Load())
+	}
+	for started < wanted {
+		alive := helpers.Load()
+		if alive >= b.helperCap {
+			break
+		}
+		if !helpers.CompareAndSwap(alive, alive+1) {
+			continue
+		}
+		started++
+		if b.isolated {
+			b.expected.Add(1)
+			go b.serveOnce()
+		} else {
+			go serve()
+		}
+	}
+	return started
+}
+
+// serve is the life of a shared helper.
+func serve() {
+	defer helpers.Add(-1)
+	for {
+		seen := posted.Load()
+		if !helpAny() && !awaitNews(seen) {
+			return
+		}
+	}
+}
+
+func helpAny() bool {
+	for i := range board {
+		if b := board[i].Load(); b != nil && b.help(false) {
+			return true
+		}
+	}
+	return false
+}
+
+// awaitNews reports whether something was posted before the helper should exit.
+func awaitNews(seen uint32) bool {
+	idle.Add(1)
+	defer idle.Add(-1)
+	for range idleRounds {
+		if claims.Load() > 0 {
+			return false
+		}
+		for range pollsPerRound {
+			if posted.Load() != seen {
+				return true
+			}
+		}
+		runtime.Gosched()
+	}
+	return false
+}

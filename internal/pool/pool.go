@@ -1,0 +1,114 @@
+// Package pool shares the pieces of a job between its caller and a few helper goroutines.
+//
+// The caller always works, and never waits for a free helper, so nested and concurrent jobs cannot deadlock.
+// Goroutines share only atomics and a mutex: channels, timers and WaitGroups would tie them to one synctest bubble.
+package pool
+
+import (
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/stack"
+)
+
+// Job is a pointer to a struct that describes some work. Helpers get a copy of the struct, so Do must not change it.
+type Job[J any] interface {
+	*J
+	Do(piece int)
+}
+
+// Costs, in nanoseconds of one thread's work.
+const (
+	leastShare = 2_500   // pays for handing work to a helper that is already spinning
+	wakingWork = 200_000 // pays for starting a helper
+)
+
+// MaxThreads bounds the thread count.
+const MaxThreads = 1024
+
+var (
+	threads, defaultThreads atomic.Int32
+	// missedWork adds up jobs that were each too short to start a helper for, so that a run of them does start one.
+	missedWork atomic.Int64
+)
+
+// SetThreads sets the thread count. Zero or less restores the default.
+func SetThreads(n int) { threads.Store(int32(max(0, min(n, MaxThreads)))) }
+
+// SetDefaultThreads replaces GOMAXPROCS as the default thread count.
+func SetDefaultThreads(n int) { defaultThreads.Store(int32(min(n, MaxThreads))) }
+
+// Threads returns the most goroutines that work on one job. The process has at most one less helpers.
+func Threads() int {
+	if n := threads.Load(); n > 0 {
+		return int(n)
+	}
+	if n := defaultThreads.Load(); n > 0 {
+		return int(n)
+	}
+	return min(runtime.GOMAXPROCS(0), MaxThreads)
+}
+
+// Team says who may work on a job. The zero Team is the caller alone.
+type Team struct {
+	Helpers  int
+	threads  int
+	nanos    float64
+	isolated bool
+}
+
+// Plan returns the team for a job that would take one thread about nanos nanoseconds.
+func Plan(nanos float64) Team {
+	if nanos < 2*leastShare {
+		return Team{}
+	}
+	if nanos < wakingWork && helpers.Load() == 0 {
+		if missedWork.Add(int64(nanos)) < wakingWork {
+			return Team{}
+		}
+		missedWork.Store(0)
+	}
+	return newTeam(nanos, leastShare)
+}
+
+// PlanIsolated is Plan for a job that runs the user's code. Its helpers are started by the caller and end with the
+// job, so that code stays in the caller's synctest bubble and keeps its profiler labels.
+func PlanIsolated(nanos float64) Team {
+	team := newTeam(nanos, wakingWork/2)
+	team.isolated = true
+	return team
+}
+
+func newTeam(nanos, share float64) Team {
+	n := Threads()
+	return Team{Helpers: max(0, int(min(float64(n), nanos/share))-1), threads: n, nanos: nanos}
+}
+
+// Run calls job.Do once for each piece, and returns when all have ended.
+// A panic or runtime.Goexit in a helper's piece stops the job and is repeated in the caller.
+func Run[J any, P Job[J]](job P, pieces int, team Team) {
+	hidden := stack.Hide(unsafe.Pointer(job))
+	team.Helpers = min(team.Helpers, pieces-1)
+	if team.Helpers <= 0 || !stack.Shareable((*J)(job)) {
+		for piece := range pieces {
+			P(hidden).Do(piece)
+		}
+		return
+	}
+	b := batches.Get().(*batch)
+	// The collector does not scan this copy. The original keeps its referents alive.
+	size := unsafe.Sizeof(*job)
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.job)), unsafe.Sizeof(b.job))[:size], unsafe.Slice((*byte)(hidden), size))
+	b.run(typed[J, P]{}, pieces, team)
+	runtime.KeepAlive(job)
+}
+
+// doer runs a piece of a job whose type it alone knows. Unlike a closure, it needs no allocation.
+type doer interface {
+	do(job unsafe.Pointer, piece int)
+}
+
+type typed[J any, P Job[J]] struct{}
+
+func (typed[J, P]) do(job unsafe.Pointer, piece int) { P(job).Do(piece) }

@@ -1,0 +1,33 @@
+// Package scratch lends working memory, so that steady-state calls allocate nothing.
+// The garbage collector takes back what stays unused for two cycles.
+package scratch
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+const cacheLine = 64
+
+// Class c holds blocks of 1<<c bytes. Go aligns such a block to its size, up to a page.
+var classes [bits.UintSize]sync.Pool
+
+// Get returns n elements with unspecified values, starting on a cache line.
+func Get[T scalar.Number](n int) []T {
+	class := bits.Len(uint(max(n*scalar.Size[T](), cacheLine) - 1))
+	block, _ := classes[class].Get().(*byte)
+	if block == nil {
+		block = unsafe.SliceData(make([]byte, 1<<class))
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(block)), 1<<class/scalar.Size[T]())[:n]
+}
+
+// Put gives back a slice from Get. It ignores nil.
+func Put[T scalar.Number](s []T) {
+	if s != nil {
+		classes[bits.Len(uint(cap(s)*scalar.Size[T]()-1))].Put((*byte)(unsafe.Pointer(unsafe.SliceData(s))))
+	}
+}
