@@ -9407,33 +9407,41 @@ loop2:
 	FMOVQ 0(R1), F4
 	FMOVQ 0(R2), F5
 	WORD $0x6e20dc86 // fmul v6.4s, v4.4s, v0.4s
-	VFMLA V1.S4, V5.S4, V6.S4
+	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	VFMLA V3.S4, V5.S4, V4.S4
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVQ F6, 0(R1)
 	FMOVQ F4, 0(R2)
 	FMOVQ 16(R1), F4
 	FMOVQ 16(R2), F5
 	WORD $0x6e20dc86 // fmul v6.4s, v4.4s, v0.4s
-	VFMLA V1.S4, V5.S4, V6.S4
+	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	VFMLA V3.S4, V5.S4, V4.S4
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVQ F6, 16(R1)
 	FMOVQ F4, 16(R2)
 	FMOVQ 32(R1), F4
 	FMOVQ 32(R2), F5
 	WORD $0x6e20dc86 // fmul v6.4s, v4.4s, v0.4s
-	VFMLA V1.S4, V5.S4, V6.S4
+	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	VFMLA V3.S4, V5.S4, V4.S4
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVQ F6, 32(R1)
 	FMOVQ F4, 32(R2)
 	FMOVQ 48(R1), F4
 	FMOVQ 48(R2), F5
 	WORD $0x6e20dc86 // fmul v6.4s, v4.4s, v0.4s
-	VFMLA V1.S4, V5.S4, V6.S4
+	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	VFMLA V3.S4, V5.S4, V4.S4
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVQ F6, 48(R1)
 	FMOVQ F4, 48(R2)
 	ADD $64, R1
@@ -9448,9 +9456,11 @@ loop4:
 	FMOVQ 0(R1), F4
 	FMOVQ 0(R2), F5
 	WORD $0x6e20dc86 // fmul v6.4s, v4.4s, v0.4s
-	VFMLA V1.S4, V5.S4, V6.S4
+	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	VFMLA V3.S4, V5.S4, V4.S4
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVQ F6, 0(R1)
 	FMOVQ F4, 0(R2)
 	ADD $16, R1
@@ -9465,9 +9475,11 @@ skip3:
 	FMOVD 0(R1), F4
 	FMOVD 0(R2), F5
 	WORD $0x6e20dc86 // fmul v6.4s, v4.4s, v0.4s
-	VFMLA V1.S4, V5.S4, V6.S4
+	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	VFMLA V3.S4, V5.S4, V4.S4
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVD F6, 0(R1)
 	FMOVD F4, 0(R2)
 	ADD $8, R1
@@ -9477,9 +9489,11 @@ skip6:
 	FMOVS 0(R1), F4
 	FMOVS 0(R2), F5
 	WORD $0x6e20dc86 // fmul v6.4s, v4.4s, v0.4s
-	VFMLA V1.S4, V5.S4, V6.S4
+	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	VFMLA V3.S4, V5.S4, V4.S4
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVS F6, 0(R1)
 	FMOVS F4, 0(R2)
 skip7:
@@ -17867,33 +17881,41 @@ loop2:
 	FMOVQ 0(R1), F4
 	FMOVQ 0(R2), F5
 	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
-	VFMLA V1.D2, V5.D2, V6.D2
+	WORD $0x6e61dca7 // fmul v7.2d, v5.2d, v1.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	VFMLA V3.D2, V5.D2, V4.D2
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	FMOVQ F6, 0(R1)
 	FMOVQ F4, 0(R2)
 	FMOVQ 16(R1), F4
 	FMOVQ 16(R2), F5
 	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
-	VFMLA V1.D2, V5.D2, V6.D2
+	WORD $0x6e61dca7 // fmul v7.2d, v5.2d, v1.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	VFMLA V3.D2, V5.D2, V4.D2
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	FMOVQ F6, 16(R1)
 	FMOVQ F4, 16(R2)
 	FMOVQ 32(R1), F4
 	FMOVQ 32(R2), F5
 	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
-	VFMLA V1.D2, V5.D2, V6.D2
+	WORD $0x6e61dca7 // fmul v7.2d, v5.2d, v1.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	VFMLA V3.D2, V5.D2, V4.D2
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	FMOVQ F6, 32(R1)
 	FMOVQ F4, 32(R2)
 	FMOVQ 48(R1), F4
 	FMOVQ 48(R2), F5
 	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
-	VFMLA V1.D2, V5.D2, V6.D2
+	WORD $0x6e61dca7 // fmul v7.2d, v5.2d, v1.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	VFMLA V3.D2, V5.D2, V4.D2
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	FMOVQ F6, 48(R1)
 	FMOVQ F4, 48(R2)
 	ADD $64, R1
@@ -17908,9 +17930,11 @@ loop4:
 	FMOVQ 0(R1), F4
 	FMOVQ 0(R2), F5
 	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
-	VFMLA V1.D2, V5.D2, V6.D2
+	WORD $0x6e61dca7 // fmul v7.2d, v5.2d, v1.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	VFMLA V3.D2, V5.D2, V4.D2
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	FMOVQ F6, 0(R1)
 	FMOVQ F4, 0(R2)
 	ADD $16, R1
@@ -17925,9 +17949,11 @@ skip3:
 	FMOVD 0(R1), F4
 	FMOVD 0(R2), F5
 	WORD $0x6e60dc86 // fmul v6.2d, v4.2d, v0.2d
-	VFMLA V1.D2, V5.D2, V6.D2
+	WORD $0x6e61dca7 // fmul v7.2d, v5.2d, v1.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	VFMLA V3.D2, V5.D2, V4.D2
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	FMOVD F6, 0(R1)
 	FMOVD F4, 0(R2)
 skip6:

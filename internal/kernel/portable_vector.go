@@ -48,7 +48,7 @@ func rotate[T scalar.Float](n int, x, y *T, h11, h12, h21, h22 T) {
 	xs, ys := unsafe.Slice(x, n), unsafe.Slice(y, n)
 	for i, u := range xs {
 		v := ys[i]
-		xs[i], ys[i] = h11*u+h12*v, h21*u+h22*v
+		xs[i], ys[i] = T(h11*u)+T(h12*v), T(h21*u)+T(h22*v)
 	}
 }
 

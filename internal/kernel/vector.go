@@ -36,7 +36,7 @@ func (s *Set[T]) Conjugate(x []T) {
 // Swap: x, y = y, x.
 func (s *Set[T]) Swap(x, y []T) { s.swap(len(x), first(x, 0), first(y, len(x))) }
 
-// Rotate: x, y = h11·x + h12·y, h21·x + h22·y, for real types.
+// Rotate: x, y = h11·x + h12·y, h21·x + h22·y, for real types. Each product is rounded, never fused.
 func (s *Set[T]) Rotate(x, y []T, h11, h12, h21, h22 T) {
 	s.rotate(len(x), first(x, 0), first(y, len(x)), h11, h12, h21, h22)
 }

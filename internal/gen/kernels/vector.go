@@ -54,16 +54,19 @@ func swap(b builder) {
 	})
 }
 
-// rotate: x, y = h11·x + h12·y, h21·x + h22·y.
+// rotate: x, y = h11·x + h12·y, h21·x + h22·y. Nothing is fused, so that the products that a rotation is built to
+// cancel do cancel.
 func rotate(b builder) {
 	n, x, y := b.IntArg("n"), b.IntArg("x"), b.IntArg("y")
 	h11, h12, h21, h22 := b.splat(b.Arg("h11")), b.splat(b.Arg("h12")), b.splat(b.Arg("h21")), b.splat(b.Arg("h22"))
 	b.sweep(n, 4, []asm.Reg{x, y}, func(s step) {
-		u, v, first := s.load(x), s.load(y), b.Vec()
+		u, v, first, term := s.load(x), s.load(y), b.Vec(), b.Vec()
 		b.Do(asm.Mul, first, u, h11)
-		b.Do(asm.MulAdd, first, v, h12)
+		b.Do(asm.Mul, term, v, h12)
+		b.Do(asm.Add, first, first, term)
 		b.Do(asm.Mul, u, u, h21)
-		b.Do(asm.MulAdd, u, v, h22)
+		b.Do(asm.Mul, v, v, h22)
+		b.Do(asm.Add, u, u, v)
 		s.store(x, first)
 		s.store(y, u)
 	})

@@ -1,0 +1,160 @@
+package blas
+
+import (
+	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/native"
+	"github.com/ballast/ballast/internal/registry"
+)
+
+// Each routine checks its arguments, and then runs on the native library or on the Go kernels.
+
+// checkPair checks two vectors, and reports whether they have elements.
+func checkPair(n, lenX, incX, lenY, incY int) bool {
+	return incX == 1 && incY == 1 && 0 < n && n <= lenX && n <= lenY || checkStridedPair(n, lenX, incX, lenY, incY)
+}
+
+func checkStridedPair(n, lenX, incX, lenY, incY int) bool {
+	checkIncrements(incX, incY)
+	require(n >= 0, nLT0)
+	if n == 0 {
+		return false
+	}
+	require(vectorFits(n, incX, lenX), shortX)
+	require(vectorFits(n, incY, lenY), shortY)
+	return true
+}
+
+// checkSingle checks a vector, and reports whether it has elements. With a negative increment it has none.
+func checkSingle(n, length, inc int) bool {
+	return inc == 1 && 0 < n && n <= length || checkStridedSingle(n, length, inc)
+}
+
+func checkStridedSingle(n, length, inc int) bool {
+	require(inc != 0, zeroIncX)
+	require(n >= 0, nLT0)
+	if inc < 0 || n == 0 {
+		return false
+	}
+	require(vectorFits(n, inc, length), shortX)
+	return true
+}
+
+// isNativePair is isNative for vectors, whose extents a library computes in C ints too.
+func isNativePair(n, incX, incY int) bool { return isNative(n, incX, incY, (n-1)*incX, (n-1)*incY) }
+
+func dot[T Number](n int, x []T, incX int, y []T, incY int) T {
+	switch {
+	case !checkPair(n, len(x), incX, len(y), incY):
+		return 0
+	case native.Built && isNativePair(n, incX, incY):
+		return library[T]().Dot(n, x, incX, y, incY)
+	}
+	return dense.Dot(registry.Kernels[T](), n, x, incX, y, incY)
+}
+
+func dotc[T Complex](n int, x []T, incX int, y []T, incY int) T {
+	switch {
+	case !checkPair(n, len(x), incX, len(y), incY):
+		return 0
+	case native.Built && isNativePair(n, incX, incY):
+		return library[T]().Dotc(n, x, incX, y, incY)
+	}
+	return dense.DotConj(registry.Kernels[T](), n, x, incX, y, incY)
+}
+
+// Dsdot returns Σ x[i]·y[i], computed in float64.
+func (Implementation) Dsdot(n int, x []float32, incX int, y []float32, incY int) float64 {
+	switch {
+	case !checkPair(n, len(x), incX, len(y), incY):
+		return 0
+	case native.Built && isNativePair(n, incX, incY):
+		return registry.Get().Native.Real.Dsdot(n, x, incX, y, incY)
+	}
+	return dense.DotWide(registry.Kernels[float32](), n, x, incX, y, incY)
+}
+
+// Sdsdot returns alpha + Σ x[i]·y[i], computed in float64.
+func (impl Implementation) Sdsdot(n int, alpha float32, x []float32, incX int, y []float32, incY int) float32 {
+	return float32(float64(alpha) + impl.Dsdot(n, x, incX, y, incY))
+}
+
+func nrm2[T Number](n int, x []T, incX int) float64 {
+	switch {
+	case !checkSingle(n, len(x), incX):
+		return 0
+	case native.Built && isNativePair(n, incX, 1):
+		return library[T]().Nrm2(n, x, incX)
+	}
+	return dense.Nrm2(registry.Kernels[T](), n, x, incX)
+}
+
+func asum[T Number](n int, x []T, incX int) float64 {
+	switch {
+	case !checkSingle(n, len(x), incX):
+		return 0
+	case native.Built && isNativePair(n, incX, 1):
+		return library[T]().Asum(n, x, incX)
+	}
+	return dense.Asum(registry.Kernels[T](), n, x, incX)
+}
+
+func iamax[T Number](n int, x []T, incX int) int {
+	switch {
+	case !checkSingle(n, len(x), incX):
+		return -1
+	case native.Built && isNativePair(n, incX, 1):
+		return library[T]().Iamax(n, x, incX)
+	}
+	return dense.Iamax(registry.Kernels[T](), n, x, incX)
+}
+
+func swap[T Number](n int, x []T, incX int, y []T, incY int) {
+	switch {
+	case !checkPair(n, len(x), incX, len(y), incY):
+	case native.Built && isNativePair(n, incX, incY):
+		library[T]().Swap(n, x, incX, y, incY)
+	default:
+		dense.Swap(registry.Kernels[T](), n, x, incX, y, incY)
+	}
+}
+
+func copyVector[T Number](n int, x []T, incX int, y []T, incY int) {
+	switch {
+	case !checkPair(n, len(x), incX, len(y), incY):
+	case native.Built && isNativePair(n, incX, incY):
+		library[T]().CopyVector(n, x, incX, y, incY)
+	default:
+		registry.Get() // it needs no kernel, but selecting reads BALLAST_THREADS
+		dense.Copy(n, x, incX, y, incY)
+	}
+}
+
+func axpy[T Number](n int, alpha T, x []T, incX int, y []T, incY int) {
+	switch {
+	case !checkPair(n, len(x), incX, len(y), incY) || alpha == 0:
+	case native.Built && isNativePair(n, incX, incY):
+		library[T]().Axpy(n, alpha, x, incX, y, incY)
+	default:
+		dense.Axpy(registry.Kernels[T](), n, alpha, x, incX, y, incY)
+	}
+}
+
+func scal[T Number](n int, alpha T, x []T, incX int) {
+	switch {
+	case !checkSingle(n, len(x), incX):
+	case native.Built && isNativePair(n, incX, 1):
+		library[T]().Scal(n, alpha, x, incX)
+	default:
+		dense.Scal(registry.Kernels[T](), n, alpha, x, incX)
+	}
+}
+
+func scalReal[T Complex](n int, alpha T, x []T, incX int) {
+	switch {
+	case !checkSingle(n, len(x), incX):
+	case native.Built && isNativePair(n, incX, 1):
+		library[T]().ScalReal(n, alpha, x, incX)
+	default:
+		dense.Scal(registry.Kernels[T](), n, alpha, x, incX)
+	}
+}

@@ -1,0 +1,86 @@
+package dense
+
+import (
+	"math/bits"
+
+	"github.com/ballast/ballast/internal/pool"
+	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/scratch"
+)
+
+const (
+	pieceBytes     = 128 << 10 // of A, at least, in a piece
+	maxSweepPieces = 64
+	leastPartCols  = 2048 // shorter runs of a row would defeat the prefetcher
+	leastPartTerms = 64   // for each element of a partial y, so that clearing and adding it costs little
+)
+
+// grid is a sweep cut into rowParts×colParts pieces. Pieces that add to the same elements of y each have a partial y.
+type grid[T scalar.Number] struct {
+	sweep[T]
+	rowParts, colParts int
+	partials           []T // for every part but the first, which adds to y itself
+}
+
+// run passes over the whole matrix.
+func (s *sweep[T]) run() {
+	shape := &s.shape
+	bytes := shape.elements() * float64(scalar.Size[T]())
+	if bytes < 2*pieceBytes {
+		s.region(span{0, shape.Rows}, span{0, shape.Cols})
+		return
+	}
+	g := grid[T]{sweep: *s, rowParts: 1, colParts: 1}
+	pieces := int(min(bytes/pieceBytes, maxSweepPieces))
+	// Counts are powers of two, which share out evenly.
+	parts := func(most, room int) int { return 1 << (bits.Len(uint(max(1, min(most, room)))) - 1) }
+	summed := min(shape.Rows, shape.diagonals()) / leastPartTerms
+	switch s.op {
+	case multiplyTransposed:
+		g.colParts = parts(shape.Cols/leastPartCols, pieces)
+		g.rowParts = parts(summed, pieces/g.colParts)
+	case mirror:
+		g.rowParts = parts(summed/2, pieces)
+	default:
+		g.rowParts = parts(shape.Rows/rowGroup, pieces)
+		g.colParts = parts(min(shape.Cols, shape.diagonals())/leastPartCols, pieces/g.rowParts)
+	}
+	var partials []T
+	if _, count := g.partial(0, 0); count > 1 {
+		partials = scratch.Get[T]((count - 1) * len(s.y))
+	}
+	g.partials = partials
+	pool.Run(&g, g.rowParts*g.colParts, pool.Plan(bytes*nanosPerByte))
+	for rest := partials; len(rest) > 0; rest = rest[len(s.y):] {
+		Axpy(s.k, len(s.y), 1, rest, 1, s.y, 1)
+	}
+	scratch.Put(partials)
+}
+
+// partial returns which y a piece adds to, and how many there are.
+func (g *grid[T]) partial(rowPart, colPart int) (index, count int) {
+	switch g.op {
+	case multiply:
+		return colPart, g.colParts
+	case multiplyTransposed, mirror:
+		return rowPart, g.rowParts
+	default:
+		return 0, 1
+	}
+}
+
+func (g *grid[T]) Do(piece int) {
+	rowPart, colPart := piece/g.colParts, piece%g.colParts
+	rows, cols := split(g.shape.Rows, rowGroup, rowPart, g.rowParts), split(g.shape.Cols, 16, colPart, g.colParts)
+	s := g.sweep
+	if index, _ := g.partial(rowPart, colPart); index > 0 {
+		s.y = g.partials[(index-1)*len(g.y):][:len(g.y)]
+		switch g.op {
+		case multiply:
+			clear(s.y[rows.from:rows.to])
+		default:
+			clear(s.y[cols.from:cols.to])
+		}
+	}
+	s.region(rows, cols)
+}
