@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/ballast/ballast/internal/kernel"
@@ -70,4 +72,12 @@ func SharedData(t testing.TB) string {
 	}
 	t.Skip("there is no ../shared/data beside the repository")
 	return ""
+}
+
+// SkipUnderRace skips a test that counts allocations, since the race detector makes sync.Pool drop items.
+func SkipUnderRace(t *testing.T) {
+	t.Helper()
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector adds allocations")
+	}
 }

@@ -97,3 +97,17 @@ func Scal[T scalar.Number](k *kernel.Set[T], n int, alpha T, x []T, inc int) {
 		}
 	}
 }
+
+// AddWide: y += x in float64, for real types.
+func AddWide[T scalar.Number](k *kernel.Set[T], x []T, y []float64) {
+	for len(x) > 0 {
+		n := min(len(x), chunkBytes/8)
+		addWideChunk(k, x[:n], y)
+		x, y = x[n:], y[n:]
+	}
+}
+
+// addWideChunk stays a call, so that the loop around it has a preemption point.
+//
+//go:noinline
+func addWideChunk[T scalar.Number](k *kernel.Set[T], x []T, y []float64) { k.AddWide(x, y) }

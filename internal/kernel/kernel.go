@@ -61,11 +61,9 @@ type Set[T scalar.Number] struct {
 	dotConj   func(n int, x, y *T) T
 
 	// For real types only. The sparse lists have a kernel for one contiguous column, then one for each count of vectors.
-	rotate func(n int, x, y *T, h11, h12, h21, h22 T)
-	gather []func(rows int, order *uint16, rowPtr *int64, index *int32, values *T, entries, cols, ahead, aheadStep int,
-		dense *T, denseStride int, z *T, zStride, lastLanes int) bool
-	scatter []func(rows int, order *uint16, rowPtr *int64, index *int32, values *T, entries, cols, ahead, aheadStep int,
-		dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+	rotate  func(n int, x, y *T, h11, h12, h21, h22 T)
+	gather  []sparseKernel[T, T]
+	scatter []sparseKernel[T, float64]
 
 	// For float32 only.
 	dotWide func(n int, x, y *T) float64

@@ -56,12 +56,8 @@ func scatterColumn[T scalar.Float](rows int, order *uint16, rowPtr *int64, index
 	return true
 }
 
-// panelKernel is a sparse kernel whose dense operands are of type D.
-type panelKernel[T, D any] = func(rows int, order *uint16, rowPtr *int64, index *int32, values *T,
-	entries, cols, ahead, aheadStep int, dense *D, denseStride int, z *D, zStride, lastLanes int) bool
-
 // panel returns the kernel that, for each entry, adds a multiple of the dense row to the row of Z, or the reverse.
-func panel[T, D scalar.Float](firstLanes int, toDense bool) panelKernel[T, D] {
+func panel[T, D scalar.Float](firstLanes int, toDense bool) sparseKernel[T, D] {
 	return func(rows int, order *uint16, rowPtr *int64, index *int32, values *T, entries, cols, _, _ int,
 		dense *D, denseStride int, z *D, zStride, lastLanes int,
 	) bool {

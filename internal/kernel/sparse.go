@@ -15,26 +15,16 @@ type Rows[T scalar.Number] struct {
 	Ahead, AheadStep int
 }
 
+// sparseKernel is a kernel over Rows whose dense operands are of type D.
+type sparseKernel[T, D any] = func(rows int, order *uint16, rowPtr *int64, index *int32, values *T,
+	entries, cols, ahead, aheadStep int, dense *D, denseStride int, z *D, zStride, lastLanes int) bool
+
 // MaxAheadStep is the number of entries that one row prefetches.
 const MaxAheadStep = 16
 
 // Gather: Z += X·V, for a V of the given width and a compact Z.
 func (s *Set[T]) Gather(x *Rows[T], v []T, vStride, width int, z []T) bool {
-	lanes := s.vectorBytes / scalar.Size[T]()
-	for j, step := 0, lanes*(len(s.gather)-1); j < width; j += step {
-		n := min(step, width-j)
-		vectors := (n + lanes - 1) / lanes
-		lastLanes := n - (vectors-1)*lanes
-		if width == 1 && vStride == 1 {
-			vectors = 0
-		}
-		if !s.gather[vectors](len(x.Order), first(x.Order, 0), first(x.RowPtr, 0), first(x.Index, len(x.Values)),
-			first(x.Values, 0), len(x.Values), x.Cols, x.Ahead, x.AheadStep,
-			first(v[j:], (x.Cols-1)*vStride+n), vStride, first(z[j:], (len(x.RowPtr)-2)*width+n), width, lastLanes) {
-			return false
-		}
-	}
-	return true
+	return eachPanel(s.gather, s.vectorBytes/scalar.Size[T](), x, v, vStride, (x.Cols-1)*vStride+width, z, width)
 }
 
 // ScatterStride returns the stride of Scatter's S: one for a single column, otherwise a whole number of vectors.
@@ -48,19 +38,31 @@ func (s *Set[T]) ScatterStride(width int) int {
 
 // Scatter: S += Xᵀ·Z in float64, for a compact Z of the given width. It may overwrite S's padding.
 func (s *Set[T]) Scatter(x *Rows[T], z []float64, width int, sums []float64) bool {
-	lanes, stride := s.vectorBytes/8, s.ScatterStride(width)
-	for j, step := 0, lanes*(len(s.scatter)-1); j < width; j += step {
+	stride := s.ScatterStride(width)
+	return eachPanel(s.scatter, s.vectorBytes/8, x, sums, stride, x.Cols*stride, z, width)
+}
+
+// eachPanel runs a list of sparse kernels over the columns of Z, and of the dense operand of the given extent.
+func eachPanel[T, D scalar.Number](kernels []sparseKernel[T, D], lanes int, x *Rows[T], dense []D, stride, extent int, z []D, width int) bool {
+	dense, z = dense[:extent], z[:(len(x.RowPtr)-1)*width]
+	for j, step := 0, lanes*(len(kernels)-1); j < width; j += step {
 		n := min(step, width-j)
 		vectors := (n + lanes - 1) / lanes
-		lastLanes := n - (vectors-1)*lanes
-		if width == 1 {
-			vectors = 0
+		kernel := kernels[vectors]
+		if width == 1 && stride == 1 {
+			kernel = kernels[0]
 		}
-		if !s.scatter[vectors](len(x.Order), first(x.Order, 0), first(x.RowPtr, 0), first(x.Index, len(x.Values)),
-			first(x.Values, 0), len(x.Values), x.Cols, x.Ahead, x.AheadStep,
-			first(sums[j:], x.Cols*stride-j), stride, first(z[j:], (len(x.RowPtr)-2)*width+n), width, lastLanes) {
+		if !onePanel(kernel, x, dense[j:], stride, z[j:], width, n-(vectors-1)*lanes) {
 			return false
 		}
 	}
 	return true
+}
+
+// onePanel stays a call, so that the loop around it has a preemption point.
+//
+//go:noinline
+func onePanel[T, D scalar.Number](kernel sparseKernel[T, D], x *Rows[T], dense []D, stride int, z []D, width, lastLanes int) bool {
+	return kernel(len(x.Order), first(x.Order, 0), first(x.RowPtr, 0), first(x.Index, len(x.Values)), first(x.Values, 0),
+		len(x.Values), x.Cols, x.Ahead, x.AheadStep, first(dense, 0), stride, first(z, 0), width, lastLanes)
 }

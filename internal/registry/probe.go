@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,7 +19,12 @@ func probe(c candidate) (err error) {
 			err = fmt.Errorf("panic: %v", value)
 		}
 	}()
-	return cmp.Or(probeType[float32](c), probeType[float64](c), probeType[complex64](c), probeType[complex128](c))
+	for _, check := range []func(candidate) error{probeType[float32], probeType[float64], probeType[complex64], probeType[complex128]} {
+		if err := check(c); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // probeType multiplies small integers, so every right answer is exact. The sizes leave tails, and are too small to be

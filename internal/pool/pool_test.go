@@ -1,0 +1,165 @@
+package pool
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+)
+
+type funcJob struct{ do func(piece int) }
+
+func (j *funcJob) Do(piece int) { j.do(piece) }
+
+var escaped func(int)
+
+// run puts do on the heap, as operands must be for helpers to join.
+func run(pieces int, team Team, do func(piece int)) {
+	if pieces < 0 {
+		escaped = do
+	}
+	Run(&funcJob{do}, pieces, team)
+}
+
+const long = 1e9 // nanoseconds
+
+func withThreads(t *testing.T, n int) {
+	SetThreads(n)
+	t.Cleanup(func() { SetThreads(0) })
+	for helpers.Load() > 0 { // those of earlier tests
+		runtime.Gosched()
+	}
+}
+
+// meet returns only once n goroutines have called it.
+func meet(arrived *atomic.Int32, n int32) {
+	for arrived.Add(1); arrived.Load() < n; {
+		runtime.Gosched()
+	}
+}
+
+func TestEveryPieceRunsOnce(t *testing.T) {
+	for _, threads := range []int{1, 2, 3, 8} {
+		withThreads(t, threads)
+		for pieces := range 70 {
+			for _, team := range []Team{Plan(long), PlanIsolated(long)} {
+				runs := make([]int, pieces)
+				run(pieces, team, func(piece int) { runs[piece]++ })
+				for piece, n := range runs {
+					if n != 1 {
+						t.Fatalf("%d threads: piece %d of %d ran %d times", threads, piece, pieces, n)
+					}
+				}
+			}
+		}
+	}
+}
+
+// The pieces wait for each other, so this ends only if the whole team turns up: first in a bubble, and first outside.
+func TestTeamWorksAtOnceAcrossBubbles(t *testing.T) {
+	for _, plan := range []func(float64) Team{Plan, PlanIsolated} {
+		together := func(t *testing.T) {
+			withThreads(t, 4)
+			var arrived atomic.Int32
+			run(4, plan(long), func(int) { meet(&arrived, 4) })
+		}
+		synctest.Test(t, together)
+		together(t)
+		synctest.Test(t, together)
+	}
+}
+
+func TestNestedAndConcurrentJobsKeepTheCap(t *testing.T) {
+	withThreads(t, 3)
+	var done atomic.Int32
+	var callers sync.WaitGroup
+	for range 2 * len(board) {
+		callers.Go(func() {
+			run(8, PlanIsolated(long), func(int) {
+				run(8, Plan(long), func(int) {
+					if n := helpers.Load(); n > 2 {
+						t.Errorf("%d helpers for 3 threads", n)
+					}
+					done.Add(1)
+					runtime.Gosched()
+				})
+			})
+		})
+	}
+	callers.Wait()
+	if got, want := int(done.Load()), 2*len(board)*8*8; got != want {
+		t.Errorf("%d pieces ran, want %d", got, want)
+	}
+}
+
+func TestHelpersFailureReachesTheCaller(t *testing.T) {
+	for want, fail := range map[any]func(){"boom": func() { panic("boom") }, nil: runtime.Goexit} {
+		withThreads(t, 2)
+		outcome := make(chan any)
+		go func() {
+			returned := false
+			defer func() {
+				if value := recover(); returned {
+					outcome <- "returned"
+				} else {
+					outcome <- value
+				}
+			}()
+			var arrived atomic.Int32
+			run(2, Plan(long), func(piece int) {
+				if meet(&arrived, 2); piece == 1 { // the helper's seat
+					fail()
+				}
+			})
+			returned = true
+		}()
+		if got := <-outcome; got != want {
+			t.Errorf("the caller ended with %v, want %v", got, want)
+		}
+	}
+}
+
+func TestCallersPanicWaitsForHelpers(t *testing.T) {
+	withThreads(t, 2)
+	var arrived atomic.Int32
+	var finished atomic.Bool
+	defer func() {
+		if recover() == nil || !finished.Load() {
+			t.Error("the panic was lost, or overtook a helper")
+		}
+	}()
+	run(2, Plan(long), func(piece int) {
+		if meet(&arrived, 2); piece == 0 {
+			panic("boom")
+		}
+		for range 1000 {
+			runtime.Gosched()
+		}
+		finished.Store(true)
+	})
+}
+
+type countJob struct{ counts []int }
+
+// Do grows the stack, which moves counts if it lives there.
+func (j *countJob) Do(piece int) { j.counts[piece] += depth(100 * piece) }
+
+func depth(n int) int {
+	if n == 0 {
+		runtime.Gosched()
+		return 0
+	}
+	return depth(n-1) + 1
+}
+
+func TestOperandsOnAMovingStack(t *testing.T) {
+	withThreads(t, 4)
+	var counts [64]int
+	Run(&countJob{counts[:]}, len(counts), Plan(long))
+	for piece, n := range counts {
+		if n != 100*piece {
+			t.Fatalf("piece %d counted %d", piece, n)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package mmchain
+
+import (
+	"fmt"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/memory"
+)
+
+func (op *Operator[T]) checkPerRow(name string, x []T) error {
+	if len(x) != op.rows {
+		return fmt.Errorf("mmchain: %w: %s has %d elements, but X has %d rows", ErrShape, name, len(x), op.rows)
+	}
+	return nil
+}
+
+func (op *Operator[T]) checkPerColumn(name string, x []T) error {
+	if len(x) != op.cols {
+		return fmt.Errorf("mmchain: %w: %s has %d elements, but X has %d columns", ErrShape, name, len(x), op.cols)
+	}
+	return nil
+}
+
+func isEmpty[T blas.Float](m blas.Matrix[T]) bool { return m.Rows == 0 || m.Cols == 0 }
+
+func checkMatrix[T blas.Float](name string, m blas.Matrix[T]) error {
+	switch {
+	case m.Rows < 0 || m.Cols < 0:
+		return fmt.Errorf("mmchain: %w: %s is %d×%d", ErrShape, name, m.Rows, m.Cols)
+	case isEmpty(m):
+		return nil
+	case m.Stride < m.Cols:
+		return fmt.Errorf("mmchain: %w: %s has %d columns, but a stride of %d", ErrShape, name, m.Cols, m.Stride)
+	case len(m.Data) < m.Cols || (len(m.Data)-m.Cols)/m.Stride < m.Rows-1:
+		return fmt.Errorf("mmchain: %w: %s is %d×%d with a stride of %d, but has only %d elements",
+			ErrShape, name, m.Rows, m.Cols, m.Stride, len(m.Data))
+	}
+	return nil
+}
+
+func regionOf[T blas.Float](m blas.Matrix[T]) memory.Region {
+	return memory.RegionOf(m.Data, m.Rows, m.Cols, m.Stride)
+}
+
+func (op *Operator[T]) checkOverlap(r *request[T]) error {
+	dst, perRow := regionOf(r.dst), regionOf(column(r.perRow))
+	if r.rewrite == storeRows {
+		dst, perRow = perRow, dst
+	}
+	operands := [...]struct {
+		name   string
+		region memory.Region
+	}{
+		{"dst", dst}, {"sums", regionOf(column(r.sums))}, // the outputs
+		{"v", regionOf(r.v)}, {perRowNames[r.rewrite], perRow}, {"X", op.borrowed},
+	}
+	for i, output := range operands[:2] {
+		for _, other := range operands[i+1:] {
+			if output.region.Overlaps(other.region) {
+				return fmt.Errorf("mmchain: %w: %s and %s", ErrOverlap, output.name, other.name)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package mmchain
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/pool"
+	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/scratch"
+)
+
+// rewrite is what a pass does with z and the request's perRow. The named products have no f, which would be allocated.
+type rewrite int
+
+const (
+	keepRows     rewrite = iota
+	weighRows            // z ⊙= perRow
+	subtractRows         // z −= perRow
+	storeRows            // z is perRow, which receives X·v
+	loadRows             // z is perRow, in place of X·v
+)
+
+var perRowNames = [...]string{weighRows: "w", subtractRows: "y", storeRows: "", loadRows: "u"}
+
+// request is one call's operands, already checked for shape.
+type request[T blas.Float] struct {
+	rewrite rewrite
+	dst, v  blas.Matrix[T]
+	perRow  []T
+	sums    []float64
+	f       func(firstRow int, z blas.Matrix[T], sums []float64) error
+}
+
+// pass is a request in progress. It lives on the heap, with all that it points to, so that helpers can share it.
+type pass[T blas.Float] struct {
+	request[T]
+	op         *Operator[T]
+	ctx        context.Context // nil if it can never be cancelled
+	k          *kernel.Set[T]
+	partitions []int
+	multiplies bool
+	totals     totals
+	failure    atomic.Pointer[error]
+}
+
+func (op *Operator[T]) run(ctx context.Context, r *request[T]) error {
+	if !op.enter() {
+		return fmt.Errorf("mmchain: %w", ErrClosed)
+	}
+	defer op.leave()
+	if err := op.checkOverlap(r); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p, _ := op.passes.Get().(*pass[T])
+	if p == nil {
+		p = new(pass[T])
+	}
+	defer func() {
+		p.totals.release(&op.spare)
+		*p = pass[T]{}
+		op.passes.Put(p)
+	}()
+	p.request, p.op, p.k = *r, op, registry.Kernels[T]()
+	p.multiplies = r.rewrite != loadRows && r.v.Cols > 0
+	if ctx.Done() != nil {
+		p.ctx = ctx
+	}
+	return p.run()
+}
+
+func (p *pass[T]) run() error {
+	layout, stride := &p.op.layout, 0
+	if !isEmpty(p.dst) {
+		stride = p.op.source.sumStride(p.k, p.dst.Cols)
+	}
+	if p.partitions = layout.summing; stride == 0 && len(p.sums) == 0 {
+		p.partitions = layout.free
+	}
+	plan := pool.Plan
+	if p.f != nil || p.ctx != nil {
+		plan = pool.PlanIsolated
+	}
+	count, team := len(p.partitions)-1, plan(layout.work*nanosPerWork*(0.75+0.25*float64(p.v.Cols)))
+	if err := p.totals.reserve(&p.op.spare, p.dst.Rows, stride, len(p.sums), count, team.Helpers+1); err != nil {
+		return fmt.Errorf("mmchain: %w", err)
+	}
+	for done := 0; done < count; {
+		w := wave[T]{p, done, min(done, 1)}
+		size := min(count-done, p.totals.slots-w.firstSlot)
+		pool.Run(&w, size, team)
+		if err := p.failure.Load(); err != nil {
+			return *err
+		}
+		p.totals.merge(w.firstSlot + size)
+		done += size
+	}
+	p.store(stride)
+	return nil
+}
+
+// store rounds the totals into the outputs.
+func (p *pass[T]) store(stride int) {
+	product, sums := p.totals.slot(0)
+	if len(p.partitions) == 1 { // X has no rows
+		clear(product)
+		clear(sums)
+	}
+	copy(p.sums, sums)
+	if stride == 0 {
+		return
+	}
+	for i := range p.dst.Rows {
+		for j, total := range product[i*stride:][:p.dst.Cols] {
+			p.dst.Data[i*p.dst.Stride+j] = T(total)
+		}
+	}
+}
+
+// wave is as many consecutive partitions as there are free slots for.
+type wave[T blas.Float] struct {
+	*pass[T]
+	firstPartition, firstSlot int
+}
+
+// Do passes over one partition.
+func (w *wave[T]) Do(piece int) {
+	product, sums := w.totals.slot(w.firstSlot + piece)
+	clear(product)
+	clear(sums)
+	z, blockSums := scratch.Get[T](w.op.layout.maxBlockRows*w.v.Cols), scratch.Get[float64](len(sums))
+	partition := w.partitions[w.firstPartition+piece:]
+	for block := partition[0]; block < partition[1] && w.failure.Load() == nil; block++ {
+		clear(blockSums)
+		if err := w.block(block, z, product, blockSums[:len(sums):len(sums)]); err != nil {
+			w.fail(err)
+		}
+		for i, term := range blockSums {
+			sums[i] += term
+		}
+	}
+	scratch.Put(z)
+	scratch.Put(blockSums)
+}
+
+func (p *pass[T]) fail(err error) { p.failure.CompareAndSwap(nil, new(err)) }
+
+func (p *pass[T]) block(block int, buffer []T, product, sums []float64) error {
+	if p.ctx != nil {
+		if err := p.ctx.Err(); err != nil {
+			return err
+		}
+	}
+	first, end := p.op.layout.blocks[block], p.op.layout.blocks[block+1]
+	if p.rewrite == storeRows || p.rewrite == loadRows {
+		buffer = p.perRow[first:]
+	}
+	size := (end - first) * p.v.Cols
+	z := blas.Matrix[T]{Rows: end - first, Cols: p.v.Cols, Data: buffer[:size:size], Stride: p.v.Cols}
+	products := 1
+	if p.multiplies && len(product) > 0 {
+		products = 2
+	}
+	if p.multiplies {
+		if err := p.op.source.multiply(p.k, block, p.v, z, products); err != nil {
+			return err
+		}
+	}
+	switch {
+	case p.rewrite == weighRows:
+		for i, w := range p.perRow[first:][:len(z.Data)] {
+			z.Data[i] *= w
+		}
+	case p.rewrite == subtractRows:
+		p.k.Axpy(-1, p.perRow[first:end], z.Data)
+	case p.f != nil:
+		if err := p.f(first, z, sums); err != nil {
+			return err
+		}
+	}
+	if len(product) == 0 {
+		return nil
+	}
+	return p.op.source.accumulate(p.k, block, z, product, products)
+}

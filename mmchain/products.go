@@ -1,0 +1,80 @@
+package mmchain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/ballast/ballast/blas"
+)
+
+// Xv sets dst = X·v.
+func (op *Operator[T]) Xv(ctx context.Context, dst, v []T) error {
+	if err := cmp.Or(op.checkPerRow("dst", dst), op.checkPerColumn("v", v)); err != nil {
+		return err
+	}
+	return op.run(ctx, &request[T]{rewrite: storeRows, v: column(v), perRow: dst})
+}
+
+// Xtu sets dst = Xᵀ·u.
+func (op *Operator[T]) Xtu(ctx context.Context, dst, u []T) error {
+	if err := cmp.Or(op.checkPerColumn("dst", dst), op.checkPerRow("u", u)); err != nil {
+		return err
+	}
+	return op.run(ctx, &request[T]{rewrite: loadRows, dst: column(dst), v: column[T](nil), perRow: u})
+}
+
+// XtXv sets dst = Xᵀ(X·v).
+func (op *Operator[T]) XtXv(ctx context.Context, dst, v []T) error {
+	return op.chain(ctx, keepRows, dst, v, nil)
+}
+
+// XtwXv sets dst = Xᵀ(w ⊙ X·v).
+func (op *Operator[T]) XtwXv(ctx context.Context, dst, v, w []T) error {
+	if err := op.checkPerRow("w", w); err != nil {
+		return err
+	}
+	return op.chain(ctx, weighRows, dst, v, w)
+}
+
+// XtXvy sets dst = Xᵀ(X·v − y).
+func (op *Operator[T]) XtXvy(ctx context.Context, dst, v, y []T) error {
+	if err := op.checkPerRow("y", y); err != nil {
+		return err
+	}
+	return op.chain(ctx, subtractRows, dst, v, y)
+}
+
+func (op *Operator[T]) chain(ctx context.Context, r rewrite, dst, v, perRow []T) error {
+	if err := cmp.Or(op.checkPerColumn("dst", dst), op.checkPerColumn("v", v)); err != nil {
+		return err
+	}
+	return op.run(ctx, &request[T]{rewrite: r, dst: column(dst), v: column(v), perRow: perRow})
+}
+
+// Apply sets dst = Xᵀ·f(X·V). V and dst have a row for each column of X, and equally many columns.
+//
+// For each block, f rewrites z, the rows of X·V from firstRow on. It sees every row once, empty rows too. It may run
+// concurrently on different blocks, and must not keep z or its sums. A nil f changes nothing. An error from f ends the
+// pass and is returned, and a panic in f reaches Apply's caller.
+//
+// f may add to its own sums, which is as long as Apply's and starts at zero. Apply sets sums to their total, added in
+// a fixed order. An empty dst skips the Xᵀ half, which scores rows without storing the product.
+func (op *Operator[T]) Apply(ctx context.Context, dst, v blas.Matrix[T], sums []float64,
+	f func(firstRow int, z blas.Matrix[T], sums []float64) error,
+) error {
+	if err := cmp.Or(checkMatrix("dst", dst), checkMatrix("v", v)); err != nil {
+		return err
+	}
+	if v.Rows != op.cols {
+		return fmt.Errorf("mmchain: %w: v has %d rows, but X has %d columns", ErrShape, v.Rows, op.cols)
+	}
+	if !isEmpty(dst) && (dst.Rows != v.Rows || dst.Cols != v.Cols) {
+		return fmt.Errorf("mmchain: %w: dst is %d×%d, but v is %d×%d", ErrShape, dst.Rows, dst.Cols, v.Rows, v.Cols)
+	}
+	return op.run(ctx, &request[T]{rewrite: keepRows, dst: dst, v: v, sums: sums, f: f})
+}
+
+func column[T blas.Float](x []T) blas.Matrix[T] {
+	return blas.Matrix[T]{Rows: len(x), Cols: 1, Data: x, Stride: 1}
+}
