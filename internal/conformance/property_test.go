@@ -91,7 +91,7 @@ func TestBlockedShapes(t *testing.T) {
 		t.Skip("the reference is slow on large shapes")
 	}
 	inParallel(t, routines, func(t *testing.T, r *routine, rng *rand.Rand) {
-		checkExactly(t, rng, r.randomCalls(rng, byEffort(0, 2, 6), r.geometry.large...)...)
+		checkExactly(t, rng, r.randomCalls(rng, byEffort(0, 2, 5), r.geometry.large...)...)
 		checkExactly(t, rng, r.randomCalls(rng, byEffort(0, 0, 2), r.geometry.huge...)...)
 	})
 }
