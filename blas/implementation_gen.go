@@ -3,671 +3,939 @@
 package blas
 
 // Sdot returns Σ x[i]·y[i].
+//
+//go:noinline
 func (Implementation) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
 	return dot(n, x, incX, y, incY)
 }
 
 // Snrm2 returns √Σ|x[i]|², or 0 if incX is negative.
+//
+//go:noinline
 func (Implementation) Snrm2(n int, x []float32, incX int) float32 {
 	return float32(nrm2(n, x, incX))
 }
 
 // Sasum returns Σ |x[i]|, or 0 if incX is negative.
+//
+//go:noinline
 func (Implementation) Sasum(n int, x []float32, incX int) float32 {
 	return float32(asum(n, x, incX))
 }
 
 // Isamax returns the first i with the greatest |x[i]|, or −1 if n is 0 or incX is negative.
+//
+//go:noinline
 func (Implementation) Isamax(n int, x []float32, incX int) int {
 	return iamax(n, x, incX)
 }
 
 // Sswap exchanges x and y.
+//
+//go:noinline
 func (Implementation) Sswap(n int, x []float32, incX int, y []float32, incY int) {
 	swap(n, x, incX, y, incY)
 }
 
 // Scopy sets y = x.
+//
+//go:noinline
 func (Implementation) Scopy(n int, x []float32, incX int, y []float32, incY int) {
 	copyVector(n, x, incX, y, incY)
 }
 
 // Saxpy sets y += alpha·x.
+//
+//go:noinline
 func (Implementation) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
 	axpy(n, alpha, x, incX, y, incY)
 }
 
 // Sscal sets x = alpha·x, unless incX is negative.
+//
+//go:noinline
 func (Implementation) Sscal(n int, alpha float32, x []float32, incX int) {
 	scal(n, alpha, x, incX)
 }
 
 // Srot sets x, y = c·x + s·y, c·y − s·x.
+//
+//go:noinline
 func (Implementation) Srot(n int, x []float32, incX int, y []float32, incY int, c, s float32) {
 	rot(n, x, incX, y, incY, c, s)
 }
 
 // Sgemv sets y = alpha·op(A)·x + beta·y, for an m×n A.
+//
+//go:noinline
 func (Implementation) Sgemv(tA Transpose, m, n int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
 	gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Sgbmv sets y = alpha·op(A)·x + beta·y, for an m×n band A with kL sub- and kU superdiagonals.
+//
+//go:noinline
 func (Implementation) Sgbmv(tA Transpose, m, n, kL, kU int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
 	gbmv(tA, m, n, kL, kU, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Ssymv sets y = alpha·A·x + beta·y, for a symmetric A.
+//
+//go:noinline
 func (Implementation) Ssymv(ul Uplo, n int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
 	hemv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Ssbmv sets y = alpha·A·x + beta·y, for a symmetric band A with k off-diagonals on each side.
+//
+//go:noinline
 func (Implementation) Ssbmv(ul Uplo, n, k int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
 	hbmv(ul, n, k, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Sspmv sets y = alpha·A·x + beta·y, for a packed symmetric A.
+//
+//go:noinline
 func (Implementation) Sspmv(ul Uplo, n int, alpha float32, ap []float32, x []float32, incX int, beta float32, y []float32, incY int) {
 	hpmv(ul, n, alpha, ap, x, incX, beta, y, incY)
 }
 
 // Strmv sets x = op(A)·x, for a triangular A.
+//
+//go:noinline
 func (Implementation) Strmv(ul Uplo, tA Transpose, d Diag, n int, a []float32, lda int, x []float32, incX int) {
 	trmv(ul, tA, d, n, a, lda, x, incX)
 }
 
 // Stbmv sets x = op(A)·x, for a triangular band A with k off-diagonals.
+//
+//go:noinline
 func (Implementation) Stbmv(ul Uplo, tA Transpose, d Diag, n, k int, a []float32, lda int, x []float32, incX int) {
 	tbmv(ul, tA, d, n, k, a, lda, x, incX)
 }
 
 // Stpmv sets x = op(A)·x, for a packed triangular A.
+//
+//go:noinline
 func (Implementation) Stpmv(ul Uplo, tA Transpose, d Diag, n int, ap []float32, x []float32, incX int) {
 	tpmv(ul, tA, d, n, ap, x, incX)
 }
 
 // Strsv sets x = op(A)⁻¹·x, for a triangular A.
+//
+//go:noinline
 func (Implementation) Strsv(ul Uplo, tA Transpose, d Diag, n int, a []float32, lda int, x []float32, incX int) {
 	trsv(ul, tA, d, n, a, lda, x, incX)
 }
 
 // Stbsv sets x = op(A)⁻¹·x, for a triangular band A with k off-diagonals.
+//
+//go:noinline
 func (Implementation) Stbsv(ul Uplo, tA Transpose, d Diag, n, k int, a []float32, lda int, x []float32, incX int) {
 	tbsv(ul, tA, d, n, k, a, lda, x, incX)
 }
 
 // Stpsv sets x = op(A)⁻¹·x, for a packed triangular A.
+//
+//go:noinline
 func (Implementation) Stpsv(ul Uplo, tA Transpose, d Diag, n int, ap []float32, x []float32, incX int) {
 	tpsv(ul, tA, d, n, ap, x, incX)
 }
 
 // Sger sets A += alpha·x·yᵀ, for an m×n A.
+//
+//go:noinline
 func (Implementation) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
 	ger(m, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Ssyr sets A += alpha·x·xᵀ, for a symmetric A.
+//
+//go:noinline
 func (Implementation) Ssyr(ul Uplo, n int, alpha float32, x []float32, incX int, a []float32, lda int) {
 	her(ul, n, alpha, x, incX, a, lda)
 }
 
 // Sspr sets A += alpha·x·xᵀ, for a packed symmetric A.
+//
+//go:noinline
 func (Implementation) Sspr(ul Uplo, n int, alpha float32, x []float32, incX int, ap []float32) {
 	hpr(ul, n, alpha, x, incX, ap)
 }
 
 // Ssyr2 sets A += alpha·x·yᵀ + alpha·y·xᵀ, for a symmetric A.
+//
+//go:noinline
 func (Implementation) Ssyr2(ul Uplo, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
 	her2(ul, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Sspr2 sets A += alpha·x·yᵀ + alpha·y·xᵀ, for a packed symmetric A.
+//
+//go:noinline
 func (Implementation) Sspr2(ul Uplo, n int, alpha float32, x []float32, incX int, y []float32, incY int, ap []float32) {
 	hpr2(ul, n, alpha, x, incX, y, incY, ap)
 }
 
 // Sgemm sets C = alpha·op(A)·op(B) + beta·C, for an m×k op(A) and a k×n op(B).
+//
+//go:noinline
 func (Implementation) Sgemm(tA, tB Transpose, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
 	gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Ssymm sets the m×n C = alpha·A·B + beta·C (Left) or alpha·B·A + beta·C (Right), for a symmetric A.
+//
+//go:noinline
 func (Implementation) Ssymm(s Side, ul Uplo, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
 	symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Ssyrk sets one triangle of C = alpha·op(A)·op(A)ᵀ + beta·C, for an n×k op(A).
+//
+//go:noinline
 func (Implementation) Ssyrk(ul Uplo, t Transpose, n, k int, alpha float32, a []float32, lda int, beta float32, c []float32, ldc int) {
 	syrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 }
 
 // Ssyr2k sets one triangle of C = alpha·op(A)·op(B)ᵀ + alpha·op(B)·op(A)ᵀ + beta·C, for n×k op(A) and op(B).
+//
+//go:noinline
 func (Implementation) Ssyr2k(ul Uplo, t Transpose, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
 	syr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Strmm sets the m×n B = alpha·op(A)·B (Left) or alpha·B·op(A) (Right), for a triangular A.
+//
+//go:noinline
 func (Implementation) Strmm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
 	trmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 }
 
 // Strsm sets the m×n B = alpha·op(A)⁻¹·B (Left) or alpha·B·op(A)⁻¹ (Right), for a triangular A.
+//
+//go:noinline
 func (Implementation) Strsm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
 	trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 }
 
 // Ddot returns Σ x[i]·y[i].
+//
+//go:noinline
 func (Implementation) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
 	return dot(n, x, incX, y, incY)
 }
 
 // Dnrm2 returns √Σ|x[i]|², or 0 if incX is negative.
+//
+//go:noinline
 func (Implementation) Dnrm2(n int, x []float64, incX int) float64 {
 	return nrm2(n, x, incX)
 }
 
 // Dasum returns Σ |x[i]|, or 0 if incX is negative.
+//
+//go:noinline
 func (Implementation) Dasum(n int, x []float64, incX int) float64 {
 	return asum(n, x, incX)
 }
 
 // Idamax returns the first i with the greatest |x[i]|, or −1 if n is 0 or incX is negative.
+//
+//go:noinline
 func (Implementation) Idamax(n int, x []float64, incX int) int {
 	return iamax(n, x, incX)
 }
 
 // Dswap exchanges x and y.
+//
+//go:noinline
 func (Implementation) Dswap(n int, x []float64, incX int, y []float64, incY int) {
 	swap(n, x, incX, y, incY)
 }
 
 // Dcopy sets y = x.
+//
+//go:noinline
 func (Implementation) Dcopy(n int, x []float64, incX int, y []float64, incY int) {
 	copyVector(n, x, incX, y, incY)
 }
 
 // Daxpy sets y += alpha·x.
+//
+//go:noinline
 func (Implementation) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
 	axpy(n, alpha, x, incX, y, incY)
 }
 
 // Dscal sets x = alpha·x, unless incX is negative.
+//
+//go:noinline
 func (Implementation) Dscal(n int, alpha float64, x []float64, incX int) {
 	scal(n, alpha, x, incX)
 }
 
 // Drot sets x, y = c·x + s·y, c·y − s·x.
+//
+//go:noinline
 func (Implementation) Drot(n int, x []float64, incX int, y []float64, incY int, c, s float64) {
 	rot(n, x, incX, y, incY, c, s)
 }
 
 // Dgemv sets y = alpha·op(A)·x + beta·y, for an m×n A.
+//
+//go:noinline
 func (Implementation) Dgemv(tA Transpose, m, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
 	gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Dgbmv sets y = alpha·op(A)·x + beta·y, for an m×n band A with kL sub- and kU superdiagonals.
+//
+//go:noinline
 func (Implementation) Dgbmv(tA Transpose, m, n, kL, kU int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
 	gbmv(tA, m, n, kL, kU, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Dsymv sets y = alpha·A·x + beta·y, for a symmetric A.
+//
+//go:noinline
 func (Implementation) Dsymv(ul Uplo, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
 	hemv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Dsbmv sets y = alpha·A·x + beta·y, for a symmetric band A with k off-diagonals on each side.
+//
+//go:noinline
 func (Implementation) Dsbmv(ul Uplo, n, k int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
 	hbmv(ul, n, k, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Dspmv sets y = alpha·A·x + beta·y, for a packed symmetric A.
+//
+//go:noinline
 func (Implementation) Dspmv(ul Uplo, n int, alpha float64, ap []float64, x []float64, incX int, beta float64, y []float64, incY int) {
 	hpmv(ul, n, alpha, ap, x, incX, beta, y, incY)
 }
 
 // Dtrmv sets x = op(A)·x, for a triangular A.
+//
+//go:noinline
 func (Implementation) Dtrmv(ul Uplo, tA Transpose, d Diag, n int, a []float64, lda int, x []float64, incX int) {
 	trmv(ul, tA, d, n, a, lda, x, incX)
 }
 
 // Dtbmv sets x = op(A)·x, for a triangular band A with k off-diagonals.
+//
+//go:noinline
 func (Implementation) Dtbmv(ul Uplo, tA Transpose, d Diag, n, k int, a []float64, lda int, x []float64, incX int) {
 	tbmv(ul, tA, d, n, k, a, lda, x, incX)
 }
 
 // Dtpmv sets x = op(A)·x, for a packed triangular A.
+//
+//go:noinline
 func (Implementation) Dtpmv(ul Uplo, tA Transpose, d Diag, n int, ap []float64, x []float64, incX int) {
 	tpmv(ul, tA, d, n, ap, x, incX)
 }
 
 // Dtrsv sets x = op(A)⁻¹·x, for a triangular A.
+//
+//go:noinline
 func (Implementation) Dtrsv(ul Uplo, tA Transpose, d Diag, n int, a []float64, lda int, x []float64, incX int) {
 	trsv(ul, tA, d, n, a, lda, x, incX)
 }
 
 // Dtbsv sets x = op(A)⁻¹·x, for a triangular band A with k off-diagonals.
+//
+//go:noinline
 func (Implementation) Dtbsv(ul Uplo, tA Transpose, d Diag, n, k int, a []float64, lda int, x []float64, incX int) {
 	tbsv(ul, tA, d, n, k, a, lda, x, incX)
 }
 
 // Dtpsv sets x = op(A)⁻¹·x, for a packed triangular A.
+//
+//go:noinline
 func (Implementation) Dtpsv(ul Uplo, tA Transpose, d Diag, n int, ap []float64, x []float64, incX int) {
 	tpsv(ul, tA, d, n, ap, x, incX)
 }
 
 // Dger sets A += alpha·x·yᵀ, for an m×n A.
+//
+//go:noinline
 func (Implementation) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
 	ger(m, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Dsyr sets A += alpha·x·xᵀ, for a symmetric A.
+//
+//go:noinline
 func (Implementation) Dsyr(ul Uplo, n int, alpha float64, x []float64, incX int, a []float64, lda int) {
 	her(ul, n, alpha, x, incX, a, lda)
 }
 
 // Dspr sets A += alpha·x·xᵀ, for a packed symmetric A.
+//
+//go:noinline
 func (Implementation) Dspr(ul Uplo, n int, alpha float64, x []float64, incX int, ap []float64) {
 	hpr(ul, n, alpha, x, incX, ap)
 }
 
 // Dsyr2 sets A += alpha·x·yᵀ + alpha·y·xᵀ, for a symmetric A.
+//
+//go:noinline
 func (Implementation) Dsyr2(ul Uplo, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
 	her2(ul, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Dspr2 sets A += alpha·x·yᵀ + alpha·y·xᵀ, for a packed symmetric A.
+//
+//go:noinline
 func (Implementation) Dspr2(ul Uplo, n int, alpha float64, x []float64, incX int, y []float64, incY int, ap []float64) {
 	hpr2(ul, n, alpha, x, incX, y, incY, ap)
 }
 
 // Dgemm sets C = alpha·op(A)·op(B) + beta·C, for an m×k op(A) and a k×n op(B).
+//
+//go:noinline
 func (Implementation) Dgemm(tA, tB Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
 	gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Dsymm sets the m×n C = alpha·A·B + beta·C (Left) or alpha·B·A + beta·C (Right), for a symmetric A.
+//
+//go:noinline
 func (Implementation) Dsymm(s Side, ul Uplo, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
 	symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Dsyrk sets one triangle of C = alpha·op(A)·op(A)ᵀ + beta·C, for an n×k op(A).
+//
+//go:noinline
 func (Implementation) Dsyrk(ul Uplo, t Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
 	syrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 }
 
 // Dsyr2k sets one triangle of C = alpha·op(A)·op(B)ᵀ + alpha·op(B)·op(A)ᵀ + beta·C, for n×k op(A) and op(B).
+//
+//go:noinline
 func (Implementation) Dsyr2k(ul Uplo, t Transpose, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
 	syr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Dtrmm sets the m×n B = alpha·op(A)·B (Left) or alpha·B·op(A) (Right), for a triangular A.
+//
+//go:noinline
 func (Implementation) Dtrmm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
 	trmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 }
 
 // Dtrsm sets the m×n B = alpha·op(A)⁻¹·B (Left) or alpha·B·op(A)⁻¹ (Right), for a triangular A.
+//
+//go:noinline
 func (Implementation) Dtrsm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
 	trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 }
 
 // Cdotu returns Σ x[i]·y[i].
+//
+//go:noinline
 func (Implementation) Cdotu(n int, x []complex64, incX int, y []complex64, incY int) complex64 {
 	return dot(n, x, incX, y, incY)
 }
 
 // Cdotc returns Σ conj(x[i])·y[i].
+//
+//go:noinline
 func (Implementation) Cdotc(n int, x []complex64, incX int, y []complex64, incY int) complex64 {
 	return dotc(n, x, incX, y, incY)
 }
 
 // Scnrm2 returns √Σ|x[i]|², or 0 if incX is negative.
+//
+//go:noinline
 func (Implementation) Scnrm2(n int, x []complex64, incX int) float32 {
 	return float32(nrm2(n, x, incX))
 }
 
 // Scasum returns Σ |re x[i]| + |im x[i]|, or 0 if incX is negative.
+//
+//go:noinline
 func (Implementation) Scasum(n int, x []complex64, incX int) float32 {
 	return float32(asum(n, x, incX))
 }
 
 // Icamax returns the first i with the greatest |re x[i]| + |im x[i]|, or −1 if n is 0 or incX is negative.
+//
+//go:noinline
 func (Implementation) Icamax(n int, x []complex64, incX int) int {
 	return iamax(n, x, incX)
 }
 
 // Cswap exchanges x and y.
+//
+//go:noinline
 func (Implementation) Cswap(n int, x []complex64, incX int, y []complex64, incY int) {
 	swap(n, x, incX, y, incY)
 }
 
 // Ccopy sets y = x.
+//
+//go:noinline
 func (Implementation) Ccopy(n int, x []complex64, incX int, y []complex64, incY int) {
 	copyVector(n, x, incX, y, incY)
 }
 
 // Caxpy sets y += alpha·x.
+//
+//go:noinline
 func (Implementation) Caxpy(n int, alpha complex64, x []complex64, incX int, y []complex64, incY int) {
 	axpy(n, alpha, x, incX, y, incY)
 }
 
 // Cscal sets x = alpha·x, unless incX is negative.
+//
+//go:noinline
 func (Implementation) Cscal(n int, alpha complex64, x []complex64, incX int) {
 	scal(n, alpha, x, incX)
 }
 
 // Csscal sets x = alpha·x, unless incX is negative.
+//
+//go:noinline
 func (Implementation) Csscal(n int, alpha float32, x []complex64, incX int) {
 	scalReal(n, complex(alpha, 0), x, incX)
 }
 
 // Cgemv sets y = alpha·op(A)·x + beta·y, for an m×n A.
+//
+//go:noinline
 func (Implementation) Cgemv(tA Transpose, m, n int, alpha complex64, a []complex64, lda int, x []complex64, incX int, beta complex64, y []complex64, incY int) {
 	gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Cgbmv sets y = alpha·op(A)·x + beta·y, for an m×n band A with kL sub- and kU superdiagonals.
+//
+//go:noinline
 func (Implementation) Cgbmv(tA Transpose, m, n, kL, kU int, alpha complex64, a []complex64, lda int, x []complex64, incX int, beta complex64, y []complex64, incY int) {
 	gbmv(tA, m, n, kL, kU, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Chemv sets y = alpha·A·x + beta·y, for a Hermitian A.
+//
+//go:noinline
 func (Implementation) Chemv(ul Uplo, n int, alpha complex64, a []complex64, lda int, x []complex64, incX int, beta complex64, y []complex64, incY int) {
 	hemv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Chbmv sets y = alpha·A·x + beta·y, for a Hermitian band A with k off-diagonals on each side.
+//
+//go:noinline
 func (Implementation) Chbmv(ul Uplo, n, k int, alpha complex64, a []complex64, lda int, x []complex64, incX int, beta complex64, y []complex64, incY int) {
 	hbmv(ul, n, k, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Chpmv sets y = alpha·A·x + beta·y, for a packed Hermitian A.
+//
+//go:noinline
 func (Implementation) Chpmv(ul Uplo, n int, alpha complex64, ap []complex64, x []complex64, incX int, beta complex64, y []complex64, incY int) {
 	hpmv(ul, n, alpha, ap, x, incX, beta, y, incY)
 }
 
 // Ctrmv sets x = op(A)·x, for a triangular A.
+//
+//go:noinline
 func (Implementation) Ctrmv(ul Uplo, tA Transpose, d Diag, n int, a []complex64, lda int, x []complex64, incX int) {
 	trmv(ul, tA, d, n, a, lda, x, incX)
 }
 
 // Ctbmv sets x = op(A)·x, for a triangular band A with k off-diagonals.
+//
+//go:noinline
 func (Implementation) Ctbmv(ul Uplo, tA Transpose, d Diag, n, k int, a []complex64, lda int, x []complex64, incX int) {
 	tbmv(ul, tA, d, n, k, a, lda, x, incX)
 }
 
 // Ctpmv sets x = op(A)·x, for a packed triangular A.
+//
+//go:noinline
 func (Implementation) Ctpmv(ul Uplo, tA Transpose, d Diag, n int, ap []complex64, x []complex64, incX int) {
 	tpmv(ul, tA, d, n, ap, x, incX)
 }
 
 // Ctrsv sets x = op(A)⁻¹·x, for a triangular A.
+//
+//go:noinline
 func (Implementation) Ctrsv(ul Uplo, tA Transpose, d Diag, n int, a []complex64, lda int, x []complex64, incX int) {
 	trsv(ul, tA, d, n, a, lda, x, incX)
 }
 
 // Ctbsv sets x = op(A)⁻¹·x, for a triangular band A with k off-diagonals.
+//
+//go:noinline
 func (Implementation) Ctbsv(ul Uplo, tA Transpose, d Diag, n, k int, a []complex64, lda int, x []complex64, incX int) {
 	tbsv(ul, tA, d, n, k, a, lda, x, incX)
 }
 
 // Ctpsv sets x = op(A)⁻¹·x, for a packed triangular A.
+//
+//go:noinline
 func (Implementation) Ctpsv(ul Uplo, tA Transpose, d Diag, n int, ap []complex64, x []complex64, incX int) {
 	tpsv(ul, tA, d, n, ap, x, incX)
 }
 
 // Cgeru sets A += alpha·x·yᵀ, for an m×n A.
+//
+//go:noinline
 func (Implementation) Cgeru(m, n int, alpha complex64, x []complex64, incX int, y []complex64, incY int, a []complex64, lda int) {
 	ger(m, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Cgerc sets A += alpha·x·yᴴ, for an m×n A.
+//
+//go:noinline
 func (Implementation) Cgerc(m, n int, alpha complex64, x []complex64, incX int, y []complex64, incY int, a []complex64, lda int) {
 	gerc(m, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Cher sets A += alpha·x·xᴴ, for a Hermitian A.
+//
+//go:noinline
 func (Implementation) Cher(ul Uplo, n int, alpha float32, x []complex64, incX int, a []complex64, lda int) {
 	her(ul, n, complex(alpha, 0), x, incX, a, lda)
 }
 
 // Chpr sets A += alpha·x·xᴴ, for a packed Hermitian A.
+//
+//go:noinline
 func (Implementation) Chpr(ul Uplo, n int, alpha float32, x []complex64, incX int, ap []complex64) {
 	hpr(ul, n, complex(alpha, 0), x, incX, ap)
 }
 
 // Cher2 sets A += alpha·x·yᴴ + conj(alpha)·y·xᴴ, for a Hermitian A.
+//
+//go:noinline
 func (Implementation) Cher2(ul Uplo, n int, alpha complex64, x []complex64, incX int, y []complex64, incY int, a []complex64, lda int) {
 	her2(ul, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Chpr2 sets A += alpha·x·yᴴ + conj(alpha)·y·xᴴ, for a packed Hermitian A.
+//
+//go:noinline
 func (Implementation) Chpr2(ul Uplo, n int, alpha complex64, x []complex64, incX int, y []complex64, incY int, ap []complex64) {
 	hpr2(ul, n, alpha, x, incX, y, incY, ap)
 }
 
 // Cgemm sets C = alpha·op(A)·op(B) + beta·C, for an m×k op(A) and a k×n op(B).
+//
+//go:noinline
 func (Implementation) Cgemm(tA, tB Transpose, m, n, k int, alpha complex64, a []complex64, lda int, b []complex64, ldb int, beta complex64, c []complex64, ldc int) {
 	gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Csymm sets the m×n C = alpha·A·B + beta·C (Left) or alpha·B·A + beta·C (Right), for a symmetric A.
+//
+//go:noinline
 func (Implementation) Csymm(s Side, ul Uplo, m, n int, alpha complex64, a []complex64, lda int, b []complex64, ldb int, beta complex64, c []complex64, ldc int) {
 	symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Chemm sets the m×n C = alpha·A·B + beta·C (Left) or alpha·B·A + beta·C (Right), for a Hermitian A.
+//
+//go:noinline
 func (Implementation) Chemm(s Side, ul Uplo, m, n int, alpha complex64, a []complex64, lda int, b []complex64, ldb int, beta complex64, c []complex64, ldc int) {
 	hemm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Csyrk sets one triangle of C = alpha·op(A)·op(A)ᵀ + beta·C, for an n×k op(A).
+//
+//go:noinline
 func (Implementation) Csyrk(ul Uplo, t Transpose, n, k int, alpha complex64, a []complex64, lda int, beta complex64, c []complex64, ldc int) {
 	syrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 }
 
 // Cherk sets one triangle of C = alpha·op(A)·op(A)ᴴ + beta·C, for an n×k op(A).
+//
+//go:noinline
 func (Implementation) Cherk(ul Uplo, t Transpose, n, k int, alpha float32, a []complex64, lda int, beta float32, c []complex64, ldc int) {
 	herk(ul, t, n, k, complex(alpha, 0), a, lda, complex(beta, 0), c, ldc)
 }
 
 // Csyr2k sets one triangle of C = alpha·op(A)·op(B)ᵀ + alpha·op(B)·op(A)ᵀ + beta·C, for n×k op(A) and op(B).
+//
+//go:noinline
 func (Implementation) Csyr2k(ul Uplo, t Transpose, n, k int, alpha complex64, a []complex64, lda int, b []complex64, ldb int, beta complex64, c []complex64, ldc int) {
 	syr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Cher2k sets one triangle of C = alpha·op(A)·op(B)ᴴ + conj(alpha)·op(B)·op(A)ᴴ + beta·C, for n×k op(A) and op(B).
+//
+//go:noinline
 func (Implementation) Cher2k(ul Uplo, t Transpose, n, k int, alpha complex64, a []complex64, lda int, b []complex64, ldb int, beta float32, c []complex64, ldc int) {
 	her2k(ul, t, n, k, alpha, a, lda, b, ldb, complex(beta, 0), c, ldc)
 }
 
 // Ctrmm sets the m×n B = alpha·op(A)·B (Left) or alpha·B·op(A) (Right), for a triangular A.
+//
+//go:noinline
 func (Implementation) Ctrmm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha complex64, a []complex64, lda int, b []complex64, ldb int) {
 	trmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 }
 
 // Ctrsm sets the m×n B = alpha·op(A)⁻¹·B (Left) or alpha·B·op(A)⁻¹ (Right), for a triangular A.
+//
+//go:noinline
 func (Implementation) Ctrsm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha complex64, a []complex64, lda int, b []complex64, ldb int) {
 	trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 }
 
 // Zdotu returns Σ x[i]·y[i].
+//
+//go:noinline
 func (Implementation) Zdotu(n int, x []complex128, incX int, y []complex128, incY int) complex128 {
 	return dot(n, x, incX, y, incY)
 }
 
 // Zdotc returns Σ conj(x[i])·y[i].
+//
+//go:noinline
 func (Implementation) Zdotc(n int, x []complex128, incX int, y []complex128, incY int) complex128 {
 	return dotc(n, x, incX, y, incY)
 }
 
 // Dznrm2 returns √Σ|x[i]|², or 0 if incX is negative.
+//
+//go:noinline
 func (Implementation) Dznrm2(n int, x []complex128, incX int) float64 {
 	return nrm2(n, x, incX)
 }
 
 // Dzasum returns Σ |re x[i]| + |im x[i]|, or 0 if incX is negative.
+//
+//go:noinline
 func (Implementation) Dzasum(n int, x []complex128, incX int) float64 {
 	return asum(n, x, incX)
 }
 
 // Izamax returns the first i with the greatest |re x[i]| + |im x[i]|, or −1 if n is 0 or incX is negative.
+//
+//go:noinline
 func (Implementation) Izamax(n int, x []complex128, incX int) int {
 	return iamax(n, x, incX)
 }
 
 // Zswap exchanges x and y.
+//
+//go:noinline
 func (Implementation) Zswap(n int, x []complex128, incX int, y []complex128, incY int) {
 	swap(n, x, incX, y, incY)
 }
 
 // Zcopy sets y = x.
+//
+//go:noinline
 func (Implementation) Zcopy(n int, x []complex128, incX int, y []complex128, incY int) {
 	copyVector(n, x, incX, y, incY)
 }
 
 // Zaxpy sets y += alpha·x.
+//
+//go:noinline
 func (Implementation) Zaxpy(n int, alpha complex128, x []complex128, incX int, y []complex128, incY int) {
 	axpy(n, alpha, x, incX, y, incY)
 }
 
 // Zscal sets x = alpha·x, unless incX is negative.
+//
+//go:noinline
 func (Implementation) Zscal(n int, alpha complex128, x []complex128, incX int) {
 	scal(n, alpha, x, incX)
 }
 
 // Zdscal sets x = alpha·x, unless incX is negative.
+//
+//go:noinline
 func (Implementation) Zdscal(n int, alpha float64, x []complex128, incX int) {
 	scalReal(n, complex(alpha, 0), x, incX)
 }
 
 // Zgemv sets y = alpha·op(A)·x + beta·y, for an m×n A.
+//
+//go:noinline
 func (Implementation) Zgemv(tA Transpose, m, n int, alpha complex128, a []complex128, lda int, x []complex128, incX int, beta complex128, y []complex128, incY int) {
 	gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Zgbmv sets y = alpha·op(A)·x + beta·y, for an m×n band A with kL sub- and kU superdiagonals.
+//
+//go:noinline
 func (Implementation) Zgbmv(tA Transpose, m, n, kL, kU int, alpha complex128, a []complex128, lda int, x []complex128, incX int, beta complex128, y []complex128, incY int) {
 	gbmv(tA, m, n, kL, kU, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Zhemv sets y = alpha·A·x + beta·y, for a Hermitian A.
+//
+//go:noinline
 func (Implementation) Zhemv(ul Uplo, n int, alpha complex128, a []complex128, lda int, x []complex128, incX int, beta complex128, y []complex128, incY int) {
 	hemv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Zhbmv sets y = alpha·A·x + beta·y, for a Hermitian band A with k off-diagonals on each side.
+//
+//go:noinline
 func (Implementation) Zhbmv(ul Uplo, n, k int, alpha complex128, a []complex128, lda int, x []complex128, incX int, beta complex128, y []complex128, incY int) {
 	hbmv(ul, n, k, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Zhpmv sets y = alpha·A·x + beta·y, for a packed Hermitian A.
+//
+//go:noinline
 func (Implementation) Zhpmv(ul Uplo, n int, alpha complex128, ap []complex128, x []complex128, incX int, beta complex128, y []complex128, incY int) {
 	hpmv(ul, n, alpha, ap, x, incX, beta, y, incY)
 }
 
 // Ztrmv sets x = op(A)·x, for a triangular A.
+//
+//go:noinline
 func (Implementation) Ztrmv(ul Uplo, tA Transpose, d Diag, n int, a []complex128, lda int, x []complex128, incX int) {
 	trmv(ul, tA, d, n, a, lda, x, incX)
 }
 
 // Ztbmv sets x = op(A)·x, for a triangular band A with k off-diagonals.
+//
+//go:noinline
 func (Implementation) Ztbmv(ul Uplo, tA Transpose, d Diag, n, k int, a []complex128, lda int, x []complex128, incX int) {
 	tbmv(ul, tA, d, n, k, a, lda, x, incX)
 }
 
 // Ztpmv sets x = op(A)·x, for a packed triangular A.
+//
+//go:noinline
 func (Implementation) Ztpmv(ul Uplo, tA Transpose, d Diag, n int, ap []complex128, x []complex128, incX int) {
 	tpmv(ul, tA, d, n, ap, x, incX)
 }
 
 // Ztrsv sets x = op(A)⁻¹·x, for a triangular A.
+//
+//go:noinline
 func (Implementation) Ztrsv(ul Uplo, tA Transpose, d Diag, n int, a []complex128, lda int, x []complex128, incX int) {
 	trsv(ul, tA, d, n, a, lda, x, incX)
 }
 
 // Ztbsv sets x = op(A)⁻¹·x, for a triangular band A with k off-diagonals.
+//
+//go:noinline
 func (Implementation) Ztbsv(ul Uplo, tA Transpose, d Diag, n, k int, a []complex128, lda int, x []complex128, incX int) {
 	tbsv(ul, tA, d, n, k, a, lda, x, incX)
 }
 
 // Ztpsv sets x = op(A)⁻¹·x, for a packed triangular A.
+//
+//go:noinline
 func (Implementation) Ztpsv(ul Uplo, tA Transpose, d Diag, n int, ap []complex128, x []complex128, incX int) {
 	tpsv(ul, tA, d, n, ap, x, incX)
 }
 
 // Zgeru sets A += alpha·x·yᵀ, for an m×n A.
+//
+//go:noinline
 func (Implementation) Zgeru(m, n int, alpha complex128, x []complex128, incX int, y []complex128, incY int, a []complex128, lda int) {
 	ger(m, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Zgerc sets A += alpha·x·yᴴ, for an m×n A.
+//
+//go:noinline
 func (Implementation) Zgerc(m, n int, alpha complex128, x []complex128, incX int, y []complex128, incY int, a []complex128, lda int) {
 	gerc(m, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Zher sets A += alpha·x·xᴴ, for a Hermitian A.
+//
+//go:noinline
 func (Implementation) Zher(ul Uplo, n int, alpha float64, x []complex128, incX int, a []complex128, lda int) {
 	her(ul, n, complex(alpha, 0), x, incX, a, lda)
 }
 
 // Zhpr sets A += alpha·x·xᴴ, for a packed Hermitian A.
+//
+//go:noinline
 func (Implementation) Zhpr(ul Uplo, n int, alpha float64, x []complex128, incX int, ap []complex128) {
 	hpr(ul, n, complex(alpha, 0), x, incX, ap)
 }
 
 // Zher2 sets A += alpha·x·yᴴ + conj(alpha)·y·xᴴ, for a Hermitian A.
+//
+//go:noinline
 func (Implementation) Zher2(ul Uplo, n int, alpha complex128, x []complex128, incX int, y []complex128, incY int, a []complex128, lda int) {
 	her2(ul, n, alpha, x, incX, y, incY, a, lda)
 }
 
 // Zhpr2 sets A += alpha·x·yᴴ + conj(alpha)·y·xᴴ, for a packed Hermitian A.
+//
+//go:noinline
 func (Implementation) Zhpr2(ul Uplo, n int, alpha complex128, x []complex128, incX int, y []complex128, incY int, ap []complex128) {
 	hpr2(ul, n, alpha, x, incX, y, incY, ap)
 }
 
 // Zgemm sets C = alpha·op(A)·op(B) + beta·C, for an m×k op(A) and a k×n op(B).
+//
+//go:noinline
 func (Implementation) Zgemm(tA, tB Transpose, m, n, k int, alpha complex128, a []complex128, lda int, b []complex128, ldb int, beta complex128, c []complex128, ldc int) {
 	gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Zsymm sets the m×n C = alpha·A·B + beta·C (Left) or alpha·B·A + beta·C (Right), for a symmetric A.
+//
+//go:noinline
 func (Implementation) Zsymm(s Side, ul Uplo, m, n int, alpha complex128, a []complex128, lda int, b []complex128, ldb int, beta complex128, c []complex128, ldc int) {
 	symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Zhemm sets the m×n C = alpha·A·B + beta·C (Left) or alpha·B·A + beta·C (Right), for a Hermitian A.
+//
+//go:noinline
 func (Implementation) Zhemm(s Side, ul Uplo, m, n int, alpha complex128, a []complex128, lda int, b []complex128, ldb int, beta complex128, c []complex128, ldc int) {
 	hemm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Zsyrk sets one triangle of C = alpha·op(A)·op(A)ᵀ + beta·C, for an n×k op(A).
+//
+//go:noinline
 func (Implementation) Zsyrk(ul Uplo, t Transpose, n, k int, alpha complex128, a []complex128, lda int, beta complex128, c []complex128, ldc int) {
 	syrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 }
 
 // Zherk sets one triangle of C = alpha·op(A)·op(A)ᴴ + beta·C, for an n×k op(A).
+//
+//go:noinline
 func (Implementation) Zherk(ul Uplo, t Transpose, n, k int, alpha float64, a []complex128, lda int, beta float64, c []complex128, ldc int) {
 	herk(ul, t, n, k, complex(alpha, 0), a, lda, complex(beta, 0), c, ldc)
 }
 
 // Zsyr2k sets one triangle of C = alpha·op(A)·op(B)ᵀ + alpha·op(B)·op(A)ᵀ + beta·C, for n×k op(A) and op(B).
+//
+//go:noinline
 func (Implementation) Zsyr2k(ul Uplo, t Transpose, n, k int, alpha complex128, a []complex128, lda int, b []complex128, ldb int, beta complex128, c []complex128, ldc int) {
 	syr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Zher2k sets one triangle of C = alpha·op(A)·op(B)ᴴ + conj(alpha)·op(B)·op(A)ᴴ + beta·C, for n×k op(A) and op(B).
+//
+//go:noinline
 func (Implementation) Zher2k(ul Uplo, t Transpose, n, k int, alpha complex128, a []complex128, lda int, b []complex128, ldb int, beta float64, c []complex128, ldc int) {
 	her2k(ul, t, n, k, alpha, a, lda, b, ldb, complex(beta, 0), c, ldc)
 }
 
 // Ztrmm sets the m×n B = alpha·op(A)·B (Left) or alpha·B·op(A) (Right), for a triangular A.
+//
+//go:noinline
 func (Implementation) Ztrmm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha complex128, a []complex128, lda int, b []complex128, ldb int) {
 	trmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 }
 
 // Ztrsm sets the m×n B = alpha·op(A)⁻¹·B (Left) or alpha·B·op(A)⁻¹ (Right), for a triangular A.
+//
+//go:noinline
 func (Implementation) Ztrsm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha complex128, a []complex128, lda int, b []complex128, ldb int) {
 	trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 }

@@ -7,6 +7,7 @@ import (
 )
 
 // Each routine checks its arguments, and then runs on the native library or on the Go kernels.
+// The native call must be under an if: a dead case of a switch would still make the operands escape.
 
 // checkPair checks two vectors, and reports whether they have elements.
 func checkPair(n, lenX, incX, lenY, incY int) bool {
@@ -43,20 +44,20 @@ func checkStridedSingle(n, length, inc int) bool {
 func isNativePair(n, incX, incY int) bool { return isNative(n, incX, incY, (n-1)*incX, (n-1)*incY) }
 
 func dot[T Number](n int, x []T, incX int, y []T, incY int) T {
-	switch {
-	case !checkPair(n, len(x), incX, len(y), incY):
+	if !checkPair(n, len(x), incX, len(y), incY) {
 		return 0
-	case native.Built && isNativePair(n, incX, incY):
+	}
+	if native.Built && isNativePair(n, incX, incY) {
 		return library[T]().Dot(n, x, incX, y, incY)
 	}
 	return dense.Dot(registry.Kernels[T](), n, x, incX, y, incY)
 }
 
 func dotc[T Complex](n int, x []T, incX int, y []T, incY int) T {
-	switch {
-	case !checkPair(n, len(x), incX, len(y), incY):
+	if !checkPair(n, len(x), incX, len(y), incY) {
 		return 0
-	case native.Built && isNativePair(n, incX, incY):
+	}
+	if native.Built && isNativePair(n, incX, incY) {
 		return library[T]().Dotc(n, x, incX, y, incY)
 	}
 	return dense.DotConj(registry.Kernels[T](), n, x, incX, y, incY)
@@ -64,10 +65,10 @@ func dotc[T Complex](n int, x []T, incX int, y []T, incY int) T {
 
 // Dsdot returns Σ x[i]·y[i], computed in float64.
 func (Implementation) Dsdot(n int, x []float32, incX int, y []float32, incY int) float64 {
-	switch {
-	case !checkPair(n, len(x), incX, len(y), incY):
+	if !checkPair(n, len(x), incX, len(y), incY) {
 		return 0
-	case native.Built && isNativePair(n, incX, incY):
+	}
+	if native.Built && isNativePair(n, incX, incY) {
 		return registry.Get().Native.Real.Dsdot(n, x, incX, y, incY)
 	}
 	return dense.DotWide(registry.Kernels[float32](), n, x, incX, y, incY)
@@ -79,82 +80,87 @@ func (impl Implementation) Sdsdot(n int, alpha float32, x []float32, incX int, y
 }
 
 func nrm2[T Number](n int, x []T, incX int) float64 {
-	switch {
-	case !checkSingle(n, len(x), incX):
+	if !checkSingle(n, len(x), incX) {
 		return 0
-	case native.Built && isNativePair(n, incX, 1):
+	}
+	if native.Built && isNativePair(n, incX, 1) {
 		return library[T]().Nrm2(n, x, incX)
 	}
 	return dense.Nrm2(registry.Kernels[T](), n, x, incX)
 }
 
 func asum[T Number](n int, x []T, incX int) float64 {
-	switch {
-	case !checkSingle(n, len(x), incX):
+	if !checkSingle(n, len(x), incX) {
 		return 0
-	case native.Built && isNativePair(n, incX, 1):
+	}
+	if native.Built && isNativePair(n, incX, 1) {
 		return library[T]().Asum(n, x, incX)
 	}
 	return dense.Asum(registry.Kernels[T](), n, x, incX)
 }
 
 func iamax[T Number](n int, x []T, incX int) int {
-	switch {
-	case !checkSingle(n, len(x), incX):
+	if !checkSingle(n, len(x), incX) {
 		return -1
-	case native.Built && isNativePair(n, incX, 1):
+	}
+	if native.Built && isNativePair(n, incX, 1) {
 		return library[T]().Iamax(n, x, incX)
 	}
 	return dense.Iamax(registry.Kernels[T](), n, x, incX)
 }
 
 func swap[T Number](n int, x []T, incX int, y []T, incY int) {
-	switch {
-	case !checkPair(n, len(x), incX, len(y), incY):
-	case native.Built && isNativePair(n, incX, incY):
-		library[T]().Swap(n, x, incX, y, incY)
-	default:
-		dense.Swap(registry.Kernels[T](), n, x, incX, y, incY)
+	if !checkPair(n, len(x), incX, len(y), incY) {
+		return
 	}
+	if native.Built && isNativePair(n, incX, incY) {
+		library[T]().Swap(n, x, incX, y, incY)
+		return
+	}
+	dense.Swap(registry.Kernels[T](), n, x, incX, y, incY)
 }
 
 func copyVector[T Number](n int, x []T, incX int, y []T, incY int) {
-	switch {
-	case !checkPair(n, len(x), incX, len(y), incY):
-	case native.Built && isNativePair(n, incX, incY):
-		library[T]().CopyVector(n, x, incX, y, incY)
-	default:
-		registry.Get() // it needs no kernel, but selecting reads BALLAST_THREADS
-		dense.Copy(n, x, incX, y, incY)
+	if !checkPair(n, len(x), incX, len(y), incY) {
+		return
 	}
+	if native.Built && isNativePair(n, incX, incY) {
+		library[T]().CopyVector(n, x, incX, y, incY)
+		return
+	}
+	registry.Get() // it needs no kernel, but selecting reads BALLAST_THREADS
+	dense.Copy(n, x, incX, y, incY)
 }
 
 func axpy[T Number](n int, alpha T, x []T, incX int, y []T, incY int) {
-	switch {
-	case !checkPair(n, len(x), incX, len(y), incY) || alpha == 0:
-	case native.Built && isNativePair(n, incX, incY):
-		library[T]().Axpy(n, alpha, x, incX, y, incY)
-	default:
-		dense.Axpy(registry.Kernels[T](), n, alpha, x, incX, y, incY)
+	if !checkPair(n, len(x), incX, len(y), incY) || alpha == 0 {
+		return
 	}
+	if native.Built && isNativePair(n, incX, incY) {
+		library[T]().Axpy(n, alpha, x, incX, y, incY)
+		return
+	}
+	dense.Axpy(registry.Kernels[T](), n, alpha, x, incX, y, incY)
 }
 
 func scal[T Number](n int, alpha T, x []T, incX int) {
-	switch {
-	case !checkSingle(n, len(x), incX):
-	case native.Built && isNativePair(n, incX, 1):
-		library[T]().Scal(n, alpha, x, incX)
-	default:
-		dense.Scal(registry.Kernels[T](), n, alpha, x, incX)
+	if !checkSingle(n, len(x), incX) {
+		return
 	}
+	if native.Built && isNativePair(n, incX, 1) {
+		library[T]().Scal(n, alpha, x, incX)
+		return
+	}
+	dense.Scal(registry.Kernels[T](), n, alpha, x, incX)
 }
 
 func scalReal[T Complex](n int, alpha T, x []T, incX int) {
-	switch {
-	case !checkSingle(n, len(x), incX):
-	case native.Built && isNativePair(n, incX, 1):
-		library[T]().ScalReal(n, alpha, x, incX)
-	default:
-		dense.Scal(registry.Kernels[T](), n, alpha, x, incX)
+	if !checkSingle(n, len(x), incX) {
+		return
 	}
+	if native.Built && isNativePair(n, incX, 1) {
+		library[T]().ScalReal(n, alpha, x, incX)
+		return
+	}
+	dense.Scal(registry.Kernels[T](), n, alpha, x, incX)
 }

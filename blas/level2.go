@@ -65,21 +65,25 @@ func checkRankOne(m, n, lenX, incX, lenY, incY, lenA, lda int) bool {
 }
 
 func ger[T Number](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
-	switch shape := dense.Full(m, n, lda); {
-	case !checkRankOne(m, n, len(x), incX, len(y), incY, len(a), lda):
-	case native.Built && isNative(m, n, lda, incX, incY):
-		library[T]().Ger(m, n, alpha, x, incX, y, incY, a, lda)
-	default:
-		dense.Ger(registry.Kernels[T](), false, &shape, alpha, x, incX, y, incY, a)
+	shape := dense.Full(m, n, lda)
+	if !checkRankOne(m, n, len(x), incX, len(y), incY, len(a), lda) {
+		return
 	}
+	if native.Built && isNative(m, n, lda, incX, incY) {
+		library[T]().Ger(m, n, alpha, x, incX, y, incY, a, lda)
+		return
+	}
+	dense.Ger(registry.Kernels[T](), false, &shape, alpha, x, incX, y, incY, a)
 }
 
 func gerc[T Complex](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
-	switch shape := dense.Full(m, n, lda); {
-	case !checkRankOne(m, n, len(x), incX, len(y), incY, len(a), lda):
-	case native.Built && isNative(m, n, lda, incX, incY):
-		library[T]().Gerc(m, n, alpha, x, incX, y, incY, a, lda)
-	default:
-		dense.Ger(registry.Kernels[T](), true, &shape, alpha, x, incX, y, incY, a)
+	shape := dense.Full(m, n, lda)
+	if !checkRankOne(m, n, len(x), incX, len(y), incY, len(a), lda) {
+		return
 	}
+	if native.Built && isNative(m, n, lda, incX, incY) {
+		library[T]().Gerc(m, n, alpha, x, incX, y, incY, a, lda)
+		return
+	}
+	dense.Ger(registry.Kernels[T](), true, &shape, alpha, x, incX, y, incY, a)
 }

@@ -9,71 +9,85 @@ import (
 // For real types, Hermitian means symmetric.
 
 func hemv[T Number](ul Uplo, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) {
-	switch s := fullSquare(ul, n, len(a), lda); {
-	case !s.checkPair(len(x), incX, len(y), incY):
-	case native.Built && isNative(n, lda, incX, incY):
-		library[T]().Hemv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
-	default:
-		dense.Hemv(registry.Kernels[T](), &s.Shape, alpha, a, x, incX, beta, y, incY)
+	s := fullSquare(ul, n, len(a), lda)
+	if !s.checkPair(len(x), incX, len(y), incY) {
+		return
 	}
+	if native.Built && isNative(n, lda, incX, incY) {
+		library[T]().Hemv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
+		return
+	}
+	dense.Hemv(registry.Kernels[T](), &s.Shape, alpha, a, x, incX, beta, y, incY)
 }
 
 func hbmv[T Number](ul Uplo, n, k int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) {
-	switch s := bandSquare(ul, n, k, len(a), lda); {
-	case !s.checkPair(len(x), incX, len(y), incY):
-	case native.Built && isNative(n, lda, incX, incY):
-		library[T]().Hbmv(ul, n, k, alpha, a, lda, x, incX, beta, y, incY)
-	default:
-		dense.Hemv(registry.Kernels[T](), &s.Shape, alpha, a, x, incX, beta, y, incY)
+	s := bandSquare(ul, n, k, len(a), lda)
+	if !s.checkPair(len(x), incX, len(y), incY) {
+		return
 	}
+	if native.Built && isNative(n, lda, incX, incY) {
+		library[T]().Hbmv(ul, n, k, alpha, a, lda, x, incX, beta, y, incY)
+		return
+	}
+	dense.Hemv(registry.Kernels[T](), &s.Shape, alpha, a, x, incX, beta, y, incY)
 }
 
 func hpmv[T Number](ul Uplo, n int, alpha T, ap []T, x []T, incX int, beta T, y []T, incY int) {
-	switch s := packedSquare(ul, n, len(ap)); {
-	case !s.checkPair(len(x), incX, len(y), incY):
-	case native.Built && isNative(n, incX, incY):
-		library[T]().Hpmv(ul, n, alpha, ap, x, incX, beta, y, incY)
-	default:
-		dense.Hemv(registry.Kernels[T](), &s.Shape, alpha, ap, x, incX, beta, y, incY)
+	s := packedSquare(ul, n, len(ap))
+	if !s.checkPair(len(x), incX, len(y), incY) {
+		return
 	}
+	if native.Built && isNative(n, incX, incY) {
+		library[T]().Hpmv(ul, n, alpha, ap, x, incX, beta, y, incY)
+		return
+	}
+	dense.Hemv(registry.Kernels[T](), &s.Shape, alpha, ap, x, incX, beta, y, incY)
 }
 
 func her[T Number](ul Uplo, n int, alpha T, x []T, incX int, a []T, lda int) {
-	switch s := fullSquare(ul, n, len(a), lda); {
-	case !s.checkSingle(len(x), incX):
-	case native.Built && isNative(n, lda, incX):
-		library[T]().Her(ul, n, alpha, x, incX, a, lda)
-	default:
-		dense.Her(registry.Kernels[T](), &s.Shape, alpha, x, incX, a)
+	s := fullSquare(ul, n, len(a), lda)
+	if !s.checkSingle(len(x), incX) {
+		return
 	}
+	if native.Built && isNative(n, lda, incX) {
+		library[T]().Her(ul, n, alpha, x, incX, a, lda)
+		return
+	}
+	dense.Her(registry.Kernels[T](), &s.Shape, alpha, x, incX, a)
 }
 
 func hpr[T Number](ul Uplo, n int, alpha T, x []T, incX int, ap []T) {
-	switch s := packedSquare(ul, n, len(ap)); {
-	case !s.checkSingle(len(x), incX):
-	case native.Built && isNative(n, incX):
-		library[T]().Hpr(ul, n, alpha, x, incX, ap)
-	default:
-		dense.Her(registry.Kernels[T](), &s.Shape, alpha, x, incX, ap)
+	s := packedSquare(ul, n, len(ap))
+	if !s.checkSingle(len(x), incX) {
+		return
 	}
+	if native.Built && isNative(n, incX) {
+		library[T]().Hpr(ul, n, alpha, x, incX, ap)
+		return
+	}
+	dense.Her(registry.Kernels[T](), &s.Shape, alpha, x, incX, ap)
 }
 
 func her2[T Number](ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
-	switch s := fullSquare(ul, n, len(a), lda); {
-	case !s.checkPair(len(x), incX, len(y), incY):
-	case native.Built && isNative(n, lda, incX, incY):
-		library[T]().Her2(ul, n, alpha, x, incX, y, incY, a, lda)
-	default:
-		dense.Her2(registry.Kernels[T](), &s.Shape, alpha, x, incX, y, incY, a)
+	s := fullSquare(ul, n, len(a), lda)
+	if !s.checkPair(len(x), incX, len(y), incY) {
+		return
 	}
+	if native.Built && isNative(n, lda, incX, incY) {
+		library[T]().Her2(ul, n, alpha, x, incX, y, incY, a, lda)
+		return
+	}
+	dense.Her2(registry.Kernels[T](), &s.Shape, alpha, x, incX, y, incY, a)
 }
 
 func hpr2[T Number](ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, ap []T) {
-	switch s := packedSquare(ul, n, len(ap)); {
-	case !s.checkPair(len(x), incX, len(y), incY):
-	case native.Built && isNative(n, incX, incY):
-		library[T]().Hpr2(ul, n, alpha, x, incX, y, incY, ap)
-	default:
-		dense.Her2(registry.Kernels[T](), &s.Shape, alpha, x, incX, y, incY, ap)
+	s := packedSquare(ul, n, len(ap))
+	if !s.checkPair(len(x), incX, len(y), incY) {
+		return
 	}
+	if native.Built && isNative(n, incX, incY) {
+		library[T]().Hpr2(ul, n, alpha, x, incX, y, incY, ap)
+		return
+	}
+	dense.Her2(registry.Kernels[T](), &s.Shape, alpha, x, incX, y, incY, ap)
 }

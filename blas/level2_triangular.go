@@ -7,61 +7,73 @@ import (
 )
 
 func trmv[T Number](ul Uplo, tA Transpose, d Diag, n int, a []T, lda int, x []T, incX int) {
-	switch s := fullSquare(ul, n, len(a), lda); {
-	case !s.checkTriangular(tA, d, len(x), incX):
-	case native.Built && isNative(n, lda, incX):
-		library[T]().Trmv(ul, tA, d, n, a, lda, x, incX)
-	default:
-		dense.Trmv(registry.Kernels[T](), tA, d == Unit, &s.Shape, a, x, incX)
+	s := fullSquare(ul, n, len(a), lda)
+	if !s.checkTriangular(tA, d, len(x), incX) {
+		return
 	}
+	if native.Built && isNative(n, lda, incX) {
+		library[T]().Trmv(ul, tA, d, n, a, lda, x, incX)
+		return
+	}
+	dense.Trmv(registry.Kernels[T](), tA, d == Unit, &s.Shape, a, x, incX)
 }
 
 func tbmv[T Number](ul Uplo, tA Transpose, d Diag, n, k int, a []T, lda int, x []T, incX int) {
-	switch s := bandSquare(ul, n, k, len(a), lda); {
-	case !s.checkTriangular(tA, d, len(x), incX):
-	case native.Built && isNative(n, lda, incX):
-		library[T]().Tbmv(ul, tA, d, n, k, a, lda, x, incX)
-	default:
-		dense.Trmv(registry.Kernels[T](), tA, d == Unit, &s.Shape, a, x, incX)
+	s := bandSquare(ul, n, k, len(a), lda)
+	if !s.checkTriangular(tA, d, len(x), incX) {
+		return
 	}
+	if native.Built && isNative(n, lda, incX) {
+		library[T]().Tbmv(ul, tA, d, n, k, a, lda, x, incX)
+		return
+	}
+	dense.Trmv(registry.Kernels[T](), tA, d == Unit, &s.Shape, a, x, incX)
 }
 
 func tpmv[T Number](ul Uplo, tA Transpose, d Diag, n int, ap []T, x []T, incX int) {
-	switch s := packedSquare(ul, n, len(ap)); {
-	case !s.checkTriangular(tA, d, len(x), incX):
-	case native.Built && isNative(n, incX):
-		library[T]().Tpmv(ul, tA, d, n, ap, x, incX)
-	default:
-		dense.Trmv(registry.Kernels[T](), tA, d == Unit, &s.Shape, ap, x, incX)
+	s := packedSquare(ul, n, len(ap))
+	if !s.checkTriangular(tA, d, len(x), incX) {
+		return
 	}
+	if native.Built && isNative(n, incX) {
+		library[T]().Tpmv(ul, tA, d, n, ap, x, incX)
+		return
+	}
+	dense.Trmv(registry.Kernels[T](), tA, d == Unit, &s.Shape, ap, x, incX)
 }
 
 func trsv[T Number](ul Uplo, tA Transpose, d Diag, n int, a []T, lda int, x []T, incX int) {
-	switch s := fullSquare(ul, n, len(a), lda); {
-	case !s.checkTriangular(tA, d, len(x), incX):
-	case native.Built && isNative(n, lda, incX):
-		library[T]().Trsv(ul, tA, d, n, a, lda, x, incX)
-	default:
-		dense.Trsv(registry.Kernels[T](), tA, d == Unit, &s.Shape, a, x, incX)
+	s := fullSquare(ul, n, len(a), lda)
+	if !s.checkTriangular(tA, d, len(x), incX) {
+		return
 	}
+	if native.Built && isNative(n, lda, incX) {
+		library[T]().Trsv(ul, tA, d, n, a, lda, x, incX)
+		return
+	}
+	dense.Trsv(registry.Kernels[T](), tA, d == Unit, &s.Shape, a, x, incX)
 }
 
 func tbsv[T Number](ul Uplo, tA Transpose, d Diag, n, k int, a []T, lda int, x []T, incX int) {
-	switch s := bandSquare(ul, n, k, len(a), lda); {
-	case !s.checkTriangular(tA, d, len(x), incX):
-	case native.Built && isNative(n, lda, incX):
-		library[T]().Tbsv(ul, tA, d, n, k, a, lda, x, incX)
-	default:
-		dense.Trsv(registry.Kernels[T](), tA, d == Unit, &s.Shape, a, x, incX)
+	s := bandSquare(ul, n, k, len(a), lda)
+	if !s.checkTriangular(tA, d, len(x), incX) {
+		return
 	}
+	if native.Built && isNative(n, lda, incX) {
+		library[T]().Tbsv(ul, tA, d, n, k, a, lda, x, incX)
+		return
+	}
+	dense.Trsv(registry.Kernels[T](), tA, d == Unit, &s.Shape, a, x, incX)
 }
 
 func tpsv[T Number](ul Uplo, tA Transpose, d Diag, n int, ap []T, x []T, incX int) {
-	switch s := packedSquare(ul, n, len(ap)); {
-	case !s.checkTriangular(tA, d, len(x), incX):
-	case native.Built && isNative(n, incX):
-		library[T]().Tpsv(ul, tA, d, n, ap, x, incX)
-	default:
-		dense.Trsv(registry.Kernels[T](), tA, d == Unit, &s.Shape, ap, x, incX)
+	s := packedSquare(ul, n, len(ap))
+	if !s.checkTriangular(tA, d, len(x), incX) {
+		return
 	}
+	if native.Built && isNative(n, incX) {
+		library[T]().Tpsv(ul, tA, d, n, ap, x, incX)
+		return
+	}
+	dense.Trsv(registry.Kernels[T](), tA, d == Unit, &s.Shape, ap, x, incX)
 }

@@ -54,23 +54,25 @@ func checkSided(s Side, ul Uplo, m, n, lenA, lda, lenB, ldb, lenC, ldc int) bool
 }
 
 func symm[T Number](s Side, ul Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
-	switch {
-	case !checkSided(s, ul, m, n, len(a), lda, len(b), ldb, len(c), ldc):
-	case native.Built && isNative(m, n, lda, ldb, ldc):
-		library[T]().Symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
-	default:
-		dense.Symm(registry.Kernels[T](), s == Left, ul == Upper, false, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+	if !checkSided(s, ul, m, n, len(a), lda, len(b), ldb, len(c), ldc) {
+		return
 	}
+	if native.Built && isNative(m, n, lda, ldb, ldc) {
+		library[T]().Symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+		return
+	}
+	dense.Symm(registry.Kernels[T](), s == Left, ul == Upper, false, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 func hemm[T Complex](s Side, ul Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
-	switch {
-	case !checkSided(s, ul, m, n, len(a), lda, len(b), ldb, len(c), ldc):
-	case native.Built && isNative(m, n, lda, ldb, ldc):
-		library[T]().Hemm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
-	default:
-		dense.Symm(registry.Kernels[T](), s == Left, ul == Upper, true, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+	if !checkSided(s, ul, m, n, len(a), lda, len(b), ldb, len(c), ldc) {
+		return
 	}
+	if native.Built && isNative(m, n, lda, ldb, ldc) {
+		library[T]().Hemm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+		return
+	}
+	dense.Symm(registry.Kernels[T](), s == Left, ul == Upper, true, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 func trmm[T Number](s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) {
@@ -84,20 +86,21 @@ func trsm[T Number](s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha T, a 
 func triangular[T Number](solve bool, s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) {
 	checkTranspose(tA)
 	checkDiag(d)
-	switch {
-	case !checkSided(s, ul, m, n, len(a), lda, len(b), ldb, len(b), ldb):
-	case native.Built && isNative(m, n, lda, ldb):
+	if !checkSided(s, ul, m, n, len(a), lda, len(b), ldb, len(b), ldb) {
+		return
+	}
+	if native.Built && isNative(m, n, lda, ldb) {
 		routine := library[T]().Trmm
 		if solve {
 			routine = library[T]().Trsm
 		}
 		routine(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
-	default:
-		dense.Triangular[T]{
-			Solve: solve, Left: s == Left, Upper: ul == Upper, Unit: d == Unit,
-			M: m, N: n, Alpha: alpha, A: dense.Op(tA, a, lda), B: b, LDB: ldb,
-		}.Run(registry.Kernels[T]())
+		return
 	}
+	dense.Triangular[T]{
+		Solve: solve, Left: s == Left, Upper: ul == Upper, Unit: d == Unit,
+		M: m, N: n, Alpha: alpha, A: dense.Op(tA, a, lda), B: b, LDB: ldb,
+	}.Run(registry.Kernels[T]())
 }
 
 // checkRankK checks an update of an n×n C by n×k op(A) and op(B), and reports whether C has elements.
@@ -122,41 +125,45 @@ func checkRankK[T Number](ul Uplo, t, complexTranspose Transpose, n, k, lenA, ld
 }
 
 func syrk[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) {
-	switch {
-	case !checkRankK[T](ul, t, Trans, n, k, len(a), lda, len(a), lda, len(c), ldc):
-	case native.Built && isNative(n, k, lda, ldc):
-		library[T]().Syrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
-	default:
-		dense.Syrk(registry.Kernels[T](), ul == Upper, false, n, k, alpha, dense.Op(t, a, lda), beta, c, ldc)
+	if !checkRankK[T](ul, t, Trans, n, k, len(a), lda, len(a), lda, len(c), ldc) {
+		return
 	}
+	if native.Built && isNative(n, k, lda, ldc) {
+		library[T]().Syrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
+		return
+	}
+	dense.Syrk(registry.Kernels[T](), ul == Upper, false, n, k, alpha, dense.Op(t, a, lda), beta, c, ldc)
 }
 
 func herk[T Complex](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) {
-	switch {
-	case !checkRankK[T](ul, t, ConjTrans, n, k, len(a), lda, len(a), lda, len(c), ldc):
-	case native.Built && isNative(n, k, lda, ldc):
-		library[T]().Herk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
-	default:
-		dense.Syrk(registry.Kernels[T](), ul == Upper, true, n, k, alpha, dense.Op(t, a, lda), beta, c, ldc)
+	if !checkRankK[T](ul, t, ConjTrans, n, k, len(a), lda, len(a), lda, len(c), ldc) {
+		return
 	}
+	if native.Built && isNative(n, k, lda, ldc) {
+		library[T]().Herk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
+		return
+	}
+	dense.Syrk(registry.Kernels[T](), ul == Upper, true, n, k, alpha, dense.Op(t, a, lda), beta, c, ldc)
 }
 
 func syr2k[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
-	switch {
-	case !checkRankK[T](ul, t, Trans, n, k, len(a), lda, len(b), ldb, len(c), ldc):
-	case native.Built && isNative(n, k, lda, ldb, ldc):
-		library[T]().Syr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
-	default:
-		dense.Syr2k(registry.Kernels[T](), ul == Upper, false, n, k, alpha, dense.Op(t, a, lda), dense.Op(t, b, ldb), beta, c, ldc)
+	if !checkRankK[T](ul, t, Trans, n, k, len(a), lda, len(b), ldb, len(c), ldc) {
+		return
 	}
+	if native.Built && isNative(n, k, lda, ldb, ldc) {
+		library[T]().Syr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+		return
+	}
+	dense.Syr2k(registry.Kernels[T](), ul == Upper, false, n, k, alpha, dense.Op(t, a, lda), dense.Op(t, b, ldb), beta, c, ldc)
 }
 
 func her2k[T Complex](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
-	switch {
-	case !checkRankK[T](ul, t, ConjTrans, n, k, len(a), lda, len(b), ldb, len(c), ldc):
-	case native.Built && isNative(n, k, lda, ldb, ldc):
-		library[T]().Her2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
-	default:
-		dense.Syr2k(registry.Kernels[T](), ul == Upper, true, n, k, alpha, dense.Op(t, a, lda), dense.Op(t, b, ldb), beta, c, ldc)
+	if !checkRankK[T](ul, t, ConjTrans, n, k, len(a), lda, len(b), ldb, len(c), ldc) {
+		return
 	}
+	if native.Built && isNative(n, k, lda, ldb, ldc) {
+		library[T]().Her2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+		return
+	}
+	dense.Syr2k(registry.Kernels[T](), ul == Upper, true, n, k, alpha, dense.Op(t, a, lda), dense.Op(t, b, ldb), beta, c, ldc)
 }

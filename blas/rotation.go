@@ -45,35 +45,38 @@ func (Implementation) Srotmg(d1, d2, x1, y1 float32) (p blas.SrotmParams, rd1, r
 }
 
 func rot[T Float](n int, x []T, incX int, y []T, incY int, c, s T) {
-	switch {
-	case !checkPair(n, len(x), incX, len(y), incY):
-	case native.Built && isNativePair(n, incX, incY):
-		library[T]().Rot(n, x, incX, y, incY, c, s)
-	default:
-		dense.Rotate(registry.Kernels[T](), n, x, incX, y, incY, [4]T{c, s, -s, c})
+	if !checkPair(n, len(x), incX, len(y), incY) {
+		return
 	}
+	if native.Built && isNativePair(n, incX, incY) {
+		library[T]().Rot(n, x, incX, y, incY, c, s)
+		return
+	}
+	dense.Rotate(registry.Kernels[T](), n, x, incX, y, incY, [4]T{c, s, -s, c})
 }
 
 // Drotm sets (x[i], y[i]) = H·(x[i], y[i]), for the H of Drotmg.
 func (Implementation) Drotm(n int, x []float64, incX int, y []float64, incY int, p blas.DrotmParams) {
-	switch {
-	case !checkRotm(n, len(x), incX, len(y), incY, p.Flag):
-	case native.Built && isNativePair(n, incX, incY):
-		registry.Get().Native.Real.Drotm(n, x, incX, y, incY, p)
-	default:
-		dense.Rotate(registry.Kernels[float64](), n, x, incX, y, incY, byRows(p.Flag, p.H))
+	if !checkRotm(n, len(x), incX, len(y), incY, p.Flag) {
+		return
 	}
+	if native.Built && isNativePair(n, incX, incY) {
+		registry.Get().Native.Real.Drotm(n, x, incX, y, incY, p)
+		return
+	}
+	dense.Rotate(registry.Kernels[float64](), n, x, incX, y, incY, byRows(p.Flag, p.H))
 }
 
 // Srotm sets (x[i], y[i]) = H·(x[i], y[i]), for the H of Srotmg.
 func (Implementation) Srotm(n int, x []float32, incX int, y []float32, incY int, p blas.SrotmParams) {
-	switch {
-	case !checkRotm(n, len(x), incX, len(y), incY, p.Flag):
-	case native.Built && isNativePair(n, incX, incY):
-		registry.Get().Native.Real.Srotm(n, x, incX, y, incY, p)
-	default:
-		dense.Rotate(registry.Kernels[float32](), n, x, incX, y, incY, byRows(p.Flag, p.H))
+	if !checkRotm(n, len(x), incX, len(y), incY, p.Flag) {
+		return
 	}
+	if native.Built && isNativePair(n, incX, incY) {
+		registry.Get().Native.Real.Srotm(n, x, incX, y, incY, p)
+		return
+	}
+	dense.Rotate(registry.Kernels[float32](), n, x, incX, y, incY, byRows(p.Flag, p.H))
 }
 
 func checkRotm(n, lenX, incX, lenY, incY int, flag blas.Flag) bool {

@@ -98,8 +98,6 @@ func TestBorrowedStructureThatChangesIsAnError(t *testing.T) {
 	for name, corrupt := range map[string]func(x fixture[float64]){
 		"index too large": func(x fixture[float64]) { x.index[2] = 2 },
 		"negative index":  func(x fixture[float64]) { x.index[0] = -1 },
-		"pointer too far": func(x fixture[float64]) { x.rowPtr[3] = 5 },
-		"pointer below 0": func(x fixture[float64]) { x.rowPtr[1] = -1 },
 	} {
 		t.Run(name, func(t *testing.T) {
 			x := small()

@@ -29,6 +29,15 @@ func Gemv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, shape *Shape, alp
 		return
 	}
 	conj := conjugates[T](t)
+	if incX == 1 && incY == 1 && !conj && shape.isOnePanel() {
+		all := kernel.Panel[T]{Data: a[shape.origin:], Rows: shape.Rows, Cols: shape.Cols, Stride: shape.stride}
+		if t == blas.NoTrans {
+			k.DotRows(alpha, &all, x, y)
+		} else {
+			k.AxpyRows(alpha, &all, x, y)
+		}
+		return
+	}
 	if conj {
 		alpha = scalar.Conj(alpha)
 	}

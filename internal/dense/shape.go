@@ -50,6 +50,11 @@ func (s *Shape) row(i int) int {
 
 func (s *Shape) isUpper() bool { return s.below <= 0 }
 
+// isOnePanel reports whether all of a matrix is stored, and is small enough for a single kernel call.
+func (s *Shape) isOnePanel() bool {
+	return s.below == s.Rows-1 && s.above == s.Cols-1 && s.Rows*s.Cols <= panelElements/2
+}
+
 // strict returns a triangle without its diagonal.
 func (s Shape) strict() Shape {
 	if s.isUpper() {

@@ -33,14 +33,14 @@ var avx2 = Family{
 			avx2Float32Gemm5,
 		},
 		rotate: avx2Float32Rotate,
-		gather: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx2Float32Gather1,
 			avx2Float32Gather2,
 			avx2Float32Gather3,
 			avx2Float32Gather4,
 		},
-		scatter: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float32Scatter0,
 			avx2Float32Scatter1,
 			avx2Float32Scatter2,
@@ -78,14 +78,14 @@ var avx2 = Family{
 			avx2Float64Gemm5,
 		},
 		rotate: avx2Float64Rotate,
-		gather: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx2Float64Gather1,
 			avx2Float64Gather2,
 			avx2Float64Gather3,
 			avx2Float64Gather4,
 		},
-		scatter: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Scatter0,
 			avx2Float64Scatter1,
 			avx2Float64Scatter2,
@@ -193,25 +193,25 @@ func avx2Float32Gemm5(n, k int, a *float32, aRowStride, aColStride int, b *float
 
 func avx2Float32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
-func avx2Float32Gather0(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Gather1(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Gather2(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Gather3(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Gather4(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Scatter0(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float32Scatter1(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float32Scatter2(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float32Scatter3(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float32Scatter4(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx2Float32DotWide(n int, x, y *float32) float64
 
@@ -259,25 +259,25 @@ func avx2Float64Gemm5(n, k int, a *float64, aRowStride, aColStride int, b *float
 
 func avx2Float64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
 
-func avx2Float64Gather0(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Gather1(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Gather2(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Gather3(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Gather4(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Scatter0(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Scatter1(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Scatter2(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Scatter3(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx2Float64Scatter4(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx2Complex64Axpy(n int, alpha complex64, x, y *complex64)
 

@@ -35,14 +35,14 @@ var avx512 = Family{
 			avx512Float32Gemm7,
 		},
 		rotate: avx512Float32Rotate,
-		gather: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx512Float32Gather1,
 			avx512Float32Gather2,
 			avx512Float32Gather3,
 			avx512Float32Gather4,
 		},
-		scatter: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float32Scatter0,
 			avx512Float32Scatter1,
 			avx512Float32Scatter2,
@@ -82,14 +82,14 @@ var avx512 = Family{
 			avx512Float64Gemm7,
 		},
 		rotate: avx512Float64Rotate,
-		gather: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx512Float64Gather1,
 			avx512Float64Gather2,
 			avx512Float64Gather3,
 			avx512Float64Gather4,
 		},
-		scatter: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Scatter0,
 			avx512Float64Scatter1,
 			avx512Float64Scatter2,
@@ -201,21 +201,21 @@ func avx512Float32Gemm7(n, k int, a *float32, aRowStride, aColStride int, b *flo
 
 func avx512Float32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
-func avx512Float32Gather1(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx512Float32Gather2(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Gather2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx512Float32Gather3(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Gather3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx512Float32Gather4(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx512Float32Scatter1(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float32Scatter2(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float32Scatter3(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float32Scatter4(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx512Float32DotWide(n int, x, y *float32) float64
 
@@ -265,21 +265,21 @@ func avx512Float64Gemm7(n, k int, a *float64, aRowStride, aColStride int, b *flo
 
 func avx512Float64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
 
-func avx512Float64Gather1(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Gather1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float64Gather2(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Gather2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float64Gather3(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Gather3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float64Gather4(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Gather4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float64Scatter1(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Scatter1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float64Scatter2(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Scatter2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float64Scatter3(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Scatter3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func avx512Float64Scatter4(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Scatter4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx512Complex64Axpy(n int, alpha complex64, x, y *complex64)
 

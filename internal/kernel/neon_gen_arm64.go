@@ -35,14 +35,14 @@ var neon = Family{
 			neonFloat32Gemm7,
 		},
 		rotate: neonFloat32Rotate,
-		gather: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			neonFloat32Gather0,
 			neonFloat32Gather1,
 			neonFloat32Gather2,
 			neonFloat32Gather3,
 			neonFloat32Gather4,
 		},
-		scatter: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			neonFloat32Scatter0,
 			neonFloat32Scatter1,
 			neonFloat32Scatter2,
@@ -82,14 +82,14 @@ var neon = Family{
 			neonFloat64Gemm7,
 		},
 		rotate: neonFloat64Rotate,
-		gather: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			neonFloat64Gather0,
 			neonFloat64Gather1,
 			neonFloat64Gather2,
 			neonFloat64Gather3,
 			neonFloat64Gather4,
 		},
-		scatter: []func(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			neonFloat64Scatter0,
 			neonFloat64Scatter1,
 			neonFloat64Scatter2,
@@ -203,25 +203,25 @@ func neonFloat32Gemm7(n, k int, a *float32, aRowStride, aColStride int, b *float
 
 func neonFloat32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
-func neonFloat32Gather0(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Gather1(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Gather2(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Gather3(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Gather4(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Scatter0(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat32Scatter1(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat32Scatter2(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat32Scatter3(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat32Scatter4(rows int, order *uint16, rowPtr *int64, index *int32, values *float32, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func neonFloat32DotWide(n int, x, y *float32) float64
 
@@ -273,25 +273,25 @@ func neonFloat64Gemm7(n, k int, a *float64, aRowStride, aColStride int, b *float
 
 func neonFloat64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
 
-func neonFloat64Gather0(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Gather1(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Gather2(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Gather3(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Gather4(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Scatter0(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Scatter1(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Scatter2(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Scatter3(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
-func neonFloat64Scatter4(rows int, order *uint16, rowPtr *int64, index *int32, values *float64, entries, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func neonComplex64Axpy(n int, alpha complex64, x, y *complex64)
 

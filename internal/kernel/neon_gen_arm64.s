@@ -9500,980 +9500,1079 @@ skip7:
 skip5:
 	RET
 
-TEXT ·neonFloat32Gather0(SB), NOSPLIT, $0-113
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+TEXT ·neonFloat32Gather0(SB), NOSPLIT, $0-97
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	FMOVS (R3)(R8<<2), F0
+	VMOVI $0, V2.B16
+	TBZ $0, R10, skip4
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	LSL $2, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVS 0(R7), F0
-entry4:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVS (R5)(R9<<2), F3
+	FMOVS (R7)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	ADD $1, R9
+skip4:
+	TBZ $1, R10, skip5
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVS (R4)(R8<<2), F2
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V2.S4, V0.S4
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVS (R5)(R9<<2), F3
+	FMOVS (R7)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVS (R4)(R8<<2), F2
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V2.S4, V0.S4
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	ADD R9<<2, R5, R19
+	FMOVS 4(R19), F3
+	FMOVS (R7)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $2, R9
+skip5:
+	CMP $4, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVS (R4)(R8<<2), F2
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V2.S4, V0.S4
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVS (R5)(R9<<2), F3
+	FMOVS (R7)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVS (R4)(R8<<2), F2
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V2.S4, V0.S4
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry4
-done5:
-	FMOVS F0, 0(R7)
+	ADD R9<<2, R5, R19
+	FMOVS 4(R19), F3
+	FMOVS (R7)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD R9<<2, R4, R19
+	MOVWU 8(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 8(R19), F3
+	FMOVS (R7)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	ADD R9<<2, R4, R19
+	MOVWU 12(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 12(R19), F3
+	FMOVS (R7)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop7
+skip6:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	FMOVS F0, (R3)(R8<<2)
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Gather1(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat32Gather1(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $2, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
 	TBZ $2, R20, skip5
-	FMOVQ 0(R7), F1
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F1
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	FMOVD 0(R7), F1
+	ADD R8<<2, R3, R19
+	FMOVD 0(R19), F1
 	TBZ $0, R20, skip7
-	ADD $8, R7, R19
+	ADD R8<<2, R3, R19
+	ADD $8, R19, R19
 	VLD1 (R19), V1.S[2]
 skip7:
 	B moved4
 skip6:
-	FMOVS 0(R7), F1
+	FMOVS (R3)(R8<<2), F1
 moved4:
-entry8:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVS (R4)(R8<<2), F3
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F3
 	VDUP V3.S[0], V3.S4
 	TBZ $2, R20, skip11
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 0(R19), F2
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVD 0(R19), F2
 	TBZ $0, R20, skip13
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	ADD $8, R19, R19
 	VLD1 (R19), V2.S[2]
 skip13:
 	B moved10
 skip12:
-	FMOVS (R6)(R10<<2), F2
+	FMOVS (R7)(R11<<2), F2
 moved10:
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry8
-done9:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
 	TBZ $2, R20, skip15
-	FMOVQ F1, 0(R7)
+	ADD R8<<2, R3, R19
+	FMOVQ F1, 0(R19)
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD F1, 0(R7)
+	ADD R8<<2, R3, R19
+	FMOVD F1, 0(R19)
 	TBZ $0, R20, skip17
-	ADD $8, R7, R19
+	ADD R8<<2, R3, R19
+	ADD $8, R19, R19
 	VST1 V1.S[2], (R19)
 skip17:
 	B moved14
 skip16:
-	FMOVS F1, 0(R7)
+	FMOVS F1, (R3)(R8<<2)
 moved14:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Gather2(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat32Gather2(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $2, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F1
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F1
 	TBZ $2, R20, skip5
-	FMOVQ 16(R7), F3
+	ADD R8<<2, R3, R19
+	FMOVQ 16(R19), F3
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	FMOVD 16(R7), F3
+	ADD R8<<2, R3, R19
+	FMOVD 16(R19), F3
 	TBZ $0, R20, skip7
-	ADD $24, R7, R19
+	ADD R8<<2, R3, R19
+	ADD $24, R19, R19
 	VLD1 (R19), V3.S[2]
 skip7:
 	B moved4
 skip6:
-	FMOVS 16(R7), F3
+	ADD R8<<2, R3, R19
+	FMOVS 16(R19), F3
 moved4:
-entry8:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVS (R4)(R8<<2), F4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F4
 	VDUP V4.S[0], V4.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V4.S4, V1.S4
 	TBZ $2, R20, skip11
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 16(R19), F2
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVD 16(R19), F2
 	TBZ $0, R20, skip13
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	ADD $24, R19, R19
 	VLD1 (R19), V2.S[2]
 skip13:
 	B moved10
 skip12:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVS 16(R19), F2
 moved10:
 	VFMLA V2.S4, V4.S4, V3.S4
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry8
-done9:
-	FMOVQ F1, 0(R7)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD R8<<2, R3, R19
+	FMOVQ F1, 0(R19)
 	TBZ $2, R20, skip15
-	FMOVQ F3, 16(R7)
+	ADD R8<<2, R3, R19
+	FMOVQ F3, 16(R19)
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD F3, 16(R7)
+	ADD R8<<2, R3, R19
+	FMOVD F3, 16(R19)
 	TBZ $0, R20, skip17
-	ADD $24, R7, R19
+	ADD R8<<2, R3, R19
+	ADD $24, R19, R19
 	VST1 V3.S[2], (R19)
 skip17:
 	B moved14
 skip16:
-	FMOVS F3, 16(R7)
+	ADD R8<<2, R3, R19
+	FMOVS F3, 16(R19)
 moved14:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Gather3(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat32Gather3(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $2, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F1
-	FMOVQ 16(R7), F3
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F1
+	ADD R8<<2, R3, R19
+	FMOVQ 16(R19), F3
 	TBZ $2, R20, skip5
-	FMOVQ 32(R7), F4
+	ADD R8<<2, R3, R19
+	FMOVQ 32(R19), F4
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	FMOVD 32(R7), F4
+	ADD R8<<2, R3, R19
+	FMOVD 32(R19), F4
 	TBZ $0, R20, skip7
-	ADD $40, R7, R19
+	ADD R8<<2, R3, R19
+	ADD $40, R19, R19
 	VLD1 (R19), V4.S[2]
 skip7:
 	B moved4
 skip6:
-	FMOVS 32(R7), F4
+	ADD R8<<2, R3, R19
+	FMOVS 32(R19), F4
 moved4:
-entry8:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVS (R4)(R8<<2), F5
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F5
 	VDUP V5.S[0], V5.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V5.S4, V3.S4
 	TBZ $2, R20, skip11
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 32(R19), F2
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVD 32(R19), F2
 	TBZ $0, R20, skip13
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	ADD $40, R19, R19
 	VLD1 (R19), V2.S[2]
 skip13:
 	B moved10
 skip12:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVS 32(R19), F2
 moved10:
 	VFMLA V2.S4, V5.S4, V4.S4
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry8
-done9:
-	FMOVQ F1, 0(R7)
-	FMOVQ F3, 16(R7)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD R8<<2, R3, R19
+	FMOVQ F1, 0(R19)
+	ADD R8<<2, R3, R19
+	FMOVQ F3, 16(R19)
 	TBZ $2, R20, skip15
-	FMOVQ F4, 32(R7)
+	ADD R8<<2, R3, R19
+	FMOVQ F4, 32(R19)
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD F4, 32(R7)
+	ADD R8<<2, R3, R19
+	FMOVD F4, 32(R19)
 	TBZ $0, R20, skip17
-	ADD $40, R7, R19
+	ADD R8<<2, R3, R19
+	ADD $40, R19, R19
 	VST1 V4.S[2], (R19)
 skip17:
 	B moved14
 skip16:
-	FMOVS F4, 32(R7)
+	ADD R8<<2, R3, R19
+	FMOVS F4, 32(R19)
 moved14:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Gather4(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat32Gather4(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $2, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F1
-	FMOVQ 16(R7), F3
-	FMOVQ 32(R7), F4
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F1
+	ADD R8<<2, R3, R19
+	FMOVQ 16(R19), F3
+	ADD R8<<2, R3, R19
+	FMOVQ 32(R19), F4
 	TBZ $2, R20, skip5
-	FMOVQ 48(R7), F5
+	ADD R8<<2, R3, R19
+	FMOVQ 48(R19), F5
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	FMOVD 48(R7), F5
+	ADD R8<<2, R3, R19
+	FMOVD 48(R19), F5
 	TBZ $0, R20, skip7
-	ADD $56, R7, R19
+	ADD R8<<2, R3, R19
+	ADD $56, R19, R19
 	VLD1 (R19), V5.S[2]
 skip7:
 	B moved4
 skip6:
-	FMOVS 48(R7), F5
+	ADD R8<<2, R3, R19
+	FMOVS 48(R19), F5
 moved4:
-entry8:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVS (R4)(R8<<2), F6
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F6
 	VDUP V6.S[0], V6.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V6.S4, V3.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.S4, V6.S4, V4.S4
 	TBZ $2, R20, skip11
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 48(R19), F2
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVD 48(R19), F2
 	TBZ $0, R20, skip13
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	ADD $56, R19, R19
 	VLD1 (R19), V2.S[2]
 skip13:
 	B moved10
 skip12:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R7, R19
 	FMOVS 48(R19), F2
 moved10:
 	VFMLA V2.S4, V6.S4, V5.S4
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry8
-done9:
-	FMOVQ F1, 0(R7)
-	FMOVQ F3, 16(R7)
-	FMOVQ F4, 32(R7)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD R8<<2, R3, R19
+	FMOVQ F1, 0(R19)
+	ADD R8<<2, R3, R19
+	FMOVQ F3, 16(R19)
+	ADD R8<<2, R3, R19
+	FMOVQ F4, 32(R19)
 	TBZ $2, R20, skip15
-	FMOVQ F5, 48(R7)
+	ADD R8<<2, R3, R19
+	FMOVQ F5, 48(R19)
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD F5, 48(R7)
+	ADD R8<<2, R3, R19
+	FMOVD F5, 48(R19)
 	TBZ $0, R20, skip17
-	ADD $56, R7, R19
+	ADD R8<<2, R3, R19
+	ADD $56, R19, R19
 	VST1 V5.S[2], (R19)
 skip17:
 	B moved14
 skip16:
-	FMOVS F5, 48(R7)
+	ADD R8<<2, R3, R19
+	FMOVS F5, 48(R19)
 moved14:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Scatter0(SB), NOSPLIT, $0-113
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+TEXT ·neonFloat32Scatter0(SB), NOSPLIT, $0-97
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	FMOVD (R3)(R8<<3), F1
+	TBZ $0, R10, skip4
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVD 0(R7), F1
-entry4:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
-	BHS corrupt1
-	FMOVS (R4)(R8<<2), F2
+	FMOVS (R5)(R9<<2), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	FMOVD (R7)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD F0, (R7)(R11<<3)
+	ADD $1, R9
+skip4:
+	TBZ $1, R10, skip5
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVS (R4)(R8<<2), F2
+	FMOVS (R5)(R9<<2), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	FMOVD (R7)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVS (R4)(R8<<2), F2
+	ADD R9<<2, R5, R19
+	FMOVS 4(R19), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	FMOVD (R7)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD F0, (R7)(R11<<3)
+	ADD $2, R9
+skip5:
+	CMP $4, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVS (R4)(R8<<2), F2
+	FMOVS (R5)(R9<<2), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	FMOVD (R7)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry4
-done5:
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 4(R19), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 8(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 8(R19), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 12(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 12(R19), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Scatter1(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat32Scatter1(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
 	TBZ $1, R20, skip5
-	FMOVQ 0(R7), F2
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
 	B moved4
 skip5:
-	FMOVD 0(R7), F2
+	FMOVD (R3)(R8<<3), F2
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVS (R4)(R8<<2), F3
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Scatter2(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat32Scatter2(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F2
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
 	TBZ $1, R20, skip5
-	FMOVQ 16(R7), F3
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
 	B moved4
 skip5:
-	FMOVD 16(R7), F3
+	ADD R8<<3, R3, R19
+	FMOVD 16(R19), F3
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVS (R4)(R8<<2), F4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 16(R19)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Scatter3(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat32Scatter3(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
 	TBZ $1, R20, skip5
-	FMOVQ 32(R7), F4
+	ADD R8<<3, R3, R19
+	FMOVQ 32(R19), F4
 	B moved4
 skip5:
-	FMOVD 32(R7), F4
+	ADD R8<<3, R3, R19
+	FMOVD 32(R19), F4
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVS (R4)(R8<<2), F5
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 32(R19)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat32Scatter4(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat32Scatter4(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	FMOVQ 32(R7), F4
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
+	ADD R8<<3, R3, R19
+	FMOVQ 32(R19), F4
 	TBZ $1, R20, skip5
-	FMOVQ 48(R7), F5
+	ADD R8<<3, R3, R19
+	FMOVQ 48(R19), F5
 	B moved4
 skip5:
-	FMOVD 48(R7), F5
+	ADD R8<<3, R3, R19
+	FMOVD 48(R19), F5
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVS (R4)(R8<<2), F6
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 48(R19)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32DotWide(SB), NOSPLIT, $0-32
@@ -17960,868 +18059,948 @@ skip6:
 skip5:
 	RET
 
-TEXT ·neonFloat64Gather0(SB), NOSPLIT, $0-113
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+TEXT ·neonFloat64Gather0(SB), NOSPLIT, $0-97
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	FMOVD (R3)(R8<<3), F0
+	VMOVI $0, V2.B16
+	TBZ $0, R10, skip4
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVD 0(R7), F0
-entry4:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD (R5)(R9<<3), F3
+	FMOVD (R7)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	ADD $1, R9
+skip4:
+	TBZ $1, R10, skip5
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVD (R4)(R8<<3), F2
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V2.D2, V0.D2
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD (R5)(R9<<3), F3
+	FMOVD (R7)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVD (R4)(R8<<3), F2
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V2.D2, V0.D2
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	ADD R9<<3, R5, R19
+	FMOVD 8(R19), F3
+	FMOVD (R7)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $2, R9
+skip5:
+	CMP $4, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVD (R4)(R8<<3), F2
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V2.D2, V0.D2
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD (R5)(R9<<3), F3
+	FMOVD (R7)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVD (R4)(R8<<3), F2
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V2.D2, V0.D2
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry4
-done5:
-	FMOVD F0, 0(R7)
+	ADD R9<<3, R5, R19
+	FMOVD 8(R19), F3
+	FMOVD (R7)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD R9<<2, R4, R19
+	MOVWU 8(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<3, R5, R19
+	FMOVD 16(R19), F3
+	FMOVD (R7)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	ADD R9<<2, R4, R19
+	MOVWU 12(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<3, R5, R19
+	FMOVD 24(R19), F3
+	FMOVD (R7)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop7
+skip6:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	FMOVD F0, (R3)(R8<<3)
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Gather1(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat64Gather1(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
 	TBZ $1, R20, skip5
-	FMOVQ 0(R7), F1
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F1
 	B moved4
 skip5:
-	FMOVD 0(R7), F1
+	FMOVD (R3)(R8<<3), F1
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVD (R4)(R8<<3), F3
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVD (R5)(R9<<3), F3
 	VDUP V3.D[0], V3.D2
 	TBZ $1, R20, skip9
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F2
 	B moved8
 skip9:
-	FMOVD (R6)(R10<<3), F2
+	FMOVD (R7)(R11<<3), F2
 moved8:
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	TBZ $1, R20, skip11
-	FMOVQ F1, 0(R7)
+	ADD R8<<3, R3, R19
+	FMOVQ F1, 0(R19)
 	B moved10
 skip11:
-	FMOVD F1, 0(R7)
+	FMOVD F1, (R3)(R8<<3)
 moved10:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Gather2(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat64Gather2(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F1
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F1
 	TBZ $1, R20, skip5
-	FMOVQ 16(R7), F3
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
 	B moved4
 skip5:
-	FMOVD 16(R7), F3
+	ADD R8<<3, R3, R19
+	FMOVD 16(R19), F3
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVD (R4)(R8<<3), F4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVD (R5)(R9<<3), F4
 	VDUP V4.D[0], V4.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V4.D2, V1.D2
 	TBZ $1, R20, skip9
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F2
 	B moved8
 skip9:
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVD 16(R19), F2
 moved8:
 	VFMLA V2.D2, V4.D2, V3.D2
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
-	FMOVQ F1, 0(R7)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
+	ADD R8<<3, R3, R19
+	FMOVQ F1, 0(R19)
 	TBZ $1, R20, skip11
-	FMOVQ F3, 16(R7)
+	ADD R8<<3, R3, R19
+	FMOVQ F3, 16(R19)
 	B moved10
 skip11:
-	FMOVD F3, 16(R7)
+	ADD R8<<3, R3, R19
+	FMOVD F3, 16(R19)
 moved10:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Gather3(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat64Gather3(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F1
-	FMOVQ 16(R7), F3
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F1
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
 	TBZ $1, R20, skip5
-	FMOVQ 32(R7), F4
+	ADD R8<<3, R3, R19
+	FMOVQ 32(R19), F4
 	B moved4
 skip5:
-	FMOVD 32(R7), F4
+	ADD R8<<3, R3, R19
+	FMOVD 32(R19), F4
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVD (R4)(R8<<3), F5
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVD (R5)(R9<<3), F5
 	VDUP V5.D[0], V5.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V5.D2, V3.D2
 	TBZ $1, R20, skip9
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 32(R19), F2
 	B moved8
 skip9:
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVD 32(R19), F2
 moved8:
 	VFMLA V2.D2, V5.D2, V4.D2
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
-	FMOVQ F1, 0(R7)
-	FMOVQ F3, 16(R7)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
+	ADD R8<<3, R3, R19
+	FMOVQ F1, 0(R19)
+	ADD R8<<3, R3, R19
+	FMOVQ F3, 16(R19)
 	TBZ $1, R20, skip11
-	FMOVQ F4, 32(R7)
+	ADD R8<<3, R3, R19
+	FMOVQ F4, 32(R19)
 	B moved10
 skip11:
-	FMOVD F4, 32(R7)
+	ADD R8<<3, R3, R19
+	FMOVD F4, 32(R19)
 moved10:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Gather4(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat64Gather4(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F1
-	FMOVQ 16(R7), F3
-	FMOVQ 32(R7), F4
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F1
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
+	ADD R8<<3, R3, R19
+	FMOVQ 32(R19), F4
 	TBZ $1, R20, skip5
-	FMOVQ 48(R7), F5
+	ADD R8<<3, R3, R19
+	FMOVQ 48(R19), F5
 	B moved4
 skip5:
-	FMOVD 48(R7), F5
+	ADD R8<<3, R3, R19
+	FMOVD 48(R19), F5
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVD (R4)(R8<<3), F6
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVD (R5)(R9<<3), F6
 	VDUP V6.D[0], V6.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V6.D2, V3.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.D2, V6.D2, V4.D2
 	TBZ $1, R20, skip9
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 48(R19), F2
 	B moved8
 skip9:
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVD 48(R19), F2
 moved8:
 	VFMLA V2.D2, V6.D2, V5.D2
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
-	FMOVQ F1, 0(R7)
-	FMOVQ F3, 16(R7)
-	FMOVQ F4, 32(R7)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
+	ADD R8<<3, R3, R19
+	FMOVQ F1, 0(R19)
+	ADD R8<<3, R3, R19
+	FMOVQ F3, 16(R19)
+	ADD R8<<3, R3, R19
+	FMOVQ F4, 32(R19)
 	TBZ $1, R20, skip11
-	FMOVQ F5, 48(R7)
+	ADD R8<<3, R3, R19
+	FMOVQ F5, 48(R19)
 	B moved10
 skip11:
-	FMOVD F5, 48(R7)
+	ADD R8<<3, R3, R19
+	FMOVD F5, 48(R19)
 moved10:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Scatter0(SB), NOSPLIT, $0-113
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+TEXT ·neonFloat64Scatter0(SB), NOSPLIT, $0-97
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	FMOVD (R3)(R8<<3), F1
+	TBZ $0, R10, skip4
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVD 0(R7), F1
-entry4:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
-	BHS corrupt1
-	FMOVD (R4)(R8<<3), F2
-	FMOVD (R6)(R10<<3), F0
+	FMOVD (R5)(R9<<3), F2
+	FMOVD (R7)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD F0, (R7)(R11<<3)
+	ADD $1, R9
+skip4:
+	TBZ $1, R10, skip5
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVD (R4)(R8<<3), F2
-	FMOVD (R6)(R10<<3), F0
+	FMOVD (R5)(R9<<3), F2
+	FMOVD (R7)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVD (R4)(R8<<3), F2
-	FMOVD (R6)(R10<<3), F0
+	ADD R9<<3, R5, R19
+	FMOVD 8(R19), F2
+	FMOVD (R7)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R8
-	CMP R9, R8
-	BEQ done5
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	FMOVD F0, (R7)(R11<<3)
+	ADD $2, R9
+skip5:
+	CMP $4, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	FMOVD (R4)(R8<<3), F2
-	FMOVD (R6)(R10<<3), F0
+	FMOVD (R5)(R9<<3), F2
+	FMOVD (R7)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry4
-done5:
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<3, R5, R19
+	FMOVD 8(R19), F2
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 8(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<3, R5, R19
+	FMOVD 16(R19), F2
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 12(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<3, R5, R19
+	FMOVD 24(R19), F2
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Scatter1(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat64Scatter1(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
 	TBZ $1, R20, skip5
-	FMOVQ 0(R7), F2
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
 	B moved4
 skip5:
-	FMOVD 0(R7), F2
+	FMOVD (R3)(R8<<3), F2
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVD (R4)(R8<<3), F3
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVD (R5)(R9<<3), F3
 	VDUP V3.D[0], V3.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Scatter2(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat64Scatter2(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F2
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
 	TBZ $1, R20, skip5
-	FMOVQ 16(R7), F3
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
 	B moved4
 skip5:
-	FMOVD 16(R7), F3
+	ADD R8<<3, R3, R19
+	FMOVD 16(R19), F3
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVD (R4)(R8<<3), F4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVD (R5)(R9<<3), F4
 	VDUP V4.D[0], V4.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 16(R19)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Scatter3(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat64Scatter3(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
 	TBZ $1, R20, skip5
-	FMOVQ 32(R7), F4
+	ADD R8<<3, R3, R19
+	FMOVQ 32(R19), F4
 	B moved4
 skip5:
-	FMOVD 32(R7), F4
+	ADD R8<<3, R3, R19
+	FMOVD 32(R19), F4
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVD (R4)(R8<<3), F5
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVD (R5)(R9<<3), F5
 	VDUP V5.D[0], V5.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 32(R19)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
-TEXT ·neonFloat64Scatter4(SB), NOSPLIT, $0-113
-	MOVD lastLanes+104(FP), R0
+TEXT ·neonFloat64Scatter4(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD rows+0(FP), R0
-	MOVD order+8(FP), R1
-	MOVD ahead+56(FP), R2
-	MOVD index+24(FP), R3
-	MOVD values+32(FP), R4
-	MOVD cols+48(FP), R5
-	MOVD dense+72(FP), R6
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R4, R19
+	ADD R2<<3, R5, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R3, R19
+	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+64(FP), R10
-	ADD R10, R2, R2
-	MOVHU 0(R1), R7
-	ADD $2, R1
-	MOVD rowPtr+16(FP), R10
-	MOVD (R10)(R7<<3), R8
-	ADD R7<<3, R10, R19
-	MOVD 8(R19), R9
-	MOVD entries+40(FP), R10
-	CMP R10, R9
-	BHI corrupt1
-	CMP R9, R8
-	BHS corrupt1
-	MOVD zStride+96(FP), R10
-	MUL R10, R7
-	LSL $3, R7
-	MOVD z+88(FP), R10
-	ADD R10, R7, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	FMOVQ 32(R7), F4
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
+	ADD R8<<3, R3, R19
+	FMOVQ 32(R19), F4
 	TBZ $1, R20, skip5
-	FMOVQ 48(R7), F5
+	ADD R8<<3, R3, R19
+	FMOVQ 48(R19), F5
 	B moved4
 skip5:
-	FMOVD 48(R7), F5
+	ADD R8<<3, R3, R19
+	FMOVD 48(R19), F5
 moved4:
-entry6:
-	MOVWU (R3)(R8<<2), R10
-	CMP R5, R10
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
 	BHS corrupt1
-	MOVD denseStride+80(FP), R11
-	MUL R11, R10
-	FMOVD (R4)(R8<<3), F6
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVD (R5)(R9<<3), F6
 	VDUP V6.D[0], V6.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R7, R19
 	FMOVQ F1, 48(R19)
-	ADD $1, R8
-	CMP R9, R8
-	BNE entry6
-done7:
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R7
-	MOVB R7, ret+112(FP)
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R7
-	MOVB R7, ret+112(FP)
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
 TEXT ·neonComplex64Axpy(SB), NOSPLIT, $0-32

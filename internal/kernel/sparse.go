@@ -2,25 +2,32 @@ package kernel
 
 import "github.com/ballast/ballast/internal/scalar"
 
-// Rows is a block of CSR rows. Its kernels check every row pointer and column index as they meet it,
-// and report false for one that is out of range, because the slices may be borrowed from a user.
+// Row places one row of a block: its number, and its entries, counted from the block's first.
+type Row struct{ Number, Start, Length uint16 }
+
+// Rows is a block of sparse rows. Its kernels trust List, but check each column index as they meet it, and report
+// false for one that is out of range, because Index and Values may be borrowed from a user.
 type Rows[T scalar.Number] struct {
-	// Order lists the rows to visit. None is empty, and each is less than len(RowPtr)−1.
-	Order  []uint16
-	RowPtr []int64
-	Index  []int32
-	Values []T
-	Cols   int
+	// List holds the rows to visit. Their numbers are less than Height, and their entries lie within Values.
+	// It needs the capacity for Lookahead more, whose values do not matter.
+	List         []Row
+	Index        []int32
+	Values       []T
+	Height, Cols int
 	// Each row prefetches the entries at Ahead, which then moves on by AheadStep, at most MaxAheadStep.
 	Ahead, AheadStep int
 }
 
 // sparseKernel is a kernel over Rows whose dense operands are of type D.
-type sparseKernel[T, D any] = func(rows int, order *uint16, rowPtr *int64, index *int32, values *T,
-	entries, cols, ahead, aheadStep int, dense *D, denseStride int, z *D, zStride, lastLanes int) bool
+type sparseKernel[T, D any] = func(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int,
+	dense *D, denseStride int, z *D, zStride, lastLanes int) bool
 
-// MaxAheadStep is the number of entries that one row prefetches.
-const MaxAheadStep = 16
+const (
+	// MaxAheadStep is the number of entries of the next block that one row prefetches.
+	MaxAheadStep = 16
+	// Lookahead is how many rows early the kernels move a row's entries into the first-level cache.
+	Lookahead = 6
+)
 
 // Gather: Z += X·V, for a V of the given width and a compact Z.
 func (s *Set[T]) Gather(x *Rows[T], v []T, vStride, width int, z []T) bool {
@@ -44,7 +51,7 @@ func (s *Set[T]) Scatter(x *Rows[T], z []float64, width int, sums []float64) boo
 
 // eachPanel runs a list of sparse kernels over the columns of Z, and of the dense operand of the given extent.
 func eachPanel[T, D scalar.Number](kernels []sparseKernel[T, D], lanes int, x *Rows[T], dense []D, stride, extent int, z []D, width int) bool {
-	dense, z = dense[:extent], z[:(len(x.RowPtr)-1)*width]
+	dense, z = dense[:extent], z[:x.Height*width]
 	for j, step := 0, lanes*(len(kernels)-1); j < width; j += step {
 		n := min(step, width-j)
 		vectors := (n + lanes - 1) / lanes
@@ -63,6 +70,6 @@ func eachPanel[T, D scalar.Number](kernels []sparseKernel[T, D], lanes int, x *R
 //
 //go:noinline
 func onePanel[T, D scalar.Number](kernel sparseKernel[T, D], x *Rows[T], dense []D, stride int, z []D, width, lastLanes int) bool {
-	return kernel(len(x.Order), first(x.Order, 0), first(x.RowPtr, 0), first(x.Index, len(x.Values)), first(x.Values, 0),
-		len(x.Values), x.Cols, x.Ahead, x.AheadStep, first(dense, 0), stride, first(z, 0), width, lastLanes)
+	return kernel(len(x.List), first(x.List[:len(x.List)+Lookahead], 0), first(x.Index, len(x.Values)), first(x.Values, 0),
+		x.Cols, x.Ahead, x.AheadStep, first(dense, 0), stride, first(z, 0), width, lastLanes)
 }

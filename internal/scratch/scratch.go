@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/stack"
 )
 
 const cacheLine = 64
@@ -25,9 +26,10 @@ func Get[T scalar.Number](n int) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(block)), 1<<class/scalar.Size[T]())[:n]
 }
 
-// Put gives back a slice from Get. It ignores nil.
+// Put gives back a slice from Get, or nil. That is on the heap already, so it need not make its neighbours in a
+// caller's struct escape.
 func Put[T scalar.Number](s []T) {
 	if s != nil {
-		classes[bits.Len(uint(cap(s)*scalar.Size[T]()-1))].Put((*byte)(unsafe.Pointer(unsafe.SliceData(s))))
+		classes[bits.Len(uint(cap(s)*scalar.Size[T]()-1))].Put((*byte)(stack.Hide(unsafe.Pointer(unsafe.SliceData(s)))))
 	}
 }

@@ -7,7 +7,8 @@ package stack
 
 import "unsafe"
 
-// Hide returns p, out of sight of escape analysis. The result must not outlive p or leave its goroutine.
+// Hide returns p, out of sight of escape analysis. Unless p is on the heap, the result must not outlive it or leave
+// its goroutine.
 //
 // It is the runtime's own idiom, a round trip through uintptr with no call between. Reading the integer back through
 // memory instead would leave the compiler unaware that the result is a pointer. The type parameter is there because

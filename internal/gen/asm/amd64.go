@@ -32,7 +32,6 @@ func (m amd64) StoreInt(dst Addr, src Reg, bytes int) {
 func (m amd64) SetInt(dst Reg, value int)   { m.emit("MOVQ $%d, %s", value, dst) }
 func (m amd64) MoveInt(dst, src Reg)        { m.emit("MOVQ %s, %s", src, dst) }
 func (m amd64) AddConst(dst Reg, value int) { m.emit("ADDQ $%d, %s", value, dst) }
-func (m amd64) MulInt(dst, by Reg)          { m.emit("IMULQ %s, %s", by, dst) }
 func (m amd64) ShiftLeft(dst Reg, bits int) { m.emit("SHLQ $%d, %s", bits, dst) }
 func (m amd64) Jump(to Label)               { m.emit("JMP %s", to) }
 func (m amd64) Prefetch(src Addr)           { m.emit("PREFETCHT0 %s", m.addr(src)) }
@@ -45,6 +44,8 @@ func (m amd64) AddInt(dst, a, b Reg) {
 	}
 	m.emit("LEAQ (%s)(%s*1), %s", a, b, dst)
 }
+
+func (m amd64) MulIntFrom(dst Reg, by Addr) { m.emit("IMULQ %s, %s", m.addr(by), dst) }
 
 var amd64Jumps = map[Cond]string{Equal: "JEQ", NotEqual: "JNE", Less: "JLT", AtLeast: "JGE", Above: "JHI", NotBelow: "JCC"}
 

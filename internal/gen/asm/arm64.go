@@ -58,7 +58,6 @@ func (m arm64) StoreInt(dst Addr, src Reg, bytes int) {
 func (m arm64) SetInt(dst Reg, value int)   { m.emit("MOVD $%d, %s", value, dst) }
 func (m arm64) MoveInt(dst, src Reg)        { m.emit("MOVD %s, %s", src, dst) }
 func (m arm64) AddInt(dst, a, b Reg)        { m.emit("ADD %s, %s, %s", b, a, dst) }
-func (m arm64) MulInt(dst, by Reg)          { m.emit("MUL %s, %s", by, dst) }
 func (m arm64) ShiftLeft(dst Reg, bits int) { m.emit("LSL $%d, %s", bits, dst) }
 func (m arm64) Jump(to Label)               { m.emit("B %s", to) }
 func (m arm64) Prefetch(src Addr)           { m.emit("PRFM (%s), PLDL1KEEP", m.pointer(src)) }
@@ -71,6 +70,11 @@ func (m arm64) AddConst(dst Reg, value int) {
 		return
 	}
 	m.emit("ADD $%d, %s", value, dst)
+}
+
+func (m arm64) MulIntFrom(dst Reg, by Addr) {
+	m.LoadInt(arm64Temp, by, 8)
+	m.emit("MUL %s, %s", arm64Temp, dst)
 }
 
 var arm64Jumps = map[Cond]string{Equal: "BEQ", NotEqual: "BNE", Less: "BLT", AtLeast: "BGE", Above: "BHI", NotBelow: "BHS"}

@@ -80,7 +80,7 @@ type integerMachine interface {
 	MoveInt(dst, src Reg)
 	AddInt(dst, a, b Reg)
 	AddConst(dst Reg, value int)
-	MulInt(dst, by Reg)
+	MulIntFrom(dst Reg, by Addr)
 	ShiftLeft(dst Reg, bits int)
 	Jump(to Label)
 	Branch(a Reg, c Cond, b Reg, to Label)

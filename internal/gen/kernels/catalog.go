@@ -19,7 +19,7 @@ const (
 	copySignature   = "(m, n int, src *T, srcStride int, dst *T, dstStride int)"
 	gemmSignature   = "(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int, " +
 		"c *T, cStride int, alpha, beta T, readC bool)"
-	sparseArguments = "(rows int, order *uint16, rowPtr *int64, index *int32, values *T, entries, cols, ahead, aheadStep int, "
+	sparseArguments = "(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int, "
 )
 
 // catalog lists the kernels of one element type.

@@ -36,11 +36,19 @@ func gather(vectors int) func(builder) {
 			for j, sum := range row {
 				b.Load(sum, z.Plus(j*b.Width), k.part(j))
 			}
-			eachEntry(func(value asm.Vec, v asm.Addr) {
-				for j, sum := range row {
-					b.MulAddFrom(sum, value, v.Plus(j*b.Width), k.part(j), spare)
-				}
-			})
+			if vectors == 0 { // two sums, so that each addition need not wait for the one before
+				halves := append(row, b.Zeros(1)...)
+				eachEntry(func(distance int, value asm.Vec, v asm.Addr) {
+					b.MulAddFrom(halves[distance%2], value, v, asm.Whole, spare)
+				})
+				b.Do(asm.Add, sums, sums, halves[1])
+			} else {
+				eachEntry(func(_ int, value asm.Vec, v asm.Addr) {
+					for j, sum := range row {
+						b.MulAddFrom(sum, value, v.Plus(j*b.Width), k.part(j), spare)
+					}
+				})
+			}
 			for j, sum := range row {
 				b.Store(z.Plus(j*b.Width), sum, k.part(j))
 			}
@@ -59,7 +67,7 @@ func scatter(vectors int) func(builder) {
 				row[j] = b.Vec()
 				b.Load(row[j], z.Plus(j*b.Width), k.part(j))
 			}
-			eachEntry(func(value asm.Vec, s asm.Addr) {
+			eachEntry(func(_ int, value asm.Vec, s asm.Addr) {
 				for j := range row {
 					b.Load(sum, s.Plus(j*b.Width), asm.Whole)
 					b.Do(asm.MulAdd, sum, value, row[j])
@@ -78,42 +86,44 @@ func (k sparseKernel) part(vector int) asm.Part {
 }
 
 // entryLoop runs body for each entry of a row, with its value and the row of the dense operand that it selects.
-type entryLoop func(body func(value asm.Vec, dense asm.Addr))
+type entryLoop func(body func(distance int, value asm.Vec, dense asm.Addr))
 
-// eachRow runs body for the rows in order, and returns whether every pointer and index was in range.
+// The fields of a kernel.Row, in bytes.
+const rowNumber, rowStart, rowLength, rowSize = 0, 2, 4, 6
+
+// lookahead is kernel.Lookahead.
+const lookahead = 6
+
+// eachRow runs body for the listed rows, and returns whether every index was in range.
 func (k sparseKernel) eachRow(body func(z asm.Addr, eachEntry entryLoop)) {
-	rows, order, ahead := k.IntArg("rows"), k.IntArg("order"), k.IntArg("ahead")
+	rows, row, ahead, zFirst := k.IntArg("n"), k.IntArg("rows"), k.IntArg("ahead"), k.IntArg("z")
 	index, values, cols, dense := k.IntArg("index"), k.IntArg("values"), k.IntArg("cols"), k.IntArg("dense")
 	k.Consume(rows, 1, func() {
-		z, entry, end, temp := k.Reg(), k.Reg(), k.Reg(), k.Reg()
-		arg := func(name string) asm.Reg {
-			k.LoadInt(temp, k.Arg(name), 8)
-			return temp
-		}
+		z, entry, length, temp := k.Reg(), k.Reg(), k.Reg(), k.Reg()
 		k.Prefetch(asm.Indexed(values, ahead, k.lane))
 		k.Prefetch(asm.Indexed(values, ahead, k.lane).Plus(cacheLine))
 		k.Prefetch(asm.Indexed(index, ahead, 4))
-		k.AddInt(ahead, ahead, arg("aheadStep"))
+		k.LoadInt(temp, k.Arg("aheadStep"), 8)
+		k.AddInt(ahead, ahead, temp)
+		k.LoadInt(temp, asm.At(row, lookahead*rowSize+rowStart), 2)
+		k.Prefetch(asm.Indexed(values, temp, k.lane))
+		k.Prefetch(asm.Indexed(index, temp, 4))
 
-		k.LoadInt(z, asm.At(order, 0), 2)
-		k.AddConst(order, 2)
-		k.LoadInt(entry, asm.Indexed(arg("rowPtr"), z, 8), 8)
-		k.LoadInt(end, asm.Indexed(temp, z, 8).Plus(8), 8)
-		k.Branch(end, asm.Above, arg("entries"), k.corrupt)
-		k.Branch(entry, asm.NotBelow, end, k.corrupt)
+		k.LoadInt(z, asm.At(row, rowNumber), 2)
+		k.LoadInt(entry, asm.At(row, rowStart), 2)
+		k.LoadInt(length, asm.At(row, rowLength), 2)
+		k.AddConst(row, rowSize)
 		if k.vectors > 0 {
-			k.MulInt(z, arg("zStride"))
+			k.MulIntFrom(z, k.Arg("zStride"))
 		}
-		k.ShiftLeft(z, log2(k.Lane))
-		k.AddInt(z, z, arg("z"))
-		body(asm.At(z, 0), func(body func(asm.Vec, asm.Addr)) {
-			k.eachEntry(entry, end, func() {
-				k.LoadInt(temp, asm.Indexed(index, entry, 4), 4)
+		body(asm.Indexed(zFirst, z, k.Lane), func(body func(int, asm.Vec, asm.Addr)) {
+			k.eachEntry(entry, length, func(distance int) {
+				k.LoadInt(temp, asm.Indexed(index, entry, 4).Plus(4*distance), 4)
 				k.Branch(temp, asm.NotBelow, cols, k.corrupt)
 				if k.vectors > 0 {
-					k.MulInt(temp, k.IntArg("denseStride"))
+					k.MulIntFrom(temp, k.Arg("denseStride"))
 				}
-				body(k.value(asm.Indexed(values, entry, k.lane)), asm.Indexed(dense, temp, k.Lane))
+				body(distance, k.value(asm.Indexed(values, entry, k.lane).Plus(k.lane*distance)), asm.Indexed(dense, temp, k.Lane))
 			})
 		})
 	})
@@ -123,22 +133,24 @@ func (k sparseKernel) eachRow(body func(z asm.Addr, eachEntry entryLoop)) {
 	k.returnBool(0)
 }
 
-// eachEntry emits: do { body; entry++ } while entry != end. A single column's body is too short to pay for a taken
-// branch each time, so it is repeated with exits between.
-func (k sparseKernel) eachEntry(entry, end asm.Reg, body func()) {
-	loop, done := k.NewLabel("entry"), k.NewLabel("done")
-	k.Place(loop)
-	if k.vectors == 0 {
-		for range 3 {
-			k.Scope(body)
-			k.AddConst(entry, 1)
-			k.Branch(entry, asm.Equal, end, done)
+// eachEntry runs body for length entries from entry on, with each one's distance from entry. A single column's body is
+// too short to pay for a branch each time, so its entries go one, two, and then four at a time.
+func (k sparseKernel) eachEntry(entry, length asm.Reg, body func(distance int)) {
+	run := func(entries int) func() {
+		return func() {
+			for distance := range entries {
+				k.Scope(func() { body(distance) })
+			}
+			k.AddConst(entry, entries)
 		}
 	}
-	k.Scope(body)
-	k.AddConst(entry, 1)
-	k.Branch(entry, asm.NotEqual, end, loop)
-	k.Place(done)
+	if k.vectors > 0 {
+		k.Consume(length, 1, run(1))
+		return
+	}
+	k.IfSet(length, 0, run(1))
+	k.IfSet(length, 1, run(2))
+	k.Consume(length, 4, run(4))
 }
 
 // value loads one entry into every lane, converting float32 where the arithmetic is in float64.

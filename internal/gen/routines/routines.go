@@ -59,7 +59,8 @@ func (f family) genericSignature(element string) string {
 
 func (f family) field() string { return strings.ToUpper(f.function[:1]) + f.function[1:] }
 
-// Files returns the generated Go, by path from the module's root.
+// Files returns the generated Go, by path from the module's root. The methods are not inlined, because another
+// package cannot see that a generic function called from inlined code lets no operand escape.
 func Files() map[string]string {
 	var methods, fields, tables strings.Builder
 	for _, f := range families {
@@ -73,7 +74,7 @@ func Files() map[string]string {
 				continue
 			}
 			doc := choice.ReplaceAllString(f.doc, map[bool]string{false: "$1", true: "$2"}[in.isComplex()])
-			fmt.Fprintf(&methods, "\n// %s %s.\nfunc (Implementation) %[1]s(%[3]s) %s {\n%s\n}\n", name, doc,
+			fmt.Fprintf(&methods, "\n// %s %s.\n//\n//go:noinline\nfunc (Implementation) %[1]s(%[3]s) %s {\n%s\n}\n", name, doc,
 				in.spell(f.params), in.spell(f.result), f.body(in, f.function+"("+f.arguments(in, "complex(%s, 0)")+")", "float32"))
 			fmt.Fprintf(&tables, "%s: %s {\n%s\n},\n", f.field(), f.genericSignature(in.element),
 				f.body(in, "library."+name+"("+f.arguments(in, "real(%s)")+")", "float64"))
