@@ -79,10 +79,11 @@ func (p *product[T]) run(threaded bool) {
 // cut gives each worker a piece, and then up to a few more while they stay large enough to cost nothing.
 // A cut between columns is free down to one block of B; a cut between rows packs B again.
 func (p *product[T]) cut(workers int) {
-	const piecesEach, freeCols, freeRows = 8, 128, 512
+	const piecesEach, freeRows = 8, 512
+	freeCols := 128
 	p.rowParts, p.colParts = 1, 1
-	if p.half != whole {
-		workers *= 2 // the pieces are unequal
+	if p.half != whole { // the pieces are unequal, so it takes more to share them fairly
+		workers, freeCols = 2*workers, freeCols/2
 	}
 	for pieces := 1; pieces < workers*piecesEach; pieces = p.rowParts * p.colParts {
 		rows, cols := p.m/(2*p.rowParts), p.n/(2*p.colParts)
@@ -103,6 +104,9 @@ func (p *product[T]) cut(workers int) {
 }
 
 func (p *product[T]) Do(piece int) {
+	if p.half == upperHalf { // the largest pieces go first
+		piece += p.colParts - 1 - 2*(piece%p.colParts)
+	}
 	p.region(split(p.m, p.k.TileRows, piece/p.colParts, p.rowParts), split(p.n, p.k.TileCols, piece%p.colParts, p.colParts))
 }
 

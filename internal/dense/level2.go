@@ -57,7 +57,11 @@ func Hemv[T scalar.Number](k *kernel.Set[T], shape *Shape, alpha T, a, x []T, in
 	}
 	in, out := stage(k, n, x, incX, false), stage(k, n, y, incY, false)
 	for i, v := range in.data {
-		out.data[i] += alpha * scalar.Scale(a[shape.row(i)+i], v)
+		if diagonal := a[shape.row(i)+i]; scalar.IsComplex[T]() {
+			out.data[i] += alpha * scalar.Scale(diagonal, v)
+		} else {
+			out.data[i] += alpha * (diagonal * v)
+		}
 	}
 	s := sweep[T]{op: mirror, k: k, shape: shape.strict(), a: a, alpha: alpha, x: in.data, y: out.data}
 	s.run()

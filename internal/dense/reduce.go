@@ -147,9 +147,25 @@ func maxAbs[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) float64 {
 	return largest
 }
 
+// scan returns the first index of the greatest size that is not NaN, and that size.
 func scan[T scalar.Number](n int, x []T, inc int) (index int, largest float64) {
+	switch x := any(&x).(type) {
+	case *[]float64:
+		return scanReal(n, *x, inc)
+	case *[]float32:
+		return scanReal(n, *x, inc)
+	}
 	for i := range n {
 		if size := scalar.Abs1(x[i*inc]); size > largest {
+			index, largest = i, size
+		}
+	}
+	return index, largest
+}
+
+func scanReal[T scalar.Float](n int, x []T, inc int) (index int, largest float64) {
+	for i := range n {
+		if size := math.Abs(float64(x[i*inc])); size > largest {
 			index, largest = i, size
 		}
 	}

@@ -123,11 +123,13 @@ func (s *sweep[T]) row(i int, cols span) {
 	}
 	factor, y := s.alpha*s.x[i], s.y[cols.from:][:len(a)]
 	switch s.op {
-	case multiplyTransposed:
-		for j, v := range a {
-			y[j] += factor * v
+	case multiplyTransposed, mirror:
+		if s.op == multiplyTransposed || !scalar.IsComplex[T]() {
+			for j, v := range a {
+				y[j] += factor * v
+			}
+			return
 		}
-	case mirror:
 		for j, v := range a {
 			y[j] += factor * scalar.Conj(v)
 		}

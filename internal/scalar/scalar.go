@@ -24,7 +24,11 @@ func Size[T Number]() int {
 
 // IsComplex reports whether T has an imaginary part.
 func IsComplex[T Number]() bool {
-	one := T(1) // of the two 8-byte types, only complex64 starts its one with a float32 one
+	one := T(1)
+	if unsafe.Alignof(float64(0)) == 8 {
+		return unsafe.Sizeof(one) > unsafe.Alignof(one)
+	}
+	// Of the two 8-byte types, only complex64 starts its one with a float32 one.
 	return unsafe.Sizeof(one) == 16 || unsafe.Sizeof(one) == 8 && *(*float32)(unsafe.Pointer(&one)) == 1
 }
 
