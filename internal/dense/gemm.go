@@ -10,8 +10,8 @@ import (
 // Blocking. A strip of A, depthBytes a row, stays in the first-level cache while the kernel runs it against a block of
 // B, which is packed into the second. A itself is packed only where it is transposed or conjugated.
 const (
-	depthBytes  = 2 << 10
-	bBlockBytes = 256 << 10
+	depthBytes  = 3 << 10
+	bBlockBytes = 288 << 10
 	blockRows   = 1024 // of A and C that share one packing of B
 	// An operand that spans no more than this stays in cache as it is, whatever its stride.
 	unpackedBytes = 32 << 10

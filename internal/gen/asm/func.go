@@ -123,6 +123,3 @@ func (f *Func) IfSet(a Reg, bit int, body func()) {
 	f.Scope(body)
 	f.Place(skip)
 }
-
-// Align starts the next instruction on a cache line, for the head of a hot loop.
-func (f *Func) Align() { f.emit("PCALIGN $64") }
