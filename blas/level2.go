@@ -19,7 +19,7 @@ func gemv[T Number](tA Transpose, m, n int, alpha T, a []T, lda int, x []T, incX
 	require(vectorFits(lenX, incX, len(x)), shortX)
 	require(vectorFits(lenY, incY, len(y)), shortY)
 	require(fits(m, n, lda, len(a)), shortA)
-	if native.Built && isNative(m, n, lda, incX, incY) {
+	if native.Built && isNative(lda) && isNativePair(max(m, n), incX, incY) {
 		library[T]().Gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 		return
 	}
@@ -42,7 +42,7 @@ func gbmv[T Number](tA Transpose, m, n, kL, kU int, alpha T, a []T, lda int, x [
 	require(fits(min(m-kL, n)+kL, kL+kU+1, lda, len(a)), shortA)
 	require(vectorFits(lenX, incX, len(x)), shortX)
 	require(vectorFits(lenY, incY, len(y)), shortY)
-	if native.Built && isNative(m, n, lda, incX, incY) {
+	if native.Built && isNative(lda) && isNativePair(max(m, n), incX, incY) {
 		library[T]().Gbmv(tA, m, n, kL, kU, alpha, a, lda, x, incX, beta, y, incY)
 		return
 	}
@@ -69,7 +69,7 @@ func ger[T Number](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, l
 	if !checkRankOne(m, n, len(x), incX, len(y), incY, len(a), lda) {
 		return
 	}
-	if native.Built && isNative(m, n, lda, incX, incY) {
+	if native.Built && isNative(lda) && isNativePair(max(m, n), incX, incY) {
 		library[T]().Ger(m, n, alpha, x, incX, y, incY, a, lda)
 		return
 	}
@@ -81,7 +81,7 @@ func gerc[T Complex](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T,
 	if !checkRankOne(m, n, len(x), incX, len(y), incY, len(a), lda) {
 		return
 	}
-	if native.Built && isNative(m, n, lda, incX, incY) {
+	if native.Built && isNative(lda) && isNativePair(max(m, n), incX, incY) {
 		library[T]().Gerc(m, n, alpha, x, incX, y, incY, a, lda)
 		return
 	}

@@ -13,7 +13,7 @@ func hemv[T Number](ul Uplo, n int, alpha T, a []T, lda int, x []T, incX int, be
 	if !s.checkPair(len(x), incX, len(y), incY) {
 		return
 	}
-	if native.Built && isNative(n, lda, incX, incY) {
+	if native.Built && isNative(lda) && isNativePair(n, incX, incY) {
 		library[T]().Hemv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 		return
 	}
@@ -25,7 +25,7 @@ func hbmv[T Number](ul Uplo, n, k int, alpha T, a []T, lda int, x []T, incX int,
 	if !s.checkPair(len(x), incX, len(y), incY) {
 		return
 	}
-	if native.Built && isNative(n, lda, incX, incY) {
+	if native.Built && isNative(lda) && isNativePair(n, incX, incY) {
 		library[T]().Hbmv(ul, n, k, alpha, a, lda, x, incX, beta, y, incY)
 		return
 	}
@@ -37,7 +37,7 @@ func hpmv[T Number](ul Uplo, n int, alpha T, ap []T, x []T, incX int, beta T, y 
 	if !s.checkPair(len(x), incX, len(y), incY) {
 		return
 	}
-	if native.Built && isNative(n, incX, incY) {
+	if native.Built && isNativePair(n, incX, incY) {
 		library[T]().Hpmv(ul, n, alpha, ap, x, incX, beta, y, incY)
 		return
 	}
@@ -49,7 +49,7 @@ func her[T Number](ul Uplo, n int, alpha T, x []T, incX int, a []T, lda int) {
 	if !s.checkSingle(len(x), incX) {
 		return
 	}
-	if native.Built && isNative(n, lda, incX) {
+	if native.Built && isNative(lda) && isNativePair(n, incX, 1) {
 		library[T]().Her(ul, n, alpha, x, incX, a, lda)
 		return
 	}
@@ -61,7 +61,7 @@ func hpr[T Number](ul Uplo, n int, alpha T, x []T, incX int, ap []T) {
 	if !s.checkSingle(len(x), incX) {
 		return
 	}
-	if native.Built && isNative(n, incX) {
+	if native.Built && isNativePair(n, incX, 1) {
 		library[T]().Hpr(ul, n, alpha, x, incX, ap)
 		return
 	}
@@ -73,7 +73,7 @@ func her2[T Number](ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a
 	if !s.checkPair(len(x), incX, len(y), incY) {
 		return
 	}
-	if native.Built && isNative(n, lda, incX, incY) {
+	if native.Built && isNative(lda) && isNativePair(n, incX, incY) {
 		library[T]().Her2(ul, n, alpha, x, incX, y, incY, a, lda)
 		return
 	}
@@ -85,7 +85,7 @@ func hpr2[T Number](ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a
 	if !s.checkPair(len(x), incX, len(y), incY) {
 		return
 	}
-	if native.Built && isNative(n, incX, incY) {
+	if native.Built && isNativePair(n, incX, incY) {
 		library[T]().Hpr2(ul, n, alpha, x, incX, y, incY, ap)
 		return
 	}

@@ -11,7 +11,7 @@ func trmv[T Number](ul Uplo, tA Transpose, d Diag, n int, a []T, lda int, x []T,
 	if !s.checkTriangular(tA, d, len(x), incX) {
 		return
 	}
-	if native.Built && isNative(n, lda, incX) {
+	if native.Built && isNative(lda) && isNativePair(n, incX, 1) {
 		library[T]().Trmv(ul, tA, d, n, a, lda, x, incX)
 		return
 	}
@@ -23,7 +23,7 @@ func tbmv[T Number](ul Uplo, tA Transpose, d Diag, n, k int, a []T, lda int, x [
 	if !s.checkTriangular(tA, d, len(x), incX) {
 		return
 	}
-	if native.Built && isNative(n, lda, incX) {
+	if native.Built && isNative(lda) && isNativePair(n, incX, 1) {
 		library[T]().Tbmv(ul, tA, d, n, k, a, lda, x, incX)
 		return
 	}
@@ -35,7 +35,7 @@ func tpmv[T Number](ul Uplo, tA Transpose, d Diag, n int, ap []T, x []T, incX in
 	if !s.checkTriangular(tA, d, len(x), incX) {
 		return
 	}
-	if native.Built && isNative(n, incX) {
+	if native.Built && isNativePair(n, incX, 1) {
 		library[T]().Tpmv(ul, tA, d, n, ap, x, incX)
 		return
 	}
@@ -47,7 +47,7 @@ func trsv[T Number](ul Uplo, tA Transpose, d Diag, n int, a []T, lda int, x []T,
 	if !s.checkTriangular(tA, d, len(x), incX) {
 		return
 	}
-	if native.Built && isNative(n, lda, incX) {
+	if native.Built && isNative(lda) && isNativePair(n, incX, 1) {
 		library[T]().Trsv(ul, tA, d, n, a, lda, x, incX)
 		return
 	}
@@ -59,7 +59,7 @@ func tbsv[T Number](ul Uplo, tA Transpose, d Diag, n, k int, a []T, lda int, x [
 	if !s.checkTriangular(tA, d, len(x), incX) {
 		return
 	}
-	if native.Built && isNative(n, lda, incX) {
+	if native.Built && isNative(lda) && isNativePair(n, incX, 1) {
 		library[T]().Tbsv(ul, tA, d, n, k, a, lda, x, incX)
 		return
 	}
@@ -71,7 +71,7 @@ func tpsv[T Number](ul Uplo, tA Transpose, d Diag, n int, ap []T, x []T, incX in
 	if !s.checkTriangular(tA, d, len(x), incX) {
 		return
 	}
-	if native.Built && isNative(n, incX) {
+	if native.Built && isNativePair(n, incX, 1) {
 		library[T]().Tpsv(ul, tA, d, n, ap, x, incX)
 		return
 	}

@@ -7,6 +7,7 @@ package dense
 
 import (
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
 )
 
@@ -29,10 +30,10 @@ func Axpy[T scalar.Number](k *kernel.Set[T], n int, alpha T, x []T, incX int, y 
 	}
 }
 
-// Copy: y = x.
+// Copy: y = x. gonum's mat copies between overlapping views with it, so those are never cut into pieces.
 func Copy[T scalar.Number](n int, x []T, incX int, y []T, incY int) {
 	switch {
-	case isLong[T](n):
+	case isLong[T](n) && !memory.Intersect(x[:1+(n-1)*max(incX, -incX)], y[:1+(n-1)*max(incY, -incY)]):
 		longVectors[T]{op: opCopy, n: n, x: x, incX: incX, y: y, incY: incY}.update()
 	case incX == 1 && incY == 1:
 		copy(y, x[:n])

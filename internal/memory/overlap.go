@@ -37,3 +37,9 @@ func (r Region) Overlaps(other Region) bool {
 	}
 	return false
 }
+
+// Intersect reports whether two non-empty slices share an element.
+func Intersect[T any](x, y []T) bool {
+	address := func(element *T) uintptr { return uintptr(unsafe.Pointer(element)) }
+	return address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
+}
