@@ -11,6 +11,7 @@ import (
 
 type config struct {
 	path       string // empty for a generated problem
+	zeroBased  bool
 	recipe     recipe
 	lambda     float64
 	iterations int
@@ -23,6 +24,7 @@ func (c *config) flagSet() *flag.FlagSet {
 	flags.IntVar(&c.recipe.cols, "cols", 1000, "columns of the generated problem")
 	flags.IntVar(&c.recipe.perRow, "per-row", 10, "mean entries in a row of the generated problem")
 	flags.IntVar(&c.recipe.classes, "classes", 2, "classes of the generated problem")
+	flags.BoolVar(&c.zeroBased, "zero-based", false, "FILE counts its columns from 0, as scikit-learn writes them")
 	flags.Float64Var(&c.lambda, "lambda", 1, "strength of the L2 penalty")
 	flags.IntVar(&c.iterations, "iterations", 100, "most Newton steps to take")
 	return flags
@@ -53,11 +55,13 @@ func parseFlags(args []string) (c config, err error) {
 		return c, fmt.Errorf("-lambda is %v, but must be finite and at least 0", c.lambda)
 	case c.iterations < 0:
 		return c, fmt.Errorf("-iterations is %d, but must be at least 0", c.iterations)
+	case c.path == "" && c.zeroBased:
+		return c, errors.New("-zero-based describes a FILE, but none is given")
 	case c.path == "":
 		return c, checkRecipe(c.recipe)
 	}
 	flags.Visit(func(f *flag.Flag) {
-		if f.Name != "lambda" && f.Name != "iterations" {
+		if f.Name != "lambda" && f.Name != "iterations" && f.Name != "zero-based" {
 			err = fmt.Errorf("-%s describes a generated problem, so it cannot go with a FILE", f.Name)
 		}
 	})

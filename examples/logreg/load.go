@@ -13,7 +13,7 @@ import (
 )
 
 // load reads a problem from a LIBSVM file.
-func load(ctx context.Context, path string) (problem, error) {
+func load(ctx context.Context, path string, zeroBased bool) (problem, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return problem{}, err
@@ -23,9 +23,13 @@ func load(ctx context.Context, path string) (problem, error) {
 	stop := context.AfterFunc(ctx, closeFile) // closing fails the read, even one that waits on a pipe
 	defer stop()
 
-	x, labels, err := libsvm.Read[float64](file)
+	var options []libsvm.Option
+	if zeroBased {
+		options = append(options, libsvm.ZeroBased())
+	}
+	x, labels, err := libsvm.Read[float64](file, options...)
 	if errors.Is(err, libsvm.ErrZeroIndex) {
-		return problem{}, fmt.Errorf("%s: %w; logreg reads one-based files, so add 1 to every index", path, err)
+		return problem{}, fmt.Errorf("%s: %w; in logreg, that is the flag -zero-based", path, err)
 	}
 	if err != nil {
 		return problem{}, fmt.Errorf("%s: %w", path, err)

@@ -70,7 +70,7 @@ func train(ctx context.Context, c config, stdout io.Writer, progress *log.Logger
 	progress.Printf("backend: %v", backend.Current())
 	var p problem
 	if c.path != "" {
-		p, err = load(ctx, c.path)
+		p, err = load(ctx, c.path, c.zeroBased)
 	} else {
 		p, err = generate(ctx, c.recipe)
 	}

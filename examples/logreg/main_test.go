@@ -105,6 +105,13 @@ func TestKnownMinima(t *testing.T) {
 	}
 }
 
+func TestZeroBasedFile(t *testing.T) {
+	got, want := fit(t, "-zero-based", writeFile(t, "0 0:1 2:1\n1 1:3\n")), fit(t, writeFile(t, "0 1:1 3:1\n1 2:3\n"))
+	if got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestSeparableWithoutPenalty(t *testing.T) {
 	got := fit(t, "-lambda", "0", writeFile(t, "0 1:-1\n1 1:2\n"))
 	if got.objective > 1e-12 || got.correct != 2 || !strings.Contains(got.stderr, "separable") {
@@ -187,7 +194,7 @@ func TestBadFiles(t *testing.T) {
 		"1 1:1\n+1.0 2:1\n":           "every row has label 1",
 		"1 1:1\n2.5 1:2\n4 1:3\n":     "regression target",
 		"1 1:1\n0 1:2,5\n":            "train.svm: libsvm: line 2",
-		"1 0:1\n0 1:1\n":              "add 1 to every index",
+		"1 0:1\n0 1:1\n":              "the flag -zero-based",
 		"1 1:1e200\n0 1:-1e200 2:1\n": "overflowed",
 	} {
 		wantFailure(t.Context(), t, exitFailure, message, writeFile(t, file))
