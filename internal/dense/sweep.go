@@ -19,6 +19,7 @@ const (
 	panelElements = 32 << 10 // in one kernel call
 	rowGroup      = 4        // rows that the kernels take together
 	shortRow      = 8        // a row of fewer elements is not worth a kernel call
+	narrowBand    = 64       // diagonals
 )
 
 // sweep is one pass over the stored elements of a matrix, with contiguous vectors.
@@ -45,6 +46,12 @@ func (s *sweep[T]) region(rows, cols span) {
 		s.rectangle(rows, stored(rows.from))
 		return
 	}
+	if whole := rows.within(span{cols.from + below, cols.to - above}); whole.len() >= rowGroup && s.hasBandKernel() {
+		s.region(span{rows.from, whole.from}, cols)
+		s.band(whole)
+		s.region(span{whole.to, rows.to}, cols)
+		return
+	}
 	// Each group of rows is a rectangle with ragged ends.
 	for i := rows.from; i < rows.to; i += rowGroup {
 		group := span{i, min(i+rowGroup, rows.to)}
@@ -64,6 +71,29 @@ func (s *sweep[T]) region(rows, cols span) {
 			if common.to < own.to {
 				s.row(i, span{common.to, own.to})
 			}
+		}
+	}
+}
+
+// hasBandKernel reports whether the matrix is a band so narrow that its rows' ragged ends would be most of the work.
+func (s *sweep[T]) hasBandKernel() bool {
+	isProduct := s.op == multiply || s.op == multiplyTransposed || s.op == mirror && !scalar.IsComplex[T]()
+	return isProduct && s.shape.diagonals() > 0 && s.shape.diagonals() <= narrowBand
+}
+
+// band passes over rows that have all of the band's diagonals.
+func (s *sweep[T]) band(rows span) {
+	const height = panelElements / narrowBand
+	for i := rows.from; i < rows.to; i += min(height, rows.to-i) {
+		j := i - s.shape.below
+		a := kernel.Panel[T]{
+			Data: s.a[s.shape.row(i)+j:], Rows: min(height, rows.to-i), Cols: s.shape.diagonals(), Stride: s.shape.stride + 1,
+		}
+		if s.op != multiplyTransposed {
+			s.k.DotBand(s.alpha, &a, s.x[j:], s.y[i:])
+		}
+		if s.op != multiply {
+			s.k.AxpyBand(s.alpha, &a, s.x[i:], s.y[j:])
 		}
 	}
 }

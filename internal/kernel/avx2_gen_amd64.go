@@ -21,6 +21,8 @@ var avx2 = Family{
 		dotRows:       avx2Float32DotRows,
 		axpyRows:      avx2Float32AxpyRows,
 		updateRows:    avx2Float32UpdateRows,
+		dotBand:       avx2Float32DotBand,
+		axpyBand:      avx2Float32AxpyBand,
 		mirrorRows:    avx2Float32MirrorRows,
 		packTiles:     avx2Float32PackTiles,
 		transpose:     avx2Float32Transpose,
@@ -66,6 +68,8 @@ var avx2 = Family{
 		dotRows:       avx2Float64DotRows,
 		axpyRows:      avx2Float64AxpyRows,
 		updateRows:    avx2Float64UpdateRows,
+		dotBand:       avx2Float64DotBand,
+		axpyBand:      avx2Float64AxpyBand,
 		mirrorRows:    avx2Float64MirrorRows,
 		packTiles:     avx2Float64PackTiles,
 		transpose:     avx2Float64Transpose,
@@ -109,6 +113,8 @@ var avx2 = Family{
 		dotRows:       avx2Complex64DotRows,
 		axpyRows:      avx2Complex64AxpyRows,
 		updateRows:    avx2Complex64UpdateRows,
+		dotBand:       avx2Complex64DotBand,
+		axpyBand:      avx2Complex64AxpyBand,
 		mirrorRows:    avx2Complex64MirrorRows,
 		packTiles:     avx2Complex64PackTiles,
 		transpose:     avx2Complex64Transpose,
@@ -137,6 +143,8 @@ var avx2 = Family{
 		dotRows:       avx2Complex128DotRows,
 		axpyRows:      avx2Complex128AxpyRows,
 		updateRows:    avx2Complex128UpdateRows,
+		dotBand:       avx2Complex128DotBand,
+		axpyBand:      avx2Complex128AxpyBand,
 		mirrorRows:    avx2Complex128MirrorRows,
 		packTiles:     avx2Complex128PackTiles,
 		transpose:     avx2Complex128Transpose,
@@ -172,6 +180,10 @@ func avx2Float32DotRows(m, n int, alpha float32, a *float32, stride, growth int,
 func avx2Float32AxpyRows(m, n int, alpha float32, a *float32, stride, growth int, x, y *float32)
 
 func avx2Float32UpdateRows(m, n int, alpha float32, a *float32, stride, growth int, x, y *float32)
+
+func avx2Float32DotBand(m, n int, alpha float32, a *float32, stride, growth int, x, y *float32)
+
+func avx2Float32AxpyBand(m, n int, alpha float32, a *float32, stride, growth int, x, y *float32)
 
 func avx2Float32MirrorRows(m, n int, alpha float32, a *float32, stride, growth int, x, y, xRows, yCols *float32)
 
@@ -239,6 +251,10 @@ func avx2Float64AxpyRows(m, n int, alpha float64, a *float64, stride, growth int
 
 func avx2Float64UpdateRows(m, n int, alpha float64, a *float64, stride, growth int, x, y *float64)
 
+func avx2Float64DotBand(m, n int, alpha float64, a *float64, stride, growth int, x, y *float64)
+
+func avx2Float64AxpyBand(m, n int, alpha float64, a *float64, stride, growth int, x, y *float64)
+
 func avx2Float64MirrorRows(m, n int, alpha float64, a *float64, stride, growth int, x, y, xRows, yCols *float64)
 
 func avx2Float64PackTiles(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
@@ -301,6 +317,10 @@ func avx2Complex64AxpyRows(m, n int, alpha complex64, a *complex64, stride, grow
 
 func avx2Complex64UpdateRows(m, n int, alpha complex64, a *complex64, stride, growth int, x, y *complex64)
 
+func avx2Complex64DotBand(m, n int, alpha complex64, a *complex64, stride, growth int, x, y *complex64)
+
+func avx2Complex64AxpyBand(m, n int, alpha complex64, a *complex64, stride, growth int, x, y *complex64)
+
 func avx2Complex64MirrorRows(m, n int, alpha complex64, a *complex64, stride, growth int, x, y, xRows, yCols *complex64)
 
 func avx2Complex64PackTiles(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
@@ -340,6 +360,10 @@ func avx2Complex128DotRows(m, n int, alpha complex128, a *complex128, stride, gr
 func avx2Complex128AxpyRows(m, n int, alpha complex128, a *complex128, stride, growth int, x, y *complex128)
 
 func avx2Complex128UpdateRows(m, n int, alpha complex128, a *complex128, stride, growth int, x, y *complex128)
+
+func avx2Complex128DotBand(m, n int, alpha complex128, a *complex128, stride, growth int, x, y *complex128)
+
+func avx2Complex128AxpyBand(m, n int, alpha complex128, a *complex128, stride, growth int, x, y *complex128)
 
 func avx2Complex128MirrorRows(m, n int, alpha complex128, a *complex128, stride, growth int, x, y, xRows, yCols *complex128)
 

@@ -49,6 +49,7 @@ type Set[T scalar.Number] struct {
 	dot                           func(n int, x, y *T) T
 	sumSquares, sumAbs, maxAbs    func(n int, x *T) float64
 	dotRows, axpyRows, updateRows func(m, n int, alpha T, a *T, stride, growth int, x, y *T)
+	dotBand, axpyBand             func(m, n int, alpha T, a *T, stride, growth int, x, y *T)
 	mirrorRows                    func(m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T)
 	packTiles, transpose          func(m, n int, src *T, srcStride int, dst *T, dstStride int)
 	// gemm has a kernel for each count of rows, from one.

@@ -21,6 +21,8 @@ var neon = Family{
 		dotRows:       neonFloat32DotRows,
 		axpyRows:      neonFloat32AxpyRows,
 		updateRows:    neonFloat32UpdateRows,
+		dotBand:       neonFloat32DotBand,
+		axpyBand:      neonFloat32AxpyBand,
 		mirrorRows:    neonFloat32MirrorRows,
 		packTiles:     neonFloat32PackTiles,
 		transpose:     neonFloat32Transpose,
@@ -68,6 +70,8 @@ var neon = Family{
 		dotRows:       neonFloat64DotRows,
 		axpyRows:      neonFloat64AxpyRows,
 		updateRows:    neonFloat64UpdateRows,
+		dotBand:       neonFloat64DotBand,
+		axpyBand:      neonFloat64AxpyBand,
 		mirrorRows:    neonFloat64MirrorRows,
 		packTiles:     neonFloat64PackTiles,
 		transpose:     neonFloat64Transpose,
@@ -113,6 +117,8 @@ var neon = Family{
 		dotRows:       neonComplex64DotRows,
 		axpyRows:      neonComplex64AxpyRows,
 		updateRows:    neonComplex64UpdateRows,
+		dotBand:       neonComplex64DotBand,
+		axpyBand:      neonComplex64AxpyBand,
 		mirrorRows:    neonComplex64MirrorRows,
 		packTiles:     neonComplex64PackTiles,
 		transpose:     neonComplex64Transpose,
@@ -142,6 +148,8 @@ var neon = Family{
 		dotRows:       neonComplex128DotRows,
 		axpyRows:      neonComplex128AxpyRows,
 		updateRows:    neonComplex128UpdateRows,
+		dotBand:       neonComplex128DotBand,
+		axpyBand:      neonComplex128AxpyBand,
 		mirrorRows:    neonComplex128MirrorRows,
 		packTiles:     neonComplex128PackTiles,
 		transpose:     neonComplex128Transpose,
@@ -178,6 +186,10 @@ func neonFloat32DotRows(m, n int, alpha float32, a *float32, stride, growth int,
 func neonFloat32AxpyRows(m, n int, alpha float32, a *float32, stride, growth int, x, y *float32)
 
 func neonFloat32UpdateRows(m, n int, alpha float32, a *float32, stride, growth int, x, y *float32)
+
+func neonFloat32DotBand(m, n int, alpha float32, a *float32, stride, growth int, x, y *float32)
+
+func neonFloat32AxpyBand(m, n int, alpha float32, a *float32, stride, growth int, x, y *float32)
 
 func neonFloat32MirrorRows(m, n int, alpha float32, a *float32, stride, growth int, x, y, xRows, yCols *float32)
 
@@ -249,6 +261,10 @@ func neonFloat64AxpyRows(m, n int, alpha float64, a *float64, stride, growth int
 
 func neonFloat64UpdateRows(m, n int, alpha float64, a *float64, stride, growth int, x, y *float64)
 
+func neonFloat64DotBand(m, n int, alpha float64, a *float64, stride, growth int, x, y *float64)
+
+func neonFloat64AxpyBand(m, n int, alpha float64, a *float64, stride, growth int, x, y *float64)
+
 func neonFloat64MirrorRows(m, n int, alpha float64, a *float64, stride, growth int, x, y, xRows, yCols *float64)
 
 func neonFloat64PackTiles(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
@@ -315,6 +331,10 @@ func neonComplex64AxpyRows(m, n int, alpha complex64, a *complex64, stride, grow
 
 func neonComplex64UpdateRows(m, n int, alpha complex64, a *complex64, stride, growth int, x, y *complex64)
 
+func neonComplex64DotBand(m, n int, alpha complex64, a *complex64, stride, growth int, x, y *complex64)
+
+func neonComplex64AxpyBand(m, n int, alpha complex64, a *complex64, stride, growth int, x, y *complex64)
+
 func neonComplex64MirrorRows(m, n int, alpha complex64, a *complex64, stride, growth int, x, y, xRows, yCols *complex64)
 
 func neonComplex64PackTiles(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
@@ -356,6 +376,10 @@ func neonComplex128DotRows(m, n int, alpha complex128, a *complex128, stride, gr
 func neonComplex128AxpyRows(m, n int, alpha complex128, a *complex128, stride, growth int, x, y *complex128)
 
 func neonComplex128UpdateRows(m, n int, alpha complex128, a *complex128, stride, growth int, x, y *complex128)
+
+func neonComplex128DotBand(m, n int, alpha complex128, a *complex128, stride, growth int, x, y *complex128)
+
+func neonComplex128AxpyBand(m, n int, alpha complex128, a *complex128, stride, growth int, x, y *complex128)
 
 func neonComplex128MirrorRows(m, n int, alpha complex128, a *complex128, stride, growth int, x, y, xRows, yCols *complex128)
 

@@ -1237,6 +1237,128 @@ skip16:
 skip10:
 	RET
 
+TEXT ·neonFloat32DotBand(SB), NOSPLIT, $0-64
+	MOVD x+48(FP), R0
+	MOVD y+56(FP), R1
+	MOVD m+0(FP), R2
+	MOVD a+24(FP), R3
+	MOVD stride+32(FP), R4
+	LSL $2, R4
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVD growth+40(FP), R6
+	LSL $2, R6
+	MOVD R3, R5
+	ADD R4, R3, R3
+	ADD R6, R4, R4
+	VMOVI $0, V0.B16
+	MOVD n+8(FP), R6
+	MOVD R0, R7
+	CMP $4, R6
+	BLT skip3
+loop4:
+	FMOVQ 0(R7), F1
+	FMOVQ 0(R5), F3
+	VFMLA V3.S4, V1.S4, V0.S4
+	ADD $16, R5
+	ADD $16, R7
+	SUB $4, R6
+	CMP $4, R6
+	BGE loop4
+skip3:
+	CMP $0, R6
+	BEQ skip5
+	TBZ $1, R6, skip6
+	FMOVD 0(R7), F1
+	FMOVD 0(R5), F3
+	VFMLA V3.S4, V1.S4, V0.S4
+	ADD $8, R5
+	ADD $8, R7
+skip6:
+	TBZ $0, R6, skip7
+	FMOVS 0(R7), F1
+	FMOVS 0(R5), F3
+	VFMLA V3.S4, V1.S4, V0.S4
+skip7:
+skip5:
+	FMOVS alpha+16(FP), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 0(R1), F2
+	VEXT $8, V0.B16, V0.B16, V3.B16
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	VEXT $4, V0.B16, V0.B16, V3.B16
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	VFMLA V1.S4, V0.S4, V2.S4
+	FMOVS F2, 0(R1)
+	ADD $4, R0
+	ADD $4, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32AxpyBand(SB), NOSPLIT, $0-64
+	MOVD x+48(FP), R0
+	MOVD y+56(FP), R1
+	MOVD m+0(FP), R2
+	MOVD a+24(FP), R3
+	MOVD stride+32(FP), R4
+	LSL $2, R4
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVD growth+40(FP), R6
+	LSL $2, R6
+	MOVD R3, R5
+	ADD R4, R3, R3
+	ADD R6, R4, R4
+	FMOVS alpha+16(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 0(R0), F1
+	VDUP V1.S[0], V1.S4
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	MOVD n+8(FP), R6
+	MOVD R1, R7
+	CMP $4, R6
+	BLT skip3
+loop4:
+	FMOVQ 0(R7), F1
+	FMOVQ 0(R5), F2
+	VFMLA V2.S4, V0.S4, V1.S4
+	FMOVQ F1, 0(R7)
+	ADD $16, R5
+	ADD $16, R7
+	SUB $4, R6
+	CMP $4, R6
+	BGE loop4
+skip3:
+	CMP $0, R6
+	BEQ skip5
+	TBZ $1, R6, skip6
+	FMOVD 0(R7), F1
+	FMOVD 0(R5), F2
+	VFMLA V2.S4, V0.S4, V1.S4
+	FMOVD F1, 0(R7)
+	ADD $8, R5
+	ADD $8, R7
+skip6:
+	TBZ $0, R6, skip7
+	FMOVS 0(R7), F1
+	FMOVS 0(R5), F2
+	VFMLA V2.S4, V0.S4, V1.S4
+	FMOVS F1, 0(R7)
+skip7:
+skip5:
+	ADD $4, R0
+	ADD $4, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
 TEXT ·neonFloat32MirrorRows(SB), NOSPLIT, $0-80
 	MOVD xRows+64(FP), R0
 	MOVD y+56(FP), R1
@@ -11801,6 +11923,111 @@ skip15:
 skip9:
 	RET
 
+TEXT ·neonFloat64DotBand(SB), NOSPLIT, $0-64
+	MOVD x+48(FP), R0
+	MOVD y+56(FP), R1
+	MOVD m+0(FP), R2
+	MOVD a+24(FP), R3
+	MOVD stride+32(FP), R4
+	LSL $3, R4
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVD growth+40(FP), R6
+	LSL $3, R6
+	MOVD R3, R5
+	ADD R4, R3, R3
+	ADD R6, R4, R4
+	VMOVI $0, V0.B16
+	MOVD n+8(FP), R6
+	MOVD R0, R7
+	CMP $2, R6
+	BLT skip3
+loop4:
+	FMOVQ 0(R7), F1
+	FMOVQ 0(R5), F3
+	VFMLA V3.D2, V1.D2, V0.D2
+	ADD $16, R5
+	ADD $16, R7
+	SUB $2, R6
+	CMP $2, R6
+	BGE loop4
+skip3:
+	CMP $0, R6
+	BEQ skip5
+	TBZ $0, R6, skip6
+	FMOVD 0(R7), F1
+	FMOVD 0(R5), F3
+	VFMLA V3.D2, V1.D2, V0.D2
+skip6:
+skip5:
+	FMOVD alpha+16(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD 0(R1), F2
+	VEXT $8, V0.B16, V0.B16, V3.B16
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFMLA V1.D2, V0.D2, V2.D2
+	FMOVD F2, 0(R1)
+	ADD $8, R0
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64AxpyBand(SB), NOSPLIT, $0-64
+	MOVD x+48(FP), R0
+	MOVD y+56(FP), R1
+	MOVD m+0(FP), R2
+	MOVD a+24(FP), R3
+	MOVD stride+32(FP), R4
+	LSL $3, R4
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVD growth+40(FP), R6
+	LSL $3, R6
+	MOVD R3, R5
+	ADD R4, R3, R3
+	ADD R6, R4, R4
+	FMOVD alpha+16(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 0(R0), F1
+	VDUP V1.D[0], V1.D2
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	MOVD n+8(FP), R6
+	MOVD R1, R7
+	CMP $2, R6
+	BLT skip3
+loop4:
+	FMOVQ 0(R7), F1
+	FMOVQ 0(R5), F2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ F1, 0(R7)
+	ADD $16, R5
+	ADD $16, R7
+	SUB $2, R6
+	CMP $2, R6
+	BGE loop4
+skip3:
+	CMP $0, R6
+	BEQ skip5
+	TBZ $0, R6, skip6
+	FMOVD 0(R7), F1
+	FMOVD 0(R5), F2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVD F1, 0(R7)
+skip6:
+skip5:
+	ADD $8, R0
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
 TEXT ·neonFloat64MirrorRows(SB), NOSPLIT, $0-80
 	MOVD xRows+64(FP), R0
 	MOVD y+56(FP), R1
@@ -20399,6 +20626,145 @@ skip15:
 skip9:
 	RET
 
+TEXT ·neonComplex64DotBand(SB), NOSPLIT, $0-64
+	MOVD x+48(FP), R0
+	MOVD y+56(FP), R1
+	MOVD m+0(FP), R2
+	MOVD a+24(FP), R3
+	MOVD stride+32(FP), R4
+	LSL $3, R4
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVD growth+40(FP), R6
+	LSL $3, R6
+	MOVD R3, R5
+	ADD R4, R3, R3
+	ADD R6, R4, R4
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD n+8(FP), R6
+	MOVD R0, R7
+	CMP $2, R6
+	BLT skip3
+loop4:
+	FMOVQ 0(R7), F2
+	VREV64 V2.S4, V3.S4
+	FMOVQ 0(R5), F4
+	VFMLA V2.S4, V4.S4, V0.S4
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD $16, R5
+	ADD $16, R7
+	SUB $2, R6
+	CMP $2, R6
+	BGE loop4
+skip3:
+	CMP $0, R6
+	BEQ skip5
+	TBZ $0, R6, skip6
+	FMOVD 0(R7), F2
+	VREV64 V2.S4, V3.S4
+	FMOVD 0(R5), F4
+	VFMLA V2.S4, V4.S4, V0.S4
+	VFMLA V3.S4, V4.S4, V1.S4
+skip6:
+skip5:
+	FMOVS alpha_real+16(FP), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS alpha_imag+20(FP), F3
+	VDUP V3.S[0], V3.S4
+	VMOVI $0, V4.B16
+	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
+	VZIP1 V3.S4, V4.S4, V3.S4
+	FMOVD 0(R1), F4
+	VEXT $8, V0.B16, V0.B16, V5.B16
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	VEXT $8, V1.B16, V1.B16, V5.B16
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	VREV64 V0.S4, V5.S4
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	VREV64 V1.S4, V5.S4
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	VZIP1 V1.S4, V0.S4, V0.S4
+	VFMLA V2.S4, V0.S4, V4.S4
+	VREV64 V0.S4, V5.S4
+	VFMLA V3.S4, V5.S4, V4.S4
+	FMOVD F4, 0(R1)
+	ADD $8, R0
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonComplex64AxpyBand(SB), NOSPLIT, $0-64
+	MOVD x+48(FP), R0
+	MOVD y+56(FP), R1
+	MOVD m+0(FP), R2
+	MOVD a+24(FP), R3
+	MOVD stride+32(FP), R4
+	LSL $3, R4
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVD growth+40(FP), R6
+	LSL $3, R6
+	MOVD R3, R5
+	ADD R4, R3, R3
+	ADD R6, R4, R4
+	FMOVS alpha_real+16(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS alpha_imag+20(FP), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS 0(R0), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS 4(R0), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6e23dc24 // fmul v4.4s, v1.4s, v3.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMLA V3.S4, V0.S4, V1.S4
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	VMOVI $0, V2.B16
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	VZIP1 V1.S4, V2.S4, V1.S4
+	MOVD n+8(FP), R6
+	MOVD R1, R7
+	CMP $2, R6
+	BLT skip3
+loop4:
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R5), F3
+	VFMLA V0.S4, V3.S4, V2.S4
+	VREV64 V3.S4, V4.S4
+	VFMLA V1.S4, V4.S4, V2.S4
+	FMOVQ F2, 0(R7)
+	ADD $16, R5
+	ADD $16, R7
+	SUB $2, R6
+	CMP $2, R6
+	BGE loop4
+skip3:
+	CMP $0, R6
+	BEQ skip5
+	TBZ $0, R6, skip6
+	FMOVD 0(R7), F2
+	FMOVD 0(R5), F3
+	VFMLA V0.S4, V3.S4, V2.S4
+	VREV64 V3.S4, V4.S4
+	VFMLA V1.S4, V4.S4, V2.S4
+	FMOVD F2, 0(R7)
+skip6:
+skip5:
+	ADD $8, R0
+	ADD $8, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
 TEXT ·neonComplex64MirrorRows(SB), NOSPLIT, $0-80
 	MOVD xRows+64(FP), R0
 	MOVD y+56(FP), R1
@@ -25520,6 +25886,120 @@ skip11:
 	CMP $1, R1
 	BGE loop8
 skip7:
+	RET
+
+TEXT ·neonComplex128DotBand(SB), NOSPLIT, $0-72
+	MOVD x+56(FP), R0
+	MOVD y+64(FP), R1
+	MOVD m+0(FP), R2
+	MOVD a+32(FP), R3
+	MOVD stride+40(FP), R4
+	LSL $4, R4
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVD growth+48(FP), R6
+	LSL $4, R6
+	MOVD R3, R5
+	ADD R4, R3, R3
+	ADD R6, R4, R4
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD n+8(FP), R6
+	MOVD R0, R7
+	CMP $1, R6
+	BLT skip3
+loop4:
+	FMOVQ 0(R7), F2
+	VEXT $8, V2.B16, V2.B16, V3.B16
+	FMOVQ 0(R5), F4
+	VFMLA V2.D2, V4.D2, V0.D2
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD $16, R5
+	ADD $16, R7
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop4
+skip3:
+	FMOVD alpha_real+16(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD alpha_imag+24(FP), F3
+	VDUP V3.D[0], V3.D2
+	VMOVI $0, V4.B16
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	VZIP1 V3.D2, V4.D2, V3.D2
+	FMOVQ 0(R1), F4
+	VEXT $8, V0.B16, V0.B16, V5.B16
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	VEXT $8, V1.B16, V1.B16, V5.B16
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	VZIP1 V1.D2, V0.D2, V0.D2
+	VFMLA V2.D2, V0.D2, V4.D2
+	VEXT $8, V0.B16, V0.B16, V5.B16
+	VFMLA V3.D2, V5.D2, V4.D2
+	FMOVQ F4, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonComplex128AxpyBand(SB), NOSPLIT, $0-72
+	MOVD x+56(FP), R0
+	MOVD y+64(FP), R1
+	MOVD m+0(FP), R2
+	MOVD a+32(FP), R3
+	MOVD stride+40(FP), R4
+	LSL $4, R4
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVD growth+48(FP), R6
+	LSL $4, R6
+	MOVD R3, R5
+	ADD R4, R3, R3
+	ADD R6, R4, R4
+	FMOVD alpha_real+16(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD alpha_imag+24(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD 0(R0), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD 8(R0), F3
+	VDUP V3.D[0], V3.D2
+	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	VFMLA V3.D2, V0.D2, V1.D2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	VMOVI $0, V2.B16
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	VZIP1 V1.D2, V2.D2, V1.D2
+	MOVD n+8(FP), R6
+	MOVD R1, R7
+	CMP $1, R6
+	BLT skip3
+loop4:
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R5), F3
+	VFMLA V0.D2, V3.D2, V2.D2
+	VEXT $8, V3.B16, V3.B16, V4.B16
+	VFMLA V1.D2, V4.D2, V2.D2
+	FMOVQ F2, 0(R7)
+	ADD $16, R5
+	ADD $16, R7
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop4
+skip3:
+	ADD $16, R0
+	ADD $16, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
 	RET
 
 TEXT ·neonComplex128MirrorRows(SB), NOSPLIT, $0-88

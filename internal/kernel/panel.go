@@ -34,3 +34,15 @@ func (s *Set[T]) MirrorRows(alpha T, a *Panel[T], xCols, yRows, xRows, yCols []T
 	s.mirrorRows(a.Rows, a.Cols, alpha, a.start(), a.Stride, a.Growth,
 		first(xCols, a.Cols), first(yRows, a.Rows), first(xRows, a.Rows), first(yCols, a.Cols))
 }
+
+// The band kernels take a Panel without Growth, whose row i stands in columns i to i+Cols−1.
+
+// DotBand: y += alpha·A·x.
+func (s *Set[T]) DotBand(alpha T, a *Panel[T], x, y []T) {
+	s.dotBand(a.Rows, a.Cols, alpha, a.start(), a.Stride, 0, first(x, a.Rows+a.Cols-1), first(y, a.Rows))
+}
+
+// AxpyBand: y += alpha·Aᵀ·x.
+func (s *Set[T]) AxpyBand(alpha T, a *Panel[T], x, y []T) {
+	s.axpyBand(a.Rows, a.Cols, alpha, a.start(), a.Stride, 0, first(x, a.Rows), first(y, a.Rows+a.Cols-1))
+}

@@ -18,7 +18,7 @@ func commonSet[T scalar.Number]() Set[T] {
 	s := Set[T]{
 		TileRows: 2, TileCols: tileCols, vectorBytes: 16, transposeSide: 1,
 		axpy: axpy[T], scal: scal[T], swap: swap[T], dot: dot[T],
-		dotRows: dotRows[T], axpyRows: axpyRows[T], updateRows: updateRows[T],
+		dotRows: dotRows[T], axpyRows: axpyRows[T], updateRows: updateRows[T], dotBand: dotBand[T], axpyBand: axpyBand[T],
 		packTiles: packTiles[T], transpose: transposeElements[T],
 	}
 	s.gemm = append(s.gemm, gemmRow[T], gemmRowPair[T])

@@ -76,3 +76,15 @@ func mirrorRowsConj[T scalar.Complex](m, n int, alpha T, a *T, stride, growth in
 		*at(y, i) += alpha * sum
 	}
 }
+
+func dotBand[T scalar.Number](m, n int, alpha T, a *T, stride, _ int, x, y *T) {
+	for i := range m {
+		*at(y, i) += alpha * dot(n, at(a, i*stride), at(x, i))
+	}
+}
+
+func axpyBand[T scalar.Number](m, n int, alpha T, a *T, stride, _ int, x, y *T) {
+	for i := range m {
+		axpy(n, alpha**at(x, i), at(a, i*stride), at(y, i))
+	}
+}

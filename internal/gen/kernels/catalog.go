@@ -36,6 +36,8 @@ func catalog(t asm.Target, e element) []kernel {
 		{field: "dotRows", signature: panelSignature, emit: dotRows},
 		{field: "axpyRows", signature: panelSignature, emit: axpyRows},
 		{field: "updateRows", signature: panelSignature, emit: updateRows},
+		{field: "dotBand", signature: panelSignature, emit: dotBand, narrow: 1},
+		{field: "axpyBand", signature: panelSignature, emit: axpyBand, narrow: 1},
 		{field: "mirrorRows", signature: mirrorSignature, emit: mirrorRows},
 		{field: "packTiles", signature: copySignature, emit: packTiles},
 		{field: "transpose", signature: copySignature, emit: transpose, narrow: 1},

@@ -128,3 +128,32 @@ func updateRows(b builder) {
 		})
 	})
 }
+
+// In a band, each row starts one column to the right of the one before.
+
+// dotBand: y[i] += alpha·Σ A[i][j]·x[i+j].
+func dotBand(b builder) {
+	first, y := b.IntArg("x"), b.IntArg("y")
+	b.eachRowGroup(1, []asm.Reg{first, y}, func(rows []asm.Reg) {
+		sums := b.newDotSums(1, 1)
+		n, x := b.IntArg("n"), b.Reg()
+		b.MoveInt(x, first)
+		b.sweep(n, 1, append(rows, x), func(s step) { s.addDots(sums, rows, s.load(x)) })
+		b.addScaledSums(y, sums)
+	})
+}
+
+// axpyBand: y[i+j] += alpha·x[i]·A[i][j].
+func axpyBand(b builder) {
+	x, first := b.IntArg("x"), b.IntArg("y")
+	b.eachRowGroup(1, []asm.Reg{x, first}, func(rows []asm.Reg) {
+		factor := b.rowFactors(1, x, false)[0]
+		n, y := b.IntArg("n"), b.Reg()
+		b.MoveInt(y, first)
+		b.sweep(n, 1, append(rows, y), func(s step) {
+			sum := s.load(y)
+			s.mulAddFrom(sum, factor, rows[0])
+			s.store(y, sum)
+		})
+	})
+}
