@@ -14,11 +14,12 @@ import (
 const callsInRound = 3
 
 // settledAllocations returns the fewest allocations in a round of calls, stopping at floor.
-// Early rounds may fill the pools of each processor and helper, but a cost of the call shows in all.
+// Early rounds may fill our pools, and the free lists of goroutines and waiters that the runtime keeps
+// for each processor. A cost of the call shows in every round.
 // testing.AllocsPerRun would empty those pools and starve the helpers by changing GOMAXPROCS.
 func settledAllocations(run func() complex128, floor uint64) uint64 {
 	fewest := uint64(math.MaxUint64)
-	for round := 0; round < 12 && fewest > floor; round++ {
+	for round := 0; round < 300 && fewest > floor; round++ {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		for range callsInRound {
