@@ -1,7 +1,12 @@
-// Package sparse holds matrices that store only some of their entries.
 package sparse
 
-import "github.com/ballast/ballast/blas"
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/rowblock"
+)
 
 // CSR is a matrix in compressed sparse row form. Each row's columns are in increasing order, without repeats.
 // The zero value is a 0×0 matrix. A CSR is safe for concurrent use while nothing writes to its slices.
@@ -10,6 +15,10 @@ type CSR[T blas.Float] struct {
 	rowPtr     []int64
 	colIdx     []int32
 	values     []T
+
+	// The first product that needs one of these works it out from the structure, which never changes.
+	blocks atomic.Pointer[rowblock.List[T]]
+	layers atomic.Pointer[layering]
 }
 
 // NewCSR returns the rows×cols matrix whose row i has values[k] in column colIdx[k], for
@@ -50,4 +59,49 @@ func (m *CSR[T]) Raw() (rowPtr []int64, colIdx []int32, values []T) {
 		return []int64{0}, nil, nil
 	}
 	return m.rowPtr, m.colIdx, m.values
+}
+
+// Row returns row i, which shares the matrix's memory. The caller may change its values, but not its indices.
+func (m *CSR[T]) Row(i int) Vector[T] {
+	require(uint(i) < uint(m.rows), badRow)
+	from, to := m.rowPtr[i], m.rowPtr[i+1]
+	return Vector[T]{m.colIdx[from:to:to], m.values[from:to:to]}
+}
+
+// SliceRows returns the rows from ≤ i < to. It shares their indices and values, and copies only their row pointers.
+func (m *CSR[T]) SliceRows(from, to int) *CSR[T] {
+	require(0 <= from && from <= to && to <= m.rows, badRow)
+	rowPtr, colIdx, values := m.Raw()
+	first, end := rowPtr[from], rowPtr[to]
+	rowPtr = slices.Clone(rowPtr[from : to+1])
+	for i := range rowPtr {
+		rowPtr[i] -= first
+	}
+	return &CSR[T]{rows: to - from, cols: m.cols, rowPtr: rowPtr, colIdx: colIdx[first:end:end], values: values[first:end:end]}
+}
+
+// Clone returns a copy that shares no memory with m.
+func (m *CSR[T]) Clone() *CSR[T] {
+	return &CSR[T]{rows: m.rows, cols: m.cols, rowPtr: slices.Clone(m.rowPtr), colIdx: slices.Clone(m.colIdx), values: slices.Clone(m.values)}
+}
+
+// ScaleRows sets m = diag(d)·m, in place. Like every change of values, that shows in whatever shares them.
+func (m *CSR[T]) ScaleRows(d []T) {
+	require(len(d) == m.rows, badShape)
+	requireApart(vectorRegion(m.values), vectorRegion(d))
+	for i, factor := range d {
+		row := m.values[m.rowPtr[i]:m.rowPtr[i+1]]
+		for e := range row {
+			row[e] *= factor
+		}
+	}
+}
+
+// ScaleCols sets m = m·diag(d), in place.
+func (m *CSR[T]) ScaleCols(d []T) {
+	require(len(d) == m.cols, badShape)
+	requireApart(vectorRegion(m.values), vectorRegion(d))
+	for e, j := range m.colIdx {
+		m.values[e] *= d[j]
+	}
 }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"log"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 )
 
@@ -36,4 +39,37 @@ func ExampleStructureError() {
 		fmt.Println(fault.Row, fault.Reason)
 	}
 	// Output: 1 column index 3 is outside [0, 3)
+}
+
+func ExampleGemv() {
+	a := sparse.FromDense(blas.Matrix[float64]{Rows: 2, Cols: 3, Data: []float64{1, 0, 2, 0, 3, 0}, Stride: 3})
+	y, x := make([]float64, 2), make([]float64, 3)
+	sparse.Gemv(blas.NoTrans, 1, a, []float64{1, 1, 1}, 0, y)
+	sparse.Gemv(blas.Trans, 1, a, y, 0, x)
+	fmt.Println(y, x)
+	// Output: [3 3] [3 9 6]
+}
+
+// gonum's dense matrices take part as views.
+func ExampleGemm() {
+	a := sparse.FromDense(blas.Matrix[float64]{Rows: 2, Cols: 3, Data: []float64{1, 0, 2, 0, 3, 0}, Stride: 3})
+	b, c := mat.NewDense(3, 2, []float64{1, 2, 3, 4, 5, 6}), mat.NewDense(2, 2, nil)
+	sparse.Gemm(blas.NoTrans, blas.NoTrans, 1, a, sparse.FromMat(b), 0, sparse.FromMat(c))
+	fmt.Println(mat.Formatted(c))
+	// Output:
+	// ⎡11  14⎤
+	// ⎣ 9  12⎦
+}
+
+func ExampleMul() {
+	a := sparse.FromDense(blas.Matrix[float64]{Rows: 2, Cols: 3, Data: []float64{1, 0, 2, 0, 3, 0}, Stride: 3})
+	gram, err := sparse.Mul(a.Transposed(), a, sparse.MaxEntries(1e8))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(mat.Formatted(gram))
+	// Output:
+	// ⎡1  0  2⎤
+	// ⎢0  9  0⎥
+	// ⎣2  0  4⎦
 }

@@ -13,23 +13,27 @@ import (
 
 const cacheLine = 64
 
+type element interface{ scalar.Number | int32 }
+
+func size[T element]() int { return int(unsafe.Sizeof(*new(T))) }
+
 // Class c holds blocks of 1<<c bytes. Go aligns such a block to its size, up to a page.
 var classes [bits.UintSize]sync.Pool
 
 // Get returns n elements with unspecified values, starting on a cache line.
-func Get[T scalar.Number](n int) []T {
-	class := bits.Len(uint(max(n*scalar.Size[T](), cacheLine) - 1))
+func Get[T element](n int) []T {
+	class := bits.Len(uint(max(n*size[T](), cacheLine) - 1))
 	block, _ := classes[class].Get().(*byte)
 	if block == nil {
 		block = unsafe.SliceData(make([]byte, 1<<class))
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(block)), 1<<class/scalar.Size[T]())[:n]
+	return unsafe.Slice((*T)(unsafe.Pointer(block)), 1<<class/size[T]())[:n]
 }
 
 // Put gives back a slice from Get, or nil. That is on the heap already, so it need not make its neighbours in a
 // caller's struct escape.
-func Put[T scalar.Number](s []T) {
+func Put[T element](s []T) {
 	if s != nil {
-		classes[bits.Len(uint(cap(s)*scalar.Size[T]()-1))].Put((*byte)(stack.Hide(unsafe.Pointer(unsafe.SliceData(s)))))
+		classes[bits.Len(uint(cap(s)*size[T]()-1))].Put((*byte)(stack.Hide(unsafe.Pointer(unsafe.SliceData(s)))))
 	}
 }

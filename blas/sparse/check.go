@@ -1,0 +1,56 @@
+package sparse
+
+import (
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/memory"
+)
+
+// A caller's mistakes.
+const (
+	badShape     = "sparse: mismatched dimensions"
+	badRow       = "sparse: row index out of range"
+	badTranspose = "sparse: illegal transpose"
+	badUplo      = "sparse: illegal triangle"
+	badStride    = "sparse: bad stride of a dense matrix"
+	shortData    = "sparse: insufficient length of a dense matrix"
+	overlapping  = "sparse: the output overlaps an input"
+	tooManyCols  = "sparse: more than 2147483647 columns"
+	changedIndex = "sparse: column indices changed after the matrix was built"
+)
+
+func require(ok bool, message string) {
+	if !ok {
+		panic(message)
+	}
+}
+
+func transposes(t blas.Transpose) bool {
+	require(t == blas.NoTrans || t == blas.Trans || t == blas.ConjTrans, badTranspose)
+	return t != blas.NoTrans
+}
+
+func isUpper(ul blas.Uplo) bool {
+	require(ul == blas.Upper || ul == blas.Lower, badUplo)
+	return ul == blas.Upper
+}
+
+// checkDense accepts any stride for a matrix without elements, as package blas does.
+func checkDense[T blas.Float](m blas.Matrix[T]) {
+	require(m.Rows >= 0 && m.Cols >= 0, badShape)
+	if m.Rows > 0 && m.Cols > 0 {
+		require(m.Stride >= m.Cols, badStride)
+		require(len(m.Data) >= m.Cols && (len(m.Data)-m.Cols)/m.Stride >= m.Rows-1, shortData)
+	}
+}
+
+func vectorRegion[T blas.Float](x []T) memory.Region { return memory.RegionOf(x, 1, len(x), len(x)) }
+
+func denseRegion[T blas.Float](m blas.Matrix[T]) memory.Region {
+	return memory.RegionOf(m.Data, m.Rows, m.Cols, m.Stride)
+}
+
+func requireApart(output memory.Region, inputs ...memory.Region) {
+	for _, input := range inputs {
+		require(!output.Overlaps(input), overlapping)
+	}
+}

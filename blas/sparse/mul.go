@@ -1,0 +1,100 @@
+package sparse
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/ballast/ballast/blas"
+)
+
+const nanosPerTerm = 4
+
+// Mul returns A·B, with an entry wherever a term falls, even if the terms sum to zero. Each entry adds its terms in
+// the order of A's columns. A CSC is first copied into row form. The only error is a [*SizeError].
+func Mul[T blas.Float](a, b Matrix[T], options ...Option) (*CSR[T], error) {
+	_, depth := a.Dims()
+	bRows, cols := b.Dims()
+	require(depth == bRows, badShape)
+	m := &multiplication[T]{a: byRows(a), b: byRows(b)}
+	if cols/columnsPerEntry > b.NNZ() {
+		m.b, m.columns = withoutEmptyColumns(m.b)
+	}
+	terms := float64(a.NNZ()) * (1 + float64(b.NNZ())/float64(max(depth, 1)))
+	return assemble(m, m.a, cols, terms*nanosPerTerm, options)
+}
+
+// withoutEmptyColumns returns the other columns of m as a matrix, and their numbers in m.
+func withoutEmptyColumns[T blas.Float](m *CSR[T]) (*CSR[T], []int32) {
+	columns := slices.Compact(slices.Sorted(slices.Values(m.colIdx)))
+	colIdx := make([]int32, len(m.colIdx))
+	for e, j := range m.colIdx {
+		place, _ := slices.BinarySearch(columns, j)
+		colIdx[e] = int32(place)
+	}
+	return &CSR[T]{rows: m.rows, cols: len(columns), rowPtr: m.rowPtr, colIdx: colIdx, values: m.values}, columns
+}
+
+// multiplication is Gustavson's method: row i of C is Σₖ A[i,k]·(row k of B), summed in a dense row.
+type multiplication[T blas.Float] struct {
+	a, b    *CSR[T]
+	columns []int32 // C's number for each column of b, or nil if they are the same
+
+	mu   sync.Mutex
+	idle []*denseRow[T]
+}
+
+// denseRow is one thread's workspace. It is all zeros between rows.
+type denseRow[T blas.Float] struct {
+	columnSet
+	sums []T
+}
+
+func (m *multiplication[T]) takeRow() (row *denseRow[T]) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if last := len(m.idle) - 1; last >= 0 {
+		row, m.idle = m.idle[last], m.idle[:last]
+		return row
+	}
+	return &denseRow[T]{newColumnSet(m.b.cols), make([]T, m.b.cols)}
+}
+
+func (m *multiplication[T]) putRow(row *denseRow[T]) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.idle = append(m.idle, row)
+}
+
+func (m *multiplication[T]) count(rows span, lengths []int64) {
+	row := m.takeRow()
+	for i := rows.from; i < rows.to; i++ {
+		used := 0
+		for _, k := range m.a.Row(i).Indices {
+			used = row.add(m.b.colIdx[m.b.rowPtr[k]:m.b.rowPtr[k+1]], used)
+		}
+		lengths[i] = row.count(used)
+	}
+	m.putRow(row)
+}
+
+func (m *multiplication[T]) fill(rows span, c *CSR[T]) {
+	row := m.takeRow()
+	for i := rows.from; i < rows.to; i++ {
+		left, result, used := m.a.Row(i), c.Row(i), 0
+		for e, k := range left.Indices {
+			right := m.b.Row(int(k))
+			right.addTo(left.Values[e], row.sums)
+			used = row.add(right.Indices, used)
+		}
+		row.drain(used, result.Indices)
+		for e, j := range result.Indices {
+			result.Values[e], row.sums[j] = row.sums[j], 0
+		}
+		if m.columns != nil {
+			for e, j := range result.Indices {
+				result.Indices[e] = m.columns[j]
+			}
+		}
+	}
+	m.putRow(row)
+}

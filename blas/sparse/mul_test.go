@@ -1,0 +1,99 @@
+package sparse_test
+
+import (
+	"errors"
+	"math"
+	"runtime"
+	"testing"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/sparse"
+)
+
+// entries is a reference matrix, whose keys are its structure.
+type entries[T blas.Float] map[[2]int]T
+
+// expectEntries also checks that got is a well-formed CSR with sorted rows, which NewCSR would borrow.
+func expectEntries[T blas.Float](t *testing.T, got *sparse.CSR[T], rows, cols int, want entries[T]) {
+	t.Helper()
+	if gotRows, gotCols := got.Dims(); gotRows != rows || gotCols != cols || got.NNZ() != len(want) {
+		t.Fatalf("got %d×%d with %d entries, want %d×%d with %d", gotRows, gotCols, got.NNZ(), rows, cols, len(want))
+	}
+	for i := range rows {
+		if err := got.Row(i).Validate(cols); err != nil {
+			t.Fatalf("row %d: %v", i, err)
+		}
+	}
+	eachEntry(blas.NoTrans, got, func(i, j int, value T) {
+		if wanted, ok := want[[2]int{i, j}]; !ok || value != wanted {
+			t.Fatalf("(%d, %d) is %v, want %v (present: %v)", i, j, value, wanted, ok)
+		}
+	})
+}
+
+func productEntries[T blas.Float](a, b *sparse.CSR[T]) entries[T] {
+	want := entries[T]{}
+	eachEntry(blas.NoTrans, a, func(i, k int, value T) {
+		for e, j := range b.Row(k).Indices {
+			want[[2]int{i, int(j)}] += value * b.Row(k).Values[e]
+		}
+	})
+	return want
+}
+
+// eitherForm returns the same matrix by rows or by columns.
+func eitherForm[T blas.Float](s source[T], m *sparse.CSR[T]) sparse.Matrix[T] {
+	if _, cols := m.Dims(); cols > 1e5 || s.IntN(2) == 0 {
+		return m
+	}
+	return m.Transposed().ToCSR().Transposed()
+}
+
+func TestMulAndAdd(t *testing.T) { bothTypes(t, testMulAndAdd[float32], testMulAndAdd[float64]) }
+
+func testMulAndAdd[T blas.Float](t *testing.T) {
+	for seed := range uint64(150) {
+		s := integers[T](seed)
+		widths := []int{0, 1, 63, 64, 65, 1023, 1024, 1100, 70_000, math.MaxInt32}
+		rows, depth, cols := s.IntN(12), s.IntN(30), widths[seed%uint64(len(widths))]
+		a, b := s.uniform(rows, depth, s.IntN(30)), s.uniform(depth, cols, s.IntN(90))
+		expectEntries(t, must(sparse.Mul(eitherForm(s, a), eitherForm(s, b))), rows, cols, productEntries(a, b))
+
+		other, alpha, beta, sum := s.uniform(depth, cols, s.IntN(90)), T(s.IntN(4)-1), T(s.IntN(4)-1), entries[T]{}
+		eachEntry(blas.NoTrans, b, func(i, j int, value T) { sum[[2]int{i, j}] += alpha * value })
+		eachEntry(blas.NoTrans, other, func(i, j int, value T) { sum[[2]int{i, j}] += beta * value })
+		expectEntries(t, must(sparse.Add(alpha, eitherForm(s, b), beta, eitherForm(s, other))), depth, cols, sum)
+	}
+}
+
+// These are too full to be narrowed, so their rows are sorted through two, three and four levels of bitmaps.
+func TestMulOfWideMatrices(t *testing.T) {
+	useThreads(t, 3)
+	s := integers[float32](1)
+	for _, cols := range []int{5000, 70_000, 4_300_000} {
+		if testing.Short() && cols > 1e6 {
+			continue
+		}
+		a, b := s.uniform(300, cols/10, 12), s.uniform(cols/10, cols, 8)
+		expectEntries(t, must(sparse.Mul(a, b)), 300, cols, productEntries(a, b))
+	}
+}
+
+func TestTooLargeIsRefusedBeforeAllocating(t *testing.T) {
+	const n = 3000
+	s := integers[float64](1)
+	column := s.csr(n, 1, func(int) []int32 { return []int32{0} })
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := sparse.Mul(column, column.Transposed(), sparse.MaxEntries(n*n-1))
+	runtime.ReadMemStats(&after)
+	if size, ok := errors.AsType[*sparse.SizeError](err); !ok || !errors.Is(err, sparse.ErrTooLarge) || size.Entries != n*n {
+		t.Errorf("got %v, want a SizeError for %d entries", err, n*n)
+	}
+	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > n*n {
+		t.Errorf("allocated %d bytes", bytes)
+	}
+	if _, err := sparse.Add(1, column, 1, column, sparse.MaxEntries(n)); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+}

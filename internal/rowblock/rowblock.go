@@ -1,0 +1,137 @@
+// Package rowblock cuts a borrowed CSR matrix into blocks of rows, and runs the sparse kernels over them.
+//
+// A block visits its rows grouped by length, which lets the processor predict where each ends. That defeats its
+// prefetcher, so the kernels fetch the next block as they go.
+package rowblock
+
+import (
+	"context"
+	"math"
+	"sort"
+
+	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/scratch"
+)
+
+// The unit of work is one entry.
+const (
+	// NanosPerWork is about the time that two products with a vector spend on one entry.
+	NanosPerWork = 0.8
+
+	rowWork      = 2        // what a row costs beyond its entries
+	blockWork    = 10 << 10 // two blocks, the current and the prefetched, stay in the second-level cache
+	longRowStep  = 16 << 10 // entries of one row in one kernel call
+	sortedLength = 64       // longer rows are not grouped: their ends are rare enough to mispredict
+)
+
+// WorkBefore returns the work in all rows before a given one.
+func WorkBefore(rowPtr []int64, row int) float64 { return float64(rowPtr[row]) + rowWork*float64(row) }
+
+// List is the blocks of a matrix X. It adds six bytes a row.
+type List[T scalar.Float] struct {
+	// FirstRows has each block's first row, and then the number of rows.
+	FirstRows []int
+	MaxHeight int
+
+	cols   int
+	index  []int32
+	values []T
+	rows   []kernel.Row // from each block's first row on, its non-empty rows
+	blocks []block      // and one more, to end the last
+}
+
+type block struct{ firstEntry, filledRows int }
+
+// fullStep stands for each whole step of a long row, whose own kernel.Row has only the remainder.
+var fullStep = (&[1 + kernel.Lookahead]kernel.Row{{Length: longRowStep}})[:1]
+
+// New cuts a valid CSR into blocks of at most maxHeight rows. Its only error is the context's.
+func New[T scalar.Float](ctx context.Context, cols int, rowPtr []int64, index []int32, values []T, maxHeight int) (*List[T], error) {
+	rows := len(rowPtr) - 1
+	l := &List[T]{FirstRows: []int{0}, cols: cols, index: index, values: values, rows: make([]kernel.Row, rows, rows+kernel.Lookahead)}
+	for row := 0; row < rows && ctx.Err() == nil; {
+		height := max(1, sort.Search(min(rows-row, blockWork/rowWork, maxHeight), func(i int) bool {
+			return WorkBefore(rowPtr, row+i+1)-WorkBefore(rowPtr, row) > blockWork
+		}))
+		l.blocks = append(l.blocks, block{int(rowPtr[row]), listByLength(rowPtr[row:row+height+1], l.rows[row:])})
+		row += height
+		l.FirstRows, l.MaxHeight = append(l.FirstRows, row), max(l.MaxHeight, height)
+	}
+	l.blocks = append(l.blocks, block{firstEntry: len(values)})
+	return l, ctx.Err()
+}
+
+// AnyHeight is the maxHeight that leaves the choice to New.
+const AnyHeight = math.MaxInt
+
+// listByLength lists a block's non-empty rows by a stable counting sort, and returns how many there are.
+func listByLength(rowPtr []int64, list []kernel.Row) (filled int) {
+	var next [sortedLength + 1]int
+	for row := range len(rowPtr) - 1 {
+		next[min(rowPtr[row+1]-rowPtr[row], sortedLength)]++
+	}
+	for n := 1; n <= sortedLength; n++ {
+		next[n], filled = filled, filled+next[n]
+	}
+	for row := range len(rowPtr) - 1 {
+		if n := rowPtr[row+1] - rowPtr[row]; n > 0 {
+			place := &next[min(n, sortedLength)]
+			list[*place] = kernel.Row{Number: uint16(row), Start: uint16(rowPtr[row] - rowPtr[0]), Length: uint16(n % longRowStep)}
+			*place++
+		}
+	}
+	return filled
+}
+
+// Visit is the Nth, from zero, of several products with one block. Each prefetches an equal share of the next block.
+type Visit struct{ Block, Nth, Of int }
+
+// Once is the only product with a block.
+func Once(block int) Visit { return Visit{Block: block, Of: 1} }
+
+// The products take a compact z with the block's rows. They report false for a column index out of range, which
+// means that the matrix has changed since it was checked.
+
+// Gather: z += X·v.
+func (l *List[T]) Gather(k *kernel.Set[T], at Visit, v []T, vStride, width int, z []T) bool {
+	return l.each(at, func(x kernel.Rows[T]) bool { return k.Gather(&x, v, vStride, width, z) })
+}
+
+// Scatter: sum += Xᵀ·z in float64, where sum has the stride k.ScatterStride(width).
+func (l *List[T]) Scatter(k *kernel.Set[T], at Visit, z []float64, width int, sum []float64) bool {
+	return l.each(at, func(x kernel.Rows[T]) bool { return k.Scatter(&x, z, width, sum) })
+}
+
+// ScatterSquares is Scatter for X∘X. The squares of float32s are exact.
+func (l *List[T]) ScatterSquares(k *kernel.Set[float64], block int, z []float64, width int, sum []float64) bool {
+	return l.each(Once(block), func(x kernel.Rows[T]) bool {
+		squares := scratch.Get[float64](len(x.Values))
+		defer scratch.Put(squares)
+		for e, value := range x.Values {
+			squares[e] = float64(value) * float64(value)
+		}
+		return k.Scatter(&kernel.Rows[float64]{List: x.List, Index: x.Index, Values: squares, Height: x.Height, Cols: x.Cols}, z, width, sum)
+	})
+}
+
+// each runs a kernel over a block. One with more than longRowStep entries is a single row, and takes several calls.
+func (l *List[T]) each(at Visit, run func(kernel.Rows[T]) bool) bool {
+	this, next, firstRow := l.blocks[at.Block], l.blocks[at.Block+1], l.FirstRows[at.Block]
+	ahead := (l.blocks[min(at.Block+2, len(l.blocks)-1)].firstEntry - next.firstEntry) / at.Of
+	for from := this.firstEntry; from < next.firstEntry; from += longRowStep {
+		entries := min(longRowStep, next.firstEntry-from)
+		rows := kernel.Rows[T]{
+			List: l.rows[firstRow:][:this.filledRows], Index: l.index[from:][:entries], Values: l.values[from:][:entries],
+			Height: l.FirstRows[at.Block+1] - firstRow, Cols: l.cols,
+			Ahead: entries + at.Nth*ahead, AheadStep: min(ahead/this.filledRows+1, kernel.MaxAheadStep),
+		}
+		if entries == longRowStep {
+			rows.List = fullStep
+		}
+		if !run(rows) {
+			return false
+		}
+	}
+	return true
+}
