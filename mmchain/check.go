@@ -47,12 +47,16 @@ func (op *Operator[T]) checkOverlap(r *request[T]) error {
 	if r.rewrite == storeRows {
 		dst, perRow = perRow, dst
 	}
+	input := "v"
+	if r.rewrite == squareX {
+		input = "u"
+	}
 	operands := [...]struct {
 		name   string
 		region memory.Region
 	}{
 		{"dst", dst}, {"sums", regionOf(column(r.sums))}, // the outputs
-		{"v", regionOf(r.v)}, {perRowNames[r.rewrite], perRow}, {"X", op.borrowed},
+		{input, regionOf(r.v)}, {perRowNames[r.rewrite], perRow}, {"X", op.borrowed},
 	}
 	for i, output := range operands[:2] {
 		for _, other := range operands[i+1:] {

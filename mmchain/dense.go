@@ -6,6 +6,7 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 )
@@ -70,6 +71,27 @@ func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], block int, z blas.Matrix[T
 	dense.Gemm(k, d.x.Cols, z.Cols, z.Rows, 1, xt, right, 0, term, z.Cols)
 	dense.AddWide(k, term, sum)
 	scratch.Put(term)
+	return nil
+}
+
+// accumulateSquares works in float64, on as many columns at a time as stay in cache.
+func (d *denseBlocks[T]) accumulateSquares(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64) error {
+	wide, borrowed := widen(k, z.Data)
+	defer scratch.Put(borrowed)
+	step := min(d.x.Cols, denseBlockBytes/8/leastDenseRows)
+	squares := scratch.Get[float64](z.Rows * step)
+	defer scratch.Put(squares)
+	for j := 0; j < d.x.Cols; j += step {
+		cols := min(step, d.x.Cols-j)
+		for i := range z.Rows {
+			row := squares[i*step:][:cols]
+			for c, value := range d.x.Row(block*d.height + i)[j:][:cols] {
+				row[c] = float64(value) * float64(value)
+			}
+		}
+		dense.Gemm(registry.Kernels[float64](), cols, z.Cols, z.Rows,
+			1, dense.Op(blas.Trans, squares, step), dense.Op(blas.NoTrans, wide, z.Cols), 1, sum[j*z.Cols:], z.Cols)
+	}
 	return nil
 }
 

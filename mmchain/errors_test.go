@@ -44,6 +44,8 @@ func TestBadOperandsWriteNothing(t *testing.T) {
 			"dst is 2×2, but v is 2×1":                op.Apply(ctx, matrix{Rows: 2, Cols: 2, Data: out, Stride: 2}, v, nil, nil),
 			"a stride of 0":                           op.Apply(ctx, matrix{Rows: 2, Cols: 1, Data: out}, v, nil, nil),
 			"has only 2 elements":                     op.Apply(ctx, dst, matrix{Rows: 2, Cols: 1, Data: two, Stride: math.MaxInt}, out[4:], nil),
+			"u has 2 rows, but X has 3":               op.SquaredXtU(ctx, dst, v),
+			"dst is 2×1, but the product is 2×0":      op.SquaredXtU(ctx, dst, matrix{Rows: 3}),
 			"dst is -1×1":                             op.Apply(ctx, matrix{Rows: -1, Cols: 1}, v, nil, nil),
 		} {
 			expectError(t, err, mmchain.ErrShape, mention)
@@ -57,6 +59,7 @@ func TestBadOperandsWriteNothing(t *testing.T) {
 			{"dst and w", op.XtwXv(ctx, out[:2], two, out[1:4])},
 			{"dst and y", op.XtXvy(ctx, out[2:4], two, out[:3])},
 			{"dst and u", op.Xtu(ctx, out[:2], out[:3])},
+			{"dst and u", op.SquaredXtU(ctx, dst, matrix{Rows: 3, Cols: 1, Data: out[1:], Stride: 1})},
 			{"dst and sums", op.Apply(ctx, dst, v, out[1:2], nil)},
 			{"sums and v", op.Apply(ctx, matrix{}, dst, out[:1], nil)},
 		} {

@@ -4,21 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
-
-	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/internal/kernel"
 )
-
-// source holds the blocks of X. z has the block's rows, and is compact. products is how many of multiply and
-// accumulate the pass runs on each block.
-type source[T blas.Float] interface {
-	// multiply sets z = X·V for one block.
-	multiply(k *kernel.Set[T], block int, v, z blas.Matrix[T], products int) error
-	// accumulate adds Xᵀ·z for one block to sum.
-	accumulate(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64, products int) error
-	// sumStride returns the row stride of accumulate's sum, for a z of the given width.
-	sumStride(k *kernel.Set[T], width int) int
-}
 
 const (
 	maxPartitions = 256
@@ -26,12 +12,10 @@ const (
 	workPerColumn = 16
 	// Two partitions are worth that cost sooner, for a second core.
 	workPerColumnOfTwo = 2
-	// nanosPerWork is about the time that a pass spends on one sparse entry, the unit of work.
-	nanosPerWork = 0.8
 )
 
-// layout cuts X's rows into blocks, and the blocks into partitions of nearly equal work.
-// Each list has one element more than it has parts: part i runs from element i up to element i+1.
+// layout cuts X's rows into blocks, and the blocks into partitions of nearly equal work, whose unit is a
+// sparse entry. Each list has one element more than it has parts: part i runs from element i up to element i+1.
 type layout struct {
 	blocks       []int // first rows
 	maxBlockRows int

@@ -9,6 +9,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
 )
 
@@ -21,9 +22,10 @@ const (
 	subtractRows         // z −= perRow
 	storeRows            // z is perRow, which receives X·v
 	loadRows             // z is perRow, in place of X·v
+	squareX              // z is a copy of v's rows, in place of X·v, and multiplies X∘X
 )
 
-var perRowNames = [...]string{weighRows: "w", subtractRows: "y", storeRows: "", loadRows: "u"}
+var perRowNames = [...]string{weighRows: "w", subtractRows: "y", storeRows: "", loadRows: "u", squareX: ""}
 
 // request is one call's operands, already checked for shape.
 type request[T blas.Float] struct {
@@ -67,7 +69,7 @@ func (op *Operator[T]) run(ctx context.Context, r *request[T]) error {
 		op.passes.Put(p)
 	}()
 	p.request, p.op, p.k = *r, op, registry.Kernels[T]()
-	p.multiplies = r.rewrite != loadRows && r.v.Cols > 0
+	p.multiplies = r.rewrite != loadRows && r.rewrite != squareX && r.v.Cols > 0
 	if ctx.Done() != nil {
 		p.ctx = ctx
 	}
@@ -86,7 +88,7 @@ func (p *pass[T]) run() error {
 	if p.f != nil || p.ctx != nil {
 		plan = pool.PlanIsolated
 	}
-	count, team := len(p.partitions)-1, plan(layout.work*nanosPerWork*(0.75+0.25*float64(p.v.Cols)))
+	count, team := len(p.partitions)-1, plan(layout.work*rowblock.NanosPerWork*(0.75+0.25*float64(p.v.Cols)))
 	if err := p.totals.reserve(&p.op.spare, p.dst.Rows, stride, len(p.sums), count, team.Helpers+1); err != nil {
 		return fmt.Errorf("mmchain: %w", err)
 	}
@@ -178,6 +180,9 @@ func (p *pass[T]) block(block int, buffer []T, product, sums []float64) error {
 		}
 	case p.rewrite == subtractRows:
 		p.k.Axpy(-1, p.perRow[first:end], z.Data)
+	case p.rewrite == squareX && len(product) > 0:
+		copyRows(z, p.v, first)
+		return p.op.source.accumulateSquares(p.k, block, z, product)
 	case p.f != nil:
 		if err := p.f(first, z, sums); err != nil {
 			return err
@@ -187,4 +192,15 @@ func (p *pass[T]) block(block int, buffer []T, product, sums []float64) error {
 		return nil
 	}
 	return p.op.source.accumulate(p.k, block, z, product, products)
+}
+
+// copyRows fills the compact z with the rows of u from first on.
+func copyRows[T blas.Float](z, u blas.Matrix[T], first int) {
+	if u.Stride == u.Cols {
+		copy(z.Data, u.Data[first*u.Stride:])
+		return
+	}
+	for i := range z.Rows {
+		copy(z.Row(i), u.Row(first+i))
+	}
 }

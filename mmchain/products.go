@@ -75,6 +75,21 @@ func (op *Operator[T]) Apply(ctx context.Context, dst, v blas.Matrix[T], sums []
 	return op.run(ctx, &request[T]{rewrite: keepRows, dst: dst, v: v, sums: sums, f: f})
 }
 
+// SquaredXtU sets dst = (X∘X)ᵀ·U, where X∘X has the squares of X's elements. U has a row for each row of X, and dst
+// one for each column. For a column of weights w, that is the diagonal of XᵀWX. Squares and sums are in float64.
+func (op *Operator[T]) SquaredXtU(ctx context.Context, dst, u blas.Matrix[T]) error {
+	if err := cmp.Or(checkMatrix("dst", dst), checkMatrix("u", u)); err != nil {
+		return err
+	}
+	if u.Rows != op.rows {
+		return fmt.Errorf("mmchain: %w: u has %d rows, but X has %d", ErrShape, u.Rows, op.rows)
+	}
+	if dst.Rows != op.cols || dst.Cols != u.Cols {
+		return fmt.Errorf("mmchain: %w: dst is %d×%d, but the product is %d×%d", ErrShape, dst.Rows, dst.Cols, op.cols, u.Cols)
+	}
+	return op.run(ctx, &request[T]{rewrite: squareX, dst: dst, v: u})
+}
+
 func column[T blas.Float](x []T) blas.Matrix[T] {
 	return blas.Matrix[T]{Rows: len(x), Cols: 1, Data: x, Stride: 1}
 }

@@ -119,6 +119,41 @@ func checkApply[T blas.Float](t *testing.T, x fixture[T], op *mmchain.Operator[T
 	}
 }
 
+func TestSquaredXtU(t *testing.T) {
+	t.Run("float32", testSquaredXtU[float32])
+	t.Run("float64", testSquaredXtU[float64])
+}
+
+func testSquaredXtU[T blas.Float](t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for _, shape := range [][3]int{{0, 4, 0}, {4, 0, 0}, {30, 20, 20}, {9000, 40, 20}, {9, 40_000, 40_000}} {
+		x := newFixture(random, shape[0], shape[1], func(int) int { return random.IntN(shape[2] + 1) },
+			func(random *rand.Rand) T { return T(random.IntN(7) - 3) })
+		squared := x
+		squared.values = nil
+		for _, value := range x.values {
+			squared.values = append(squared.values, value*value)
+		}
+		x.eachLayout(t, func(t *testing.T, op *mmchain.Operator[T]) {
+			for _, width := range []int{0, 1, 3, 9} {
+				u, dst := fill(random, x.rows*width, smallInteger[T]), padded(x.cols, width, fill(random, x.cols*width, normal[T]))
+				for _, u := range []blas.Matrix[T]{padded(x.rows, width, u), {Rows: x.rows, Cols: width, Data: u, Stride: width}} {
+					check(t, op.SquaredXtU(t.Context(), dst, u))
+					expectEqual(t, "dst", compact(dst), squared.transposeTimes(compact(u), width))
+				}
+			}
+		})
+	}
+}
+
+func TestFloat32SquaresDoNotOverflow(t *testing.T) {
+	fixture[float32]{1, 1, []int64{0, 1}, []int32{0}, []float32{0x1p100}}.eachLayout(t, func(t *testing.T, op *mmchain.Operator[float32]) {
+		dst := blas.NewMatrix[float32](1, 1)
+		check(t, op.SquaredXtU(t.Context(), dst, padded(1, 1, []float32{0x1p-100})))
+		expectEqual(t, "dst", dst.Data, []float32{0x1p100})
+	})
+}
+
 func TestAbsentEntriesIgnoreNaN(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
 	// [2 · ·; · · ·; · · 0]: the last entry is a stored zero.
