@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/examples/internal/cli/clitest"
+	"github.com/ballast/ballast/examples/internal/dataset"
 	"github.com/ballast/ballast/mmchain"
 )
 
@@ -22,13 +24,13 @@ func TestLossesAtExtremeScores(t *testing.T) {
 	} {
 		for class, sign := range []float64{-1, 1} {
 			loss, slope, curvature := logisticLoss(sign*want.score, int32(class))
-			if !near(loss, want.loss, 1e-14) || !near(slope, sign*want.slope, 1e-14) || !near(curvature, want.curvature, 1e-14) {
+			if !clitest.Near(loss, want.loss, 1e-14) || !clitest.Near(slope, sign*want.slope, 1e-14) || !clitest.Near(curvature, want.curvature, 1e-14) {
 				t.Errorf("class %d: got %v, %v, %v; want %+v", class, loss, slope, curvature, want)
 			}
 		}
 		scores := []float64{1000, 1000 + want.score}
 		loss := softmaxLoss(scores, make([]float64, 2), 1)
-		if !near(loss, want.loss, 1e-14) || !near(scores[0], -want.slope, 1e-14) || !near(scores[1], want.slope, 1e-14) {
+		if !clitest.Near(loss, want.loss, 1e-14) || !clitest.Near(scores[0], -want.slope, 1e-14) || !clitest.Near(scores[1], want.slope, 1e-14) {
 			t.Errorf("softmax: got %v with gradient %v, want %+v", loss, scores, want)
 		}
 	}
@@ -43,11 +45,11 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, classes := range []int{2, 3, 7} {
-		p, err := generate(t.Context(), recipe{rows: 3000, cols: 12, perRow: 4, classes: classes})
+		csr, labels, err := dataset.Generate[int32](t.Context(), dataset.Recipe{Rows: 3000, Cols: 12, PerRow: 4, Classes: classes})
 		must(err)
-		x, err := mmchain.FromCSR(t.Context(), p.x)
+		x, err := mmchain.FromCSR(t.Context(), csr)
 		must(err)
-		m := newModel(x, p.labels, classes)
+		m := newModel(x, labels, classes)
 		weights, direction := make([]float64, m.size()), make([]float64, m.size())
 		for i := range weights {
 			weights[i], direction[i] = random.NormFloat64(), random.NormFloat64()
@@ -64,7 +66,7 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 		lossAhead, gradientAhead := at(h)
 		lossBehind, gradientBehind := at(-h)
 		_, gradient := at(0)
-		if got, want := blas.Dot(gradient, direction), (lossAhead-lossBehind)/(2*h); !near(got, want, 1e-6) {
+		if got, want := blas.Dot(gradient, direction), (lossAhead-lossBehind)/(2*h); !clitest.Near(got, want, 1e-6) {
 			t.Errorf("%d classes: slope %v, want %v", classes, got, want)
 		}
 		product := make([]float64, m.size())
@@ -73,6 +75,17 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 			if want := (gradientAhead[i] - gradientBehind[i]) / (2 * h); !(math.Abs(got-want) <= 1e-6*blas.Nrm2(product)) {
 				t.Errorf("%d classes: Hessian product %d is %v, want %v", classes, i, got, want)
 			}
+		}
+		diagonal, mean := make([]float64, m.size()), 0.0
+		must(m.hessianDiagonal(t.Context(), diagonal))
+		for class := range m.width {
+			clear(direction)
+			direction[class] = 1
+			must(m.hessianTimes(t.Context(), product, direction))
+			mean += product[class] / float64(m.width)
+		}
+		if !clitest.Near(diagonal[m.width-1], mean, 1e-12) {
+			t.Errorf("%d classes: the first feature's diagonal is %v, want %v", classes, diagonal[:m.width], mean)
 		}
 		must(x.Close())
 	}

@@ -4,13 +4,14 @@
 //
 //	logreg [flags] [FILE]
 //
-// FILE is in LIBSVM format, with indices from 1. Without it, logreg generates a seeded problem.
-// It minimises
+// FILE is in LIBSVM format, with indices from 1, and may be compressed.
+// Without it, logreg generates a seeded problem. It minimises
 //
 //	Σᵢ log-loss(xᵢ·W, yᵢ) + (λ/2)‖W‖²
 //
 // with no intercept. W has one column for two classes, and otherwise one for each class.
 // Each evaluation with its gradient, and each Hessian-vector product, is one mmchain pass over X.
+// One more for each Newton step gives the Hessian's diagonal, as a preconditioner.
 //
 // Progress goes to standard error. Standard output gets the number of training rows classified
 // correctly, then the objective.
@@ -19,61 +20,22 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"log"
-	"os"
-	"os/signal"
 
-	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/mmchain"
 )
 
-const (
-	exitFailure     = 1
-	exitUsage       = 2
-	exitInterrupted = 130
-)
-
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+var command = cli.Command{
+	Name: "logreg", Fits: "L2-regularised logistic regression", Steps: "Newton steps", MostSteps: 100, Classifies: true, Fit: train,
 }
 
-// run is the whole command. It returns the exit status.
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	logger := log.New(stderr, "", 0)
-	c, err := parseFlags(args)
-	if errors.Is(err, flag.ErrHelp) {
-		logger.Print(usage())
-		return 0
-	}
-	if err != nil {
-		logger.Printf("logreg: %v\nRun with -h for the flags.", err)
-		return exitUsage
-	}
-	switch err := train(ctx, c, stdout, logger); {
-	case err == nil:
-		return 0
-	case ctx.Err() != nil:
-		logger.Print("logreg: interrupted")
-		return exitInterrupted
-	default:
-		logger.Printf("logreg: %v", err)
-		return exitFailure
-	}
-}
+func main() { command.Main() }
 
-func train(ctx context.Context, c config, stdout io.Writer, progress *log.Logger) (err error) {
-	progress.Printf("backend: %v", backend.Current())
-	var p problem
-	if c.path != "" {
-		p, err = load(ctx, c.path, c.zeroBased)
-	} else {
-		p, err = generate(ctx, c.recipe)
-	}
+func train(ctx context.Context, c cli.Config, stdout io.Writer, progress *log.Logger) (err error) {
+	p, err := chooseProblem(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -87,7 +49,7 @@ func train(ctx context.Context, c config, stdout io.Writer, progress *log.Logger
 	defer func() { err = errors.Join(err, x.Close()) }()
 
 	m := newModel(x, p.labels, p.classes)
-	weights, objective, err := minimise(ctx, m, c.lambda, c.iterations, progress)
+	weights, objective, err := minimise(ctx, m, c.Lambda, c.Iterations, progress)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
@@ -14,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/examples/internal/cli"
+	"github.com/ballast/ballast/examples/internal/cli/clitest"
 	"github.com/ballast/ballast/internal/backendtest"
 )
 
@@ -31,7 +30,7 @@ var report = regexp.MustCompile(`^correct: (\d+) of \d+\nobjective: (\S+)\n$`)
 func fit(t *testing.T, args ...string) result {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	status := run(t.Context(), args, &stdout, &stderr)
+	status := command.Run(t.Context(), args, &stdout, &stderr)
 	match := report.FindStringSubmatch(stdout.String())
 	if status != 0 || match == nil {
 		t.Fatalf("%v: status %d\n%s%s", args, status, &stderr, &stdout)
@@ -45,38 +44,12 @@ func fit(t *testing.T, args ...string) result {
 
 func (r result) converged() bool { return strings.HasSuffix(r.stderr, "\nconverged\n") }
 
-func writeFile(t *testing.T, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "train.svm")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-func near(got, want, relative float64) bool { return math.Abs(got-want) <= relative*math.Abs(want) }
-
 func TestReferenceFiles(t *testing.T) {
-	data := backendtest.SharedData(t)
-	text, err := os.ReadFile(filepath.Join(data, "expected.json"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var expected map[string]struct {
-		Objective float64 `json:"logreg_objective"`
-		Correct   int     `json:"logreg_correct"`
-	}
-	if err := json.Unmarshal(text, &expected); err != nil {
-		t.Fatal(err)
-	}
-	for _, name := range []string{"libsvm/heart_scale", "libsvm/agaricus", "libsvm/digits"} {
-		t.Run(name, func(t *testing.T) {
-			got, want := fit(t, filepath.Join(data, name)), expected[name]
-			if !got.converged() || !near(got.objective, want.Objective, 1e-6) || got.correct != want.Correct {
-				t.Errorf("got %v with %d correct, want %+v\n%s", got.objective, got.correct, want, got.stderr)
-			}
-		})
-	}
+	clitest.EachReference(t, func(t *testing.T, path string, want clitest.Reference) {
+		if got := fit(t, path); !got.converged() || !clitest.Near(got.objective, want.Logreg, 1e-6) || got.correct != want.Correct {
+			t.Errorf("got %v with %d correct, want %+v\n%s", got.objective, got.correct, want, got.stderr)
+		}
+	})
 }
 
 func TestKnownMinima(t *testing.T) {
@@ -97,8 +70,8 @@ func TestKnownMinima(t *testing.T) {
 		{"minimum at zero", "0 1:1\n1 1:1\n1\n", 1, 3 * ln2, 1},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			got := fit(t, "-lambda", fmt.Sprint(test.lambda), writeFile(t, test.file))
-			if !got.converged() || !near(got.objective, test.objective, 1e-11) || got.correct != test.correct {
+			got := fit(t, "-lambda", fmt.Sprint(test.lambda), clitest.WriteFile(t, test.file))
+			if !got.converged() || !clitest.Near(got.objective, test.objective, 1e-11) || got.correct != test.correct {
 				t.Errorf("got %v with %d correct, want %v with %d\n%s", got.objective, got.correct, test.objective, test.correct, got.stderr)
 			}
 		})
@@ -106,14 +79,14 @@ func TestKnownMinima(t *testing.T) {
 }
 
 func TestZeroBasedFile(t *testing.T) {
-	got, want := fit(t, "-zero-based", writeFile(t, "0 0:1 2:1\n1 1:3\n")), fit(t, writeFile(t, "0 1:1 3:1\n1 2:3\n"))
+	got, want := fit(t, "-zero-based", clitest.WriteFile(t, "0 0:1 2:1\n1 1:3\n")), fit(t, clitest.WriteFile(t, "0 1:1 3:1\n1 2:3\n"))
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
 func TestSeparableWithoutPenalty(t *testing.T) {
-	got := fit(t, "-lambda", "0", writeFile(t, "0 1:-1\n1 1:2\n"))
+	got := fit(t, "-lambda", "0", clitest.WriteFile(t, "0 1:-1\n1 1:2\n"))
 	if got.objective > 1e-12 || got.correct != 2 || !strings.Contains(got.stderr, "separable") {
 		t.Errorf("got %v with %d correct\n%s", got.objective, got.correct, got.stderr)
 	}
@@ -121,7 +94,7 @@ func TestSeparableWithoutPenalty(t *testing.T) {
 
 func TestOutput(t *testing.T) {
 	var stdout, stderr strings.Builder
-	run(t.Context(), []string{"-iterations", "0", writeFile(t, "0 1:1 3:1\n1 2:1\n")}, &stdout, &stderr)
+	command.Run(t.Context(), []string{"-iterations", "0", clitest.WriteFile(t, "0 1:1 3:1\n1 2:1\n")}, &stdout, &stderr)
 	if want := "correct: 1 of 2\nobjective: 1.38629436112\n"; stdout.String() != want {
 		t.Errorf("got %q, want %q", &stdout, want)
 	}
@@ -156,14 +129,6 @@ func TestGeneratedProblemIsLearnedAlikeOnAnyThreads(t *testing.T) {
 	}
 }
 
-func wantFailure(ctx context.Context, t *testing.T, status int, message string, args ...string) {
-	t.Helper()
-	var stdout, stderr strings.Builder
-	if got := run(ctx, args, &stdout, &stderr); got != status || stdout.Len() > 0 || !strings.Contains(stderr.String(), message) {
-		t.Errorf("%v: got status %d, want %d and %q\n%s%s", args, got, status, message, &stderr, &stdout)
-	}
-}
-
 func TestBadFlags(t *testing.T) {
 	for args, message := range map[string]string{
 		"-bogus":             "-bogus",
@@ -182,9 +147,9 @@ func TestBadFlags(t *testing.T) {
 		"file -lambda 2":     "after the flags",
 		"":                   "FILE is an empty string",
 	} {
-		wantFailure(t.Context(), t, exitUsage, message, strings.Split(args, " ")...)
+		clitest.WantFailure(t, command, cli.ExitUsage, message, strings.Split(args, " ")...)
 	}
-	wantFailure(t.Context(), t, 0, "-per-row", "-h")
+	clitest.WantFailure(t, command, 0, "-per-row", "-h")
 }
 
 func TestBadFiles(t *testing.T) {
@@ -197,43 +162,18 @@ func TestBadFiles(t *testing.T) {
 		"1 0:1\n0 1:1\n":              "the flag -zero-based",
 		"1 1:1e200\n0 1:-1e200 2:1\n": "overflowed",
 	} {
-		wantFailure(t.Context(), t, exitFailure, message, writeFile(t, file))
+		clitest.WantFailure(t, command, cli.ExitFailure, message, clitest.WriteFile(t, file))
 	}
-	wantFailure(t.Context(), t, exitFailure, "absent.svm", filepath.Join(t.TempDir(), "absent.svm"))
+	clitest.WantFailure(t, command, cli.ExitFailure, "absent.svm", filepath.Join(t.TempDir(), "absent.svm"))
 }
 
 func TestTooLargeIsRefused(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
-	wantFailure(t.Context(), t, exitFailure, "2000000000 columns with 3 classes", writeFile(t, "1 1:1\n2 1:2\n3 2000000000:1\n"))
-	wantFailure(t.Context(), t, exitFailure, "GOMEMLIMIT", "-rows", strconv.Itoa(math.MaxInt))
-	wantFailure(t.Context(), t, exitFailure, "GOMEMLIMIT", "-classes", "2000000000")
-	debug.SetMemoryLimit(gibibyte / 2)
-	wantFailure(t.Context(), t, exitFailure, "the limit is 0.5 GiB", "-rows", "10000000")
+	clitest.WantFailure(t, command, cli.ExitFailure, "2000000000 columns with 3 classes", clitest.WriteFile(t, "1 1:1\n2 1:2\n3 2000000000:1\n"))
+	clitest.WantFailure(t, command, cli.ExitFailure, "GOMEMLIMIT", "-rows", strconv.Itoa(math.MaxInt))
+	clitest.WantFailure(t, command, cli.ExitFailure, "GOMEMLIMIT", "-classes", "2000000000")
+	debug.SetMemoryLimit(1 << 29)
+	clitest.WantFailure(t, command, cli.ExitFailure, "the limit is 0.5 GiB", "-rows", "10000000")
 }
 
-// cancelAt is a log that cancels a context when a line contains its trigger.
-type cancelAt struct {
-	strings.Builder
-	trigger string
-	cancel  context.CancelFunc
-}
-
-func (c *cancelAt) Write(line []byte) (int, error) {
-	if strings.Contains(string(line), c.trigger) {
-		c.cancel()
-	}
-	return c.Builder.Write(line)
-}
-
-func TestInterruptStopsAtOnce(t *testing.T) {
-	for _, trigger := range []string{"backend:", "shape:", "step   1"} {
-		ctx, cancel := context.WithCancel(t.Context())
-		var stdout strings.Builder
-		stderr := &cancelAt{trigger: trigger, cancel: cancel}
-		status := run(ctx, []string{"-rows", "500", "-cols", "20"}, &stdout, stderr)
-		_, after, _ := strings.Cut(stderr.String(), trigger)
-		if status != exitInterrupted || stdout.Len() > 0 || strings.Contains(after, "shape:") || strings.Contains(after, "step") {
-			t.Errorf("cancelled at %q: status %d\n%s%s", trigger, status, stderr, &stdout)
-		}
-	}
-}
+func TestInterruptStopsAtOnce(t *testing.T) { clitest.Interrupt(t, command) }

@@ -15,19 +15,17 @@ type model struct {
 	width  int
 	// curvature is rows×width, and is all that the Hessian needs from the last call to loss:
 	// p(1−p) for two classes, otherwise the probabilities p.
-	curvature blas.Matrix[float64]
-}
-
-func weightColumns(classes int) int {
-	if classes == 2 {
-		return 1
-	}
-	return classes
+	curvature     blas.Matrix[float64]
+	meanCurvature blas.Matrix[float64] // one column, for more than two classes
 }
 
 func newModel(x *mmchain.Operator[float64], labels []int32, classes int) *model {
-	width := weightColumns(classes)
-	return &model{x: x, labels: labels, width: width, curvature: blas.NewMatrix[float64](len(labels), width)}
+	m := &model{x: x, labels: labels, width: 1}
+	if classes > 2 {
+		m.width, m.meanCurvature = classes, blas.NewMatrix[float64](len(labels), 1)
+	}
+	m.curvature = blas.NewMatrix[float64](len(labels), m.width)
+	return m
 }
 
 // size returns the number of weights.
@@ -79,6 +77,31 @@ func (m *model) hessianTimes(ctx context.Context, dst, v []float64) error {
 		}
 		return nil
 	})
+}
+
+// hessianDiagonal sets dst = (X∘X)ᵀℓ″(XW) in one pass. The softmax takes the mean of ℓ″ over the classes: adding one
+// vector to every column of W changes nothing, and only a diagonal that is the same for each keeps CG from trying it.
+func (m *model) hessianDiagonal(ctx context.Context, dst []float64) error {
+	if m.width == 1 {
+		return m.x.SquaredXtU(ctx, m.matrix(dst), m.curvature)
+	}
+	for i := range m.meanCurvature.Data {
+		sum := 0.0
+		for _, p := range m.curvature.Row(i) {
+			sum += p * (1 - p)
+		}
+		m.meanCurvature.Data[i] = sum / float64(m.width)
+	}
+	diagonal, firstClass := m.matrix(dst), m.matrix(dst)
+	firstClass.Cols = 1
+	err := m.x.SquaredXtU(ctx, firstClass, m.meanCurvature)
+	for j := range diagonal.Rows {
+		row := diagonal.Row(j)
+		for class := range row {
+			row[class] = row[0]
+		}
+	}
+	return err
 }
 
 // countCorrect returns the number of rows whose class is the likeliest under the weights.

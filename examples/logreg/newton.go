@@ -6,21 +6,24 @@ import (
 	"math"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/examples/internal/cg"
 )
 
 const (
 	tolerance          = 1e-13 // relative error in the objective at which to stop: 12 digits are printed
 	sufficientDecrease = 1e-4  // the share of the slope's promise that a step must deliver
 	maxHalvings        = 50
+	maxProducts        = 1000 // bounds the passes spent on one ill-conditioned system
 	// Each Newton system is solved to a relative residual between these two.
 	loosestResidual, tightestResidual = 0.1, 1e-6
 )
 
-// smoothLoss is a convex function with two derivatives. hessianTimes is at the weights last given to loss.
+// smoothLoss is a convex function with two derivatives. The Hessian is that at the weights last given to loss.
 type smoothLoss interface {
 	size() int
 	loss(ctx context.Context, gradient, weights []float64) (float64, error)
 	hessianTimes(ctx context.Context, dst, v []float64) error
+	hessianDiagonal(ctx context.Context, dst []float64) error
 }
 
 // newton minimises f(w) = loss(w) + (λ/2)‖w‖².
@@ -57,7 +60,7 @@ func (n *newton) iterate(ctx context.Context, maxSteps int, progress *log.Logger
 	firstObjective, firstNorm := n.objective, blas.Nrm2(n.gradient)
 	progress.Printf("step %3d  objective %-#17.12g  gradient %.2e", 0, n.objective, firstNorm)
 
-	cg := newConjugateGradients(len(n.weights), n.hessianTimes)
+	solver := cg.New(len(n.weights), cg.System{Multiply: n.model.hessianTimes, Diagonal: n.model.hessianDiagonal}, n.lambda)
 	for steps, norm := 0, firstNorm; ; steps++ {
 		// f is λ-strongly convex, so f − min f ≤ ‖∇f‖²/2λ.
 		enough := math.Sqrt(2 * tolerance * n.objective * n.lambda)
@@ -72,13 +75,15 @@ func (n *newton) iterate(ctx context.Context, maxSteps int, progress *log.Logger
 
 		// Tightening the residual as the gradient falls makes convergence superlinear.
 		residual := norm * min(loosestResidual, max(tightestResidual, math.Sqrt(norm/firstNorm)))
-		products, solved, err := cg.solve(ctx, n.step, n.gradient, max(residual, enough/2))
+		system, err := solver.Solve(ctx, n.step, n.gradient, maxProducts, func(s cg.State) bool {
+			return s.Residual <= max(residual, enough/2) || s.IsNoise(n.objective)
+		})
 		if err != nil {
 			return "", err
 		}
 		// gᵀH⁻¹g/2 estimates f − min f, also where λ is too small for the bound above to be reached.
 		decrement := blas.Dot(n.gradient, n.step)
-		if solved && decrement/2 <= tolerance*n.objective {
+		if system.Solved && decrement/2 <= tolerance*n.objective {
 			return converged, nil
 		}
 		length, err := n.searchLine(ctx, decrement)
@@ -90,7 +95,7 @@ func (n *newton) iterate(ctx context.Context, maxSteps int, progress *log.Logger
 		}
 		norm = blas.Nrm2(n.gradient)
 		progress.Printf("step %3d  objective %-#17.12g  gradient %.2e  Hessian products %3d  length %g",
-			steps+1, n.objective, norm, products, length)
+			steps+1, n.objective, norm, system.Products, length)
 	}
 }
 
@@ -118,10 +123,4 @@ func (n *newton) evaluate(ctx context.Context, weights []float64) (float64, erro
 	loss, err := n.model.loss(ctx, n.gradient, weights)
 	blas.Axpy(n.lambda, weights, n.gradient)
 	return loss + n.lambda/2*blas.Dot(weights, weights), err
-}
-
-func (n *newton) hessianTimes(ctx context.Context, dst, v []float64) error {
-	err := n.model.hessianTimes(ctx, dst, v)
-	blas.Axpy(n.lambda, v, dst)
-	return err
 }

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
-	"runtime/debug"
+	"slices"
 
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/examples/internal/cli"
+	"github.com/ballast/ballast/examples/internal/dataset"
 )
 
 // problem is a training set. Row i of x belongs to class labels[i], counted from 0.
@@ -15,28 +18,45 @@ type problem struct {
 	classes int
 }
 
-const (
-	gibibyte           = 1 << 30
-	defaultMemoryLimit = 16 * gibibyte
-	// weightCopies is the solver's seven vectors, and an allowance for the operator's accumulators.
-	weightCopies = 9
-)
-
-// checkMemory refuses a fit that would outgrow GOMEMLIMIT, or defaultMemoryLimit where that is unset.
-// A Go program cannot recover from a failed allocation, and one stray index can ask for terabytes.
-func checkMemory(rows, cols, classes int, entries float64) error {
-	limit := debug.SetMemoryLimit(-1)
-	if limit == math.MaxInt64 {
-		limit = defaultMemoryLimit
+// chooseProblem reads or generates what the command line asks for.
+func chooseProblem(ctx context.Context, c cli.Config) (problem, error) {
+	if c.Path == "" {
+		x, labels, err := dataset.Generate[int32](ctx, c.Recipe)
+		return problem{x, labels, c.Recipe.Classes}, err
 	}
-	limit = min(limit, math.MaxInt)
-
-	const entryBytes, rowBytes, floatBytes = 12, 12, 8
-	data := entryBytes*entries + rowBytes*float64(rows)
-	fit := floatBytes * float64(weightColumns(classes)) * (float64(rows) + weightCopies*float64(cols))
-	if data+fit > float64(limit) {
-		return fmt.Errorf("%d rows × %d columns with %d classes need about %.3g GiB of memory, "+
-			"but the limit is %.3g GiB (GOMEMLIMIT sets it)", rows, cols, classes, (data+fit)/gibibyte, float64(limit)/gibibyte)
+	x, labels, err := dataset.Load(ctx, c.Path, c.ZeroBased)
+	if err != nil {
+		return problem{}, err
 	}
-	return nil
+	p, err := newProblem(x, labels)
+	if err != nil {
+		return problem{}, fmt.Errorf("%s: %w", c.Path, err)
+	}
+	return p, nil
+}
+
+// newProblem numbers the distinct labels in increasing order, and checks that there is something to fit.
+func newProblem(x *sparse.CSR[float64], labels []float64) (problem, error) {
+	rows, cols := x.Dims()
+	distinct := slices.Clone(labels)
+	slices.Sort(distinct)
+	distinct = slices.Compact(distinct)
+	fraction := slices.IndexFunc(distinct, func(label float64) bool { return label != math.Trunc(label) })
+	switch {
+	case len(distinct) == 1:
+		return problem{}, fmt.Errorf("every row has label %v, but a classifier needs at least two classes", distinct[0])
+	case len(distinct) > 2 && fraction >= 0:
+		return problem{}, fmt.Errorf("the labels look like a regression target, not classes: "+
+			"there are %d different ones, and %v is not an integer", len(distinct), distinct[fraction])
+	}
+	if err := dataset.CheckMemory(rows, cols, len(distinct), float64(x.NNZ())); err != nil {
+		return problem{}, err
+	}
+
+	p := problem{x: x, labels: make([]int32, rows), classes: len(distinct)}
+	for i, label := range labels {
+		class, _ := slices.BinarySearch(distinct, label)
+		p.labels[i] = int32(class)
+	}
+	return p, nil
 }

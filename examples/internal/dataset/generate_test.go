@@ -1,4 +1,4 @@
-package main
+package dataset
 
 import (
 	"math"
@@ -7,15 +7,15 @@ import (
 )
 
 func TestRowsDependOnlyOnTheirNumber(t *testing.T) {
-	r := recipe{rows: 200, cols: 30, perRow: 5, classes: 4}
-	whole, err := generate(t.Context(), r)
+	r := Recipe{Rows: 200, Cols: 30, PerRow: 5, Classes: 4}
+	x, labels, err := Generate[float64](t.Context(), r)
 	if err != nil {
 		t.Fatal(err)
 	}
-	rowPtr, allColumns, allValues := whole.x.Raw()
-	r.rows *= 2
+	rowPtr, allColumns, allValues := x.Raw()
+	r.Rows *= 2
 	g := newGenerator(r)
-	for i, want := range slices.Backward(whole.labels) {
+	for i, want := range slices.Backward(labels) {
 		length := g.startRow(i)
 		columns, values := make([]int32, length), make([]float64, length)
 		label := g.fillRow(columns, values)
@@ -32,17 +32,17 @@ func TestRowLengthsVaryAroundTheMean(t *testing.T) {
 		cols, perRow      int
 		shortest, longest int64
 	}{{100, 10, 1, 19}, {12, 10, 8, 12}, {10, 10, 10, 10}, {1, 1, 1, 1}} {
-		p, err := generate(t.Context(), recipe{rows: rows, cols: test.cols, perRow: test.perRow, classes: 3})
+		x, _, err := Generate[int32](t.Context(), Recipe{Rows: rows, Cols: test.cols, PerRow: test.perRow, Classes: 3})
 		if err != nil {
 			t.Fatal(err)
 		}
-		rowPtr, _, _ := p.x.Raw()
+		rowPtr, _, _ := x.Raw()
 		shortest, longest := int64(math.MaxInt64), int64(0)
 		for i := range rows {
 			shortest, longest = min(shortest, rowPtr[i+1]-rowPtr[i]), max(longest, rowPtr[i+1]-rowPtr[i])
 		}
-		mean := float64(p.x.NNZ()) / rows
-		if shortest != test.shortest || longest != test.longest || !near(mean, float64(test.perRow), 0.03) {
+		mean := float64(x.NNZ()) / rows
+		if shortest != test.shortest || longest != test.longest || math.Abs(mean/float64(test.perRow)-1) > 0.03 {
 			t.Errorf("%+v: lengths from %d to %d with mean %v", test, shortest, longest, mean)
 		}
 	}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/ballast/ballast/examples/internal/cli"
+	"github.com/ballast/ballast/examples/internal/cli/clitest"
+	"github.com/ballast/ballast/internal/backendtest"
+)
+
+func TestOtherBackends(t *testing.T) { backendtest.Others(t) }
+
+type result struct {
+	rmse, objective float64
+	steps           int
+	converged       bool
+}
+
+// fit runs the command, which must succeed.
+func fit(t *testing.T, args ...string) (r result) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	status := command.Run(t.Context(), args, &stdout, &stderr)
+	if _, err := fmt.Sscanf(stdout.String(), "rmse: %g\nobjective: %g\n", &r.rmse, &r.objective); status != 0 || err != nil {
+		t.Fatalf("%v: status %d, %v\n%s%s", args, status, err, &stderr, &stdout)
+	}
+	r.steps, r.converged = strings.Count(stderr.String(), "\nstep ")-1, strings.HasSuffix(stderr.String(), "\nconverged\n")
+	return r
+}
+
+func TestReferenceFiles(t *testing.T) {
+	clitest.EachReference(t, func(t *testing.T, path string, want clitest.Reference) {
+		if got := fit(t, path); !got.converged || !clitest.Near(got.objective, want.Ridge, 1e-10) {
+			t.Errorf("got %+v, want %v", got, want.Ridge)
+		}
+	})
+}
+
+func TestKnownMinima(t *testing.T) {
+	for _, test := range []struct {
+		name, file        string
+		lambda, objective float64
+		steps             int
+	}{
+		{"penalised", "3 1:1\n3 1:1\n", 1, 3, 1},
+		{"zero targets", "0 1:1\n0 2:1\n", 1, 0, 0},
+		{"repeated and empty columns", "1 1:1 3:1\n3 1:1 3:1\n", 0, 1, 1},
+		// The preconditioner solves a diagonal system in one step.
+		{"scales far apart", "1 1:1e8\n3 1:1e8\n2 2:1\n6 2:1\n1 3:1e-8\n-3 3:1e-8\n", 0, 9, 1},
+	} {
+		got := fit(t, "-lambda", fmt.Sprint(test.lambda), clitest.WriteFile(t, test.file))
+		if !got.converged || !clitest.Near(got.objective, test.objective, 1e-11) || got.steps != test.steps {
+			t.Errorf("%s: got %+v, want %v in %d steps", test.name, got, test.objective, test.steps)
+		}
+	}
+}
+
+func TestGeneratedProblemLeavesOnlyItsNoise(t *testing.T) {
+	if got := fit(t, "-rows", "20000", "-cols", "50"); !got.converged || math.Abs(got.rmse-1) > 0.02 {
+		t.Errorf("got %+v, want an error near 1", got)
+	}
+}
+
+func TestIterationsCapsTheSteps(t *testing.T) {
+	if got := fit(t, "-rows", "500", "-cols", "20", "-iterations", "2"); got.steps != 2 || got.converged {
+		t.Errorf("got %+v, want two steps and a warning", got)
+	}
+}
+
+func TestBadInput(t *testing.T) {
+	clitest.WantFailure(t, command, cli.ExitUsage, "-classes", "-classes", "2")
+	for file, message := range map[string]string{
+		"":               "no rows",
+		"1,5 1:1\n":      "line 1",
+		"1 0:1\n":        "the flag -zero-based",
+		"1 1:1e200\n":    "overflowed",
+		"1e200 1:1\n":    "overflowed",
+		"1 2000000000:1": "GOMEMLIMIT",
+	} {
+		clitest.WantFailure(t, command, cli.ExitFailure, message, clitest.WriteFile(t, file))
+	}
+}
+
+func TestInterruptStopsAtOnce(t *testing.T) { clitest.Interrupt(t, command) }
