@@ -48,7 +48,7 @@ func produce(path, text string, check bool) (err error) {
 	}
 	have, err := os.ReadFile(file)
 	if err == nil && !bytes.Equal(have, want) {
-		err = fmt.Errorf("%s is stale: run go generate ./...", path)
+		err = fmt.Errorf("%s is stale: run go generate ./... at the root", path)
 	}
 	return err
 }
