@@ -3,9 +3,12 @@ module github.com/ballast/ballast
 go 1.26.0
 
 require (
+	github.com/KimMachineGun/automemlimit v1.0.2
 	golang.org/x/sys v0.50.0
 	golang.org/x/text v0.44.0
 	gonum.org/v1/gonum v0.17.0
 	gonum.org/v1/netlib v0.0.0-20230729102104-8b8060e7531f
 	pgregory.net/rapid v1.3.0
 )
+
+require github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
