@@ -1,0 +1,62 @@
+// Package triplet turns unordered (row, column, value) entries into compressed sparse rows.
+//
+// It is a radix sort in two levels, so that its scattered writes stay in cache. Entries are packed a few thousand at a
+// time into blocks, grouped by bands of rows. Each band then collects its share of every block. Every step is stable,
+// so repeated entries are summed in the order given, however they were divided into blocks.
+package triplet
+
+import (
+	"math/bits"
+
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+// Entry is one element of a matrix. Its indices are zero-based.
+type Entry[T scalar.Float] struct {
+	Row, Col int32
+	Value    T
+}
+
+const (
+	bandBits = 7
+	bands    = 1 << bandBits
+)
+
+// bandShift returns the s for which row i of a matrix is in band i>>s.
+func bandShift(rows int) uint { return uint(max(0, bits.Len(uint(max(rows, 1)-1))-bandBits)) }
+
+// Block is a run of entries, grouped by band.
+type Block[T scalar.Float] struct {
+	entries []Entry[T]
+	starts  []int32 // of each band, and the end of the last
+}
+
+// Pack copies fewer than 2³¹ entries of a matrix with that many rows. Their indices must be in range.
+func Pack[T scalar.Float](rows int, entries []Entry[T]) Block[T] {
+	if len(entries) == 0 {
+		return Block[T]{}
+	}
+	shift := bandShift(rows) % 32
+	var next [bands]int32
+	for i := range entries {
+		next[uint32(entries[i].Row)>>shift%bands]++
+	}
+	b := Block[T]{make([]Entry[T], len(entries)), make([]int32, bands+1)}
+	for band, count := range next {
+		b.starts[band+1] = b.starts[band] + count
+	}
+	copy(next[:], b.starts)
+	for _, e := range entries {
+		place := &next[uint32(e.Row)>>shift%bands]
+		b.entries[*place] = e
+		*place++
+	}
+	return b
+}
+
+func (b *Block[T]) band(band int) []Entry[T] {
+	if b.starts == nil {
+		return nil
+	}
+	return b.entries[b.starts[band]:b.starts[band+1]]
+}
