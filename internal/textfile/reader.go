@@ -1,0 +1,144 @@
+// Package textfile has what the text formats share: lines, fields and numbers, parsing on all cores, and safe saving.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ballast/ballast/internal/pool"
+)
+
+// Config says how to read a text.
+type Config struct {
+	Comment      byte // '#' or '%', which hides the rest of its line
+	MaxLineBytes int  // not counting the line end
+	PieceBytes   int  // of text that one thread parses at a time
+}
+
+// NewConfig returns the defaults.
+func NewConfig(comment byte) Config {
+	return Config{Comment: comment, MaxLineBytes: 256 << 20, PieceBytes: 256 << 10}
+}
+
+// Check reports a setting that makes no sense.
+func (c Config) Check() error {
+	if c.MaxLineBytes < 1 {
+		return fmt.Errorf("MaxLineBytes(%d): the limit must be positive", c.MaxLineBytes)
+	}
+	return nil
+}
+
+// LongLine is the error for a line over the limit.
+func (c Config) LongLine() error {
+	return fmt.Errorf("no line end within %d bytes, the limit that the MaxLineBytes option sets: %w", c.MaxLineBytes, bufio.ErrTooLong)
+}
+
+// Batches double in size from the first, so that a small file, or an early fault, costs little.
+const (
+	firstBatchBytes = 4 << 10
+	piecesPerThread = 8
+	mostPieces      = 256
+)
+
+// Reader reads text in batches of whole lines. It has two buffers, so that one is filled while the other is parsed.
+type Reader struct {
+	config Config
+	source io.Reader
+	line   int
+
+	current, next batch
+	size          int // of the next batch
+}
+
+// batch is some whole lines, and what follows them.
+type batch struct {
+	buffer  []byte
+	lines   []byte // those not yet taken
+	partial []byte // the start of the next line
+	afterCR bool   // an LF that follows belongs to the last line
+	err     error  // why no lines follow; io.EOF at a proper end
+}
+
+// NewReader returns a reader of UTF-8, or UTF-16 with a byte-order mark, which may be compressed by gzip or bzip2.
+func NewReader(source io.Reader, config Config) *Reader {
+	r := &Reader{config: config, size: min(firstBatchBytes, config.PieceBytes)}
+	r.source, r.current.err = decode(source)
+	return r
+}
+
+// Line returns the number, from 1, of the line at fault after an error, and otherwise of the last line taken.
+func (r *Reader) Line() int { return max(r.line, 1) }
+
+// Fields takes one line and returns up to limit of its fields, comments included. At the end it returns [io.EOF].
+func (r *Reader) Fields(limit int) ([]string, error) {
+	for len(r.current.lines) == 0 {
+		if r.current.err != nil {
+			return nil, r.stop()
+		}
+		r.readNext()
+		r.advance()
+	}
+	s := Scanner{comment: '\n'}
+	s.text, r.current.lines = cutLines(r.current.lines, 0)
+	r.line++
+	var fields []string
+	for field := s.Field(); field != "" && len(fields) < limit; field = s.Field() {
+		fields = append(fields, strings.Clone(field))
+	}
+	return fields, nil
+}
+
+// stop returns why there are no more lines. A failure is that of the line after the last.
+func (r *Reader) stop() error {
+	if r.current.err != io.EOF {
+		r.line++
+	}
+	return r.current.err
+}
+
+func (r *Reader) advance() {
+	r.current, r.next = r.next, r.current
+	pieces := min(piecesPerThread*pool.Threads(), mostPieces)
+	r.size = min(2*r.size, pieces*r.config.PieceBytes)
+}
+
+// readNext fills the next batch with at least one line, unless the text ends or fails first.
+func (r *Reader) readNext() {
+	var b batch
+	text := append(r.next.buffer[:0], r.current.partial...)
+	whole, limit := 0, r.config.MaxLineBytes
+	for whole == 0 && b.err == nil && len(text) <= limit {
+		searched := len(text)
+		text, b.err = r.readMore(text, max(r.size, min(searched, limit-searched+1)))
+		if length := wholeLines(text[searched:]); length > 0 {
+			whole = searched + length
+		}
+	}
+	if b.err == io.EOF {
+		whole = len(text)
+	}
+	if start := findLongLine(text, limit); start >= 0 {
+		whole, b.err = start, r.config.LongLine()
+	}
+	b.buffer, b.lines, b.partial, b.afterCR = text, text[:whole], text[whole:], bytes.HasSuffix(text, []byte("\r"))
+	if r.current.afterCR {
+		b.lines = bytes.TrimPrefix(b.lines, []byte("\n"))
+	}
+	r.next = b
+}
+
+// readMore appends count bytes to text. Unlike [io.ReadFull], it keeps a proper end apart from a truncated stream.
+func (r *Reader) readMore(text []byte, count int) (_ []byte, err error) {
+	end := len(text) + count
+	text = slices.Grow(text, count)
+	for len(text) < end && err == nil {
+		var n int
+		n, err = r.source.Read(text[len(text):end])
+		text = text[:len(text)+n]
+	}
+	return text, err
+}
