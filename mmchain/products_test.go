@@ -185,11 +185,11 @@ func TestReferenceNorms(t *testing.T) {
 	var expected map[string]map[string]json.RawMessage
 	check(t, json.Unmarshal(must(os.ReadFile(filepath.Join(folder, "expected.json"))), &expected))
 	for _, name := range []string{"libsvm/agaricus", "libsvm/digits", "libsvm/heart_scale"} {
-		csr, _, err := libsvm.ReadFile[float64](filepath.Join(folder, name))
+		data, err := libsvm.ReadFile[float64](filepath.Join(folder, name))
 		check(t, err)
 		var x fixture[float64]
-		x.rows, x.cols = csr.Dims()
-		x.rowPtr, x.index, x.values = csr.Raw()
+		x.rows, x.cols = data.X.Dims()
+		x.rowPtr, x.index, x.values = data.X.Raw()
 		v, w, y := make([]float64, x.cols), make([]float64, x.rows), make([]float64, x.rows)
 		for j := range v {
 			v[j] = 1 / float64(j+1)

@@ -3,7 +3,6 @@ package libsvm
 import (
 	"errors"
 	"fmt"
-	"strconv"
 )
 
 // ErrZeroIndex is the cause of a [*ParseError] for index 0 in a file read without [ZeroBased].
@@ -20,12 +19,3 @@ func (e *ParseError) Error() string { return fmt.Sprintf("libsvm: line %d: %v", 
 
 // Unwrap returns the cause.
 func (e *ParseError) Unwrap() error { return e.Err }
-
-// quote makes a field fit for a message, however long or unprintable it is.
-func quote(field []byte) string {
-	const maxBytes = 40
-	if len(field) > maxBytes {
-		return strconv.Quote(string(field[:maxBytes])) + "..."
-	}
-	return strconv.Quote(string(field))
-}

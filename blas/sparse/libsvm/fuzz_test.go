@@ -1,56 +1,50 @@
 package libsvm
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 	"testing/iotest"
 
-	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/filetest"
 )
 
-// FuzzRead checks that any input is either refused with a line number or survives a round trip,
-// and that the sizes of the reads make no difference.
+// FuzzRead checks that any input is either refused with a line number or survives a round trip, that the sizes of
+// reads and pieces make no difference, and that Rows agrees with Read.
 func FuzzRead(f *testing.F) {
-	for _, text := range spellings {
-		f.Add(text, false)
+	for _, text := range spellings() {
+		f.Add(text, false, uint8(3))
 	}
 	for line := range badLines {
-		f.Add(line, true)
+		f.Add(line, true, uint8(0))
 	}
-	f.Fuzz(func(t *testing.T, text string, zeroBased bool) {
+	f.Fuzz(func(t *testing.T, text string, narrow bool, pieceBytes uint8) {
 		var options []Option
-		if zeroBased {
-			options = append(options, ZeroBased())
+		if narrow {
+			options = []Option{ZeroBased(), Columns(50), DropExtraFeatures()}
 		}
-		x, labels, err := Read[float64](strings.NewReader(text), options...)
-		want := describe(x, labels, err)
-		if got := describe(Read[float64](iotest.OneByteReader(strings.NewReader(text)), options...)); got != want {
-			t.Fatalf("byte by byte: got %s, want %s", got, want)
+		data, err := Read[float64](strings.NewReader(text), options...)
+		want := describe(data, err)
+		divided := append(options, inPieces(1+int(pieceBytes)))
+		if got := describe(Read[float64](iotest.OneByteReader(strings.NewReader(text)), divided...)); got != want {
+			t.Fatalf("in small pieces: got %s, want %s", got, want)
 		}
+		rows, rowsErr := countRows(Rows[float64](strings.NewReader(text), divided...))
 		if err != nil {
-			fault, ok := errors.AsType[*ParseError](err)
-			if !ok || fault.Line < 1 || fault.Line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") || x != nil || labels != nil {
-				t.Fatalf("got %v, %v, %v; want only a ParseError within the input", x, labels, err)
+			if fault, ok := errors.AsType[*ParseError](err); !ok || fault.Line <= rows || data != nil || describe(data, rowsErr) != want {
+				t.Fatalf("Read gave %v, %v, and Rows gave %d rows, %v", data, err, rows, rowsErr)
 			}
 			return
 		}
-		if got := describe(Read[float64](strings.NewReader(format(x, labels)))); got != want {
+		if rows != len(data.Labels) || rowsErr != nil {
+			t.Fatalf("Rows gave %d rows, %v; want %s", rows, rowsErr, want)
+		}
+		var written bytes.Buffer
+		filetest.Check(t, Write(&written, data, options...))
+		data.Dropped = 0
+		if got, want := describe(Read[float64](&written, options...)), describe(data, nil); got != want {
 			t.Fatalf("after a round trip: got %s, want %s", got, want)
 		}
 	})
-}
-
-func format(x *sparse.CSR[float64], labels []float64) string {
-	var text []byte
-	rowPtr, colIdx, values := x.Raw()
-	for i, label := range labels {
-		text = fmt.Append(text, label)
-		for k := rowPtr[i]; k < rowPtr[i+1]; k++ {
-			text = fmt.Appendf(text, " %d:%v", colIdx[k]+1, values[k])
-		}
-		text = append(text, '\n')
-	}
-	return string(text)
 }

@@ -1,60 +1,76 @@
-// Package libsvm reads the text format of LIBSVM, LIBLINEAR and SVMlight. Each line is one row:
-//
-//	label [qid:id] index:value index:value ... [# comment]
-//
-// Fields are separated by spaces or tabs. Indices start at 1 unless [ZeroBased] is given, and may come in
-// any order but not repeat. Labels and values are finite numbers in the syntax of [strconv.ParseFloat].
-// A qid is a 64-bit integer, which is checked and dropped. A line with only a label is an empty row,
-// and a line with only space or a comment is no row.
-//
-// The text is UTF-8, or UTF-16 with a byte-order mark. A line ends in LF, CRLF, CR or the end of the
-// input, and is shorter than 256 MiB.
 package libsvm
 
 import (
-	"fmt"
 	"io"
-	"os"
+	"slices"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/textfile"
 )
 
-// Read returns the matrix in r and one label for each of its rows. The last column is the one with the
-// largest index, and zeros that are written out are stored. Input with no rows gives a 0×0 matrix.
-// Bad input, or a failure of r, gives a [*ParseError] and no matrix.
-func Read[T blas.Float](r io.Reader, options ...Option) (x *sparse.CSR[T], labels []T, err error) {
-	var (
-		rowPtr = []int64{0}
-		colIdx []int32
-		values []T
-		cols   int
-	)
-	for row, err := range readRows[T](r, newConfig(options)) {
+// Dataset is the content of a file.
+type Dataset[T blas.Float] struct {
+	X        *sparse.CSR[T]
+	Labels   []T     // one for each row
+	QueryIDs []int64 // one for each row, or nil if the file has none
+	Dropped  int64   // the number of features that [DropExtraFeatures] left out
+}
+
+// Read returns the data in r. Without [Columns], the last column is the one with the largest index.
+// Zeros that are written out are stored, and input with no rows gives a matrix with none.
+// Bad input, or a failure of r, gives a [*ParseError] and no data.
+func Read[T blas.Float](r io.Reader, options ...Option) (*Dataset[T], error) {
+	c, err := newConfig(options)
+	if err != nil {
+		return nil, err
+	}
+	var runs []run[T]
+	for next, err := range (&parser[T]{config: c, keeps: true}).parts(r) {
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		for _, f := range row.features {
-			colIdx, values = append(colIdx, f.col), append(values, f.value)
-			cols = max(cols, int(f.col)+1)
-		}
-		rowPtr, labels = append(rowPtr, int64(len(values))), append(labels, row.label)
+		runs = append(runs, next.copied)
 	}
-	if x, err = sparse.NewCSR(len(labels), cols, rowPtr, colIdx, values); err != nil {
-		return nil, nil, err
-	}
-	return x, labels, nil
+	return join(runs, c)
 }
 
 // ReadFile is [Read] on the file at path. Its errors name the file.
-func ReadFile[T blas.Float](path string, options ...Option) (x *sparse.CSR[T], labels []T, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, nil, err
+func ReadFile[T blas.Float](path string, options ...Option) (*Dataset[T], error) {
+	return textfile.Load(path, func(r io.Reader) (*Dataset[T], error) { return Read[T](r, options...) })
+}
+
+func join[T blas.Float](runs []run[T], c config) (_ *Dataset[T], err error) {
+	data := &Dataset[T]{
+		Labels:   concat(runs, func(r run[T]) []T { return r.labels }),
+		QueryIDs: concat(runs, func(r run[T]) []int64 { return r.queryIDs }),
 	}
-	defer func() { _ = file.Close() }()
-	if x, labels, err = Read[T](file, options...); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	colIdx := concat(runs, func(r run[T]) []int32 { return r.colIdx })
+	values := concat(runs, func(r run[T]) []T { return r.values })
+	rowPtr, end, cols := make([]int64, 1, len(data.Labels)+1), int64(0), 0
+	for _, r := range runs {
+		for _, length := range r.lengths {
+			if end += int64(length.kept); length.kept > 0 {
+				cols = max(cols, int(colIdx[end-1])+1)
+			}
+			rowPtr = append(rowPtr, end)
+			data.Dropped += int64(length.dropped)
+		}
 	}
-	return x, labels, nil
+	if c.fixedCols {
+		cols = c.cols
+	}
+	if data.X, err = sparse.NewCSR(len(data.Labels), cols, rowPtr, colIdx, values); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// concat joins one field of every run. It returns nil if they are all empty.
+func concat[T blas.Float, E any](runs []run[T], field func(run[T]) []E) []E {
+	fields := make([][]E, len(runs))
+	for i, r := range runs {
+		fields[i] = field(r)
+	}
+	return slices.Concat(fields...)
 }

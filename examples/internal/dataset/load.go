@@ -16,15 +16,12 @@ func Load(ctx context.Context, path string, zeroBased bool) (*sparse.CSR[float64
 	if zeroBased {
 		options = append(options, libsvm.ZeroBased())
 	}
-	var data struct {
-		X      *sparse.CSR[float64]
-		Labels []float64
-	}
+	var data *libsvm.Dataset[float64]
 	var err error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		data.X, data.Labels, err = libsvm.ReadFile[float64](path, options...)
+		data, err = libsvm.ReadFile[float64](path, options...)
 	}()
 	select {
 	case <-ctx.Done():

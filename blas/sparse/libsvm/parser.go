@@ -1,0 +1,152 @@
+package libsvm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/textfile"
+	"github.com/ballast/ballast/internal/triplet"
+)
+
+// queryUse says whether rows have a qid. The first row decides.
+type queryUse int8
+
+const (
+	undecided queryUse = iota
+	withQueries
+	withoutQueries
+)
+
+// run is some consecutive rows.
+type run[T blas.Float] struct {
+	labels   []T
+	queryIDs []int64
+	lengths  []rowLength
+	colIdx   []int32
+	values   []T
+}
+
+type rowLength struct{ kept, dropped int32 }
+
+// part is what one piece of the text holds.
+type part[T blas.Float] struct {
+	run[T]
+	copied  run[T] // outlasts the part's reuse, if the parser keeps rows
+	queries queryUse
+	sorter  triplet.Sorter[T]
+}
+
+type parser[T blas.Float] struct {
+	config
+	keeps   bool
+	queries queryUse
+}
+
+// parts yields the rows of r in order. An error is the last thing it yields.
+func (p *parser[T]) parts(r io.Reader) iter.Seq2[*part[T], error] {
+	return func(yield func(*part[T], error) bool) {
+		text := textfile.NewReader(r, p.text)
+		for next, err := range textfile.Parse(text, p) {
+			if err != nil {
+				yield(nil, &ParseError{Line: text.Line(), Err: err})
+				return
+			}
+			p.queries = cmp.Or(p.queries, next.queries)
+			if !yield(next, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (p *parser[T]) Fits(next *part[T]) bool {
+	return p.queries == undecided || p.queries == next.queries
+}
+
+func (p *parser[T]) Parse(lines *textfile.Scanner, out *part[T]) error {
+	out.run = run[T]{out.labels[:0], out.queryIDs[:0], out.lengths[:0], out.colIdx[:0], out.values[:0]}
+	out.queries = p.queries
+	for lines.NextLine() {
+		if err := p.parseRow(lines, out); err != nil {
+			return err
+		}
+	}
+	if p.keeps {
+		out.copied = run[T]{
+			slices.Clone(out.labels), slices.Clone(out.queryIDs), slices.Clone(out.lengths),
+			slices.Clone(out.colIdx), slices.Clone(out.values),
+		}
+	}
+	return nil
+}
+
+// parseRow appends the row on a line, if there is one. Its label comes last, so a row that fails is not counted.
+func (p *parser[T]) parseRow(line *textfile.Scanner, out *part[T]) error {
+	field := line.Field()
+	if field == "" {
+		return nil
+	}
+	label, err := parseLabel[T](field)
+	if err != nil {
+		return fmt.Errorf("label %s: %w", textfile.Quote(field), err)
+	}
+
+	field = line.Field()
+	queries := withoutQueries
+	if text, ok := strings.CutPrefix(field, queryPrefix); ok {
+		id, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return fmt.Errorf("qid %s: not a signed 64-bit integer", textfile.Quote(text))
+		}
+		out.queryIDs, queries, field = append(out.queryIDs, id), withQueries, line.Field()
+	}
+
+	start := len(out.colIdx)
+	for ; field != ""; field = line.Field() {
+		col, value, err := parseFeature[T](field, p.firstIndex)
+		if err != nil {
+			return fmt.Errorf("feature %s: %w", textfile.Quote(field), err)
+		}
+		out.colIdx, out.values = append(out.colIdx, col), append(out.values, value)
+	}
+	length, err := p.arrange(out, start)
+	if err != nil {
+		return err
+	}
+	switch out.queries = cmp.Or(out.queries, queries); {
+	case queries == out.queries:
+	case queries == withQueries:
+		return errors.New("a qid, but the rows before have none")
+	default:
+		return errors.New("no qid, but the rows before have one")
+	}
+	out.lengths, out.labels = append(out.lengths, length), append(out.labels, label)
+	return nil
+}
+
+// arrange sorts the features from start on, and cuts off those beyond the last column.
+func (p *parser[T]) arrange(out *part[T], start int) (rowLength, error) {
+	cols := out.colIdx[start:]
+	if len(cols) == 0 {
+		return rowLength{}, nil
+	}
+	out.sorter.Sort(cols, out.values[start:])
+	for k, col := range cols[1:] {
+		if col == cols[k] {
+			return rowLength{}, fmt.Errorf("index %d appears more than once", int64(col)+p.firstIndex)
+		}
+	}
+	kept := len(cols)
+	for kept > 0 && int(cols[kept-1]) >= p.cols {
+		kept--
+	}
+	out.colIdx, out.values = out.colIdx[:start+kept], out.values[:start+kept]
+	return rowLength{int32(kept), int32(len(cols) - kept)}, p.checkLastColumn(cols[len(cols)-1])
+}

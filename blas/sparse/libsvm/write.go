@@ -1,0 +1,97 @@
+package libsvm
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/textfile"
+)
+
+// maxFieldBytes bounds a label, a qid or a feature, with the space before it.
+const maxFieldBytes = len(" 2147483647:-2.2250738585072014e-308")
+
+// Write writes data so that [Read], with the same options and element type, returns the same bits. Empty columns at the
+// end are lost unless [Columns] is among those options. If Read would refuse the text, Write refuses before
+// writing anything: labels and values must be finite.
+func Write[T blas.Float](w io.Writer, data *Dataset[T], options ...Option) error {
+	c, err := newConfig(options)
+	if err != nil {
+		return err
+	}
+	if err := data.check(c); err != nil {
+		return fmt.Errorf("libsvm: %w", err)
+	}
+	return textfile.WriteLines(w, func(yield func([]byte) bool) {
+		var line []byte
+		for i := range data.Labels {
+			if line = append(data.appendRow(line[:0], i, c), '\n'); !yield(line) {
+				return
+			}
+		}
+	})
+}
+
+// WriteFile is [Write] to the file at path, which is compressed if its name ends in .gz. Other compressed names, such
+// as .bz2, are refused. The file appears whole or not at all, and a failure leaves an earlier one as it was.
+func WriteFile[T blas.Float](path string, data *Dataset[T], options ...Option) error {
+	return textfile.Save(path, func(w io.Writer) error { return Write(w, data, options...) })
+}
+
+func (d *Dataset[T]) check(c config) error {
+	if d == nil || d.X == nil {
+		return errors.New("the data set has no matrix")
+	}
+	rows, _ := d.X.Dims()
+	switch {
+	case len(d.Labels) != rows:
+		return fmt.Errorf("%d labels for %d rows", len(d.Labels), rows)
+	case d.QueryIDs != nil && len(d.QueryIDs) != rows:
+		return fmt.Errorf("%d query IDs for %d rows", len(d.QueryIDs), rows)
+	}
+	for i := range rows {
+		if err := d.checkRow(i, c); err != nil {
+			return fmt.Errorf("row %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func (d *Dataset[T]) checkRow(i int, c config) error {
+	if !isFinite(d.Labels[i]) {
+		return fmt.Errorf("label %v: %w", d.Labels[i], errNotFinite)
+	}
+	cols, values := d.features(i)
+	for k, value := range values {
+		if !isFinite(value) {
+			return fmt.Errorf("value %v in column %d: %w", value, cols[k], errNotFinite)
+		}
+	}
+	if limit := c.text.MaxLineBytes; len(cols)+2 > limit/maxFieldBytes && len(d.appendRow(nil, i, c)) > limit {
+		return c.text.LongLine()
+	}
+	if len(cols) == 0 {
+		return nil
+	}
+	return c.checkLastColumn(cols[len(cols)-1])
+}
+
+func (d *Dataset[T]) features(i int) (cols []int32, values []T) {
+	rowPtr, colIdx, values := d.X.Raw()
+	return colIdx[rowPtr[i]:rowPtr[i+1]], values[rowPtr[i]:rowPtr[i+1]]
+}
+
+func (d *Dataset[T]) appendRow(line []byte, i int, c config) []byte {
+	line = textfile.AppendFloat(line, d.Labels[i])
+	if d.QueryIDs != nil {
+		line = strconv.AppendInt(append(line, " "+queryPrefix...), d.QueryIDs[i], 10)
+	}
+	cols, values := d.features(i)
+	for k, col := range cols {
+		line = strconv.AppendInt(append(line, ' '), int64(col)+c.firstIndex, 10)
+		line = textfile.AppendFloat(append(line, ':'), values[k])
+	}
+	return line
+}
