@@ -1,0 +1,113 @@
+package bench
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/blas/sparse/libsvm"
+	"github.com/ballast/ballast/blas/sparse/mtx"
+)
+
+// The files have values of 17 digits. The larger has ten times the entries and ten times the rows of the smaller.
+var fileMegabytes = []int{20, 200}
+
+func BenchmarkReadMatrixMarket(b *testing.B) {
+	for _, order := range []string{"random", "sorted"} {
+		for _, megabytes := range fileMegabytes {
+			b.Run(fmt.Sprintf("order=%s/MB=%d", order, megabytes), func(b *testing.B) {
+				path := generateFile(b, "x.mtx", func(w *bufio.Writer) { writeCoordinates(w, megabytes, order == "sorted") })
+				timeReading(b, path, func() error {
+					_, err := mtx.ReadFile[float64](path)
+					return err
+				})
+			})
+		}
+	}
+}
+
+func BenchmarkReadLIBSVM(b *testing.B) {
+	for _, megabytes := range fileMegabytes {
+		b.Run(fmt.Sprintf("MB=%d", megabytes), func(b *testing.B) {
+			path := generateFile(b, "x.svm", func(w *bufio.Writer) { writeLabelledRows(w, megabytes) })
+			timeReading(b, path, func() error {
+				_, err := libsvm.ReadFile[float64](path)
+				return err
+			})
+		})
+	}
+}
+
+// writeCoordinates writes a square matrix with ten entries a row on average, at uniformly random places.
+func writeCoordinates(w *bufio.Writer, megabytes int, sorted bool) {
+	const lineBytes, perRow = 34, 10
+	source := rand.New(rand.NewPCG(1, 2))
+	places := make([]int64, megabytes*1e6/lineBytes)
+	n := int64(len(places) / perRow)
+	for k := range places {
+		places[k] = source.Int64N(n * n)
+	}
+	if sorted {
+		slices.Sort(places)
+	}
+	_, _ = fmt.Fprintf(w, "%%%%MatrixMarket matrix coordinate real general\n%d %d %d\n", n, n, len(places))
+	for _, place := range places {
+		_, _ = fmt.Fprintf(w, "%d %d %.17g\n", place/n+1, place%n+1, source.NormFloat64())
+	}
+}
+
+// writeLabelledRows writes rows of 1 to 59 features, among about 100,000 columns.
+func writeLabelledRows(w *bufio.Writer, megabytes int) {
+	const rowBytes, meanLength, cols = 785, 30, 100_000
+	source := rand.New(rand.NewPCG(1, 2))
+	for range megabytes * 1e6 / rowBytes {
+		_, _ = fmt.Fprint(w, 2*source.IntN(2)-1)
+		length, index := 1+source.IntN(2*meanLength-1), 0
+		for range length {
+			index += 1 + source.IntN(cols/length)
+			_, _ = fmt.Fprintf(w, " %d:%.17g", index, source.NormFloat64())
+		}
+		_ = w.WriteByte('\n')
+	}
+}
+
+// generateFile returns the path of a temporary file. Flush reports any error that write met.
+func generateFile(b *testing.B, name string, write func(*bufio.Writer)) string {
+	file, err := os.Create(filepath.Join(b.TempDir(), name))
+	if err != nil {
+		b.Fatal(err)
+	}
+	w := bufio.NewWriter(file)
+	write(w)
+	if err := errors.Join(w.Flush(), file.Close()); err != nil {
+		b.Fatal(err)
+	}
+	return file.Name()
+}
+
+// timeReading reports MB/s of the file and B/op, on one thread and then on all.
+func timeReading(b *testing.B, path string, read func() error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, threads := range slices.Compact([]int{1, cores}) {
+		b.Run(fmt.Sprintf("threads=%d/impl=ballast", threads), func(b *testing.B) {
+			backend.SetThreads(threads)
+			defer backend.SetThreads(cores)
+			b.SetBytes(info.Size())
+			b.ReportAllocs()
+			for b.Loop() {
+				if err := read(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
