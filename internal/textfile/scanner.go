@@ -33,27 +33,28 @@ func (s *Scanner) NextLine() bool {
 
 // Field returns the line's next field, or "" at its end or at a comment.
 func (s *Scanner) Field() string {
-	text, start := s.text, s.at
-	for start < len(text) && isSpace(text[start]) {
+	text, start := s.text, uint(s.at)
+	length := uint(len(text))
+	for start < length && isSpace(text[start]) {
 		start++
 	}
-	end := start
-	for end < len(text) {
-		if end+8 <= len(text) {
-			low := lowBytes(binary.LittleEndian.Uint64(text[end:]))
-			if low == 0 {
-				end += 8
-				continue
+	// This is the readers' innermost loop, so the checks of bounds that it makes itself are not made again.
+	base, end := unsafe.Pointer(unsafe.SliceData(text)), start
+	for ; end < length; end++ {
+		for ; end+8 < length; end += 8 {
+			if low := lowBytes(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(base, end))[:])); low != 0 {
+				end += uint(bits.TrailingZeros64(low)) / 8
+				break
 			}
-			end += bits.TrailingZeros64(low) / 8
 		}
-		if b := text[end]; isSpace(b) || isLineEnd(b) || b == s.comment {
+		if b := *(*byte)(unsafe.Add(base, end)); isSpace(b) || isLineEnd(b) || b == s.comment {
 			break
 		}
-		end++
 	}
-	s.at = end
-	return view(text[start:end])
+	if s.at = int(end); end == start {
+		return ""
+	}
+	return unsafe.String((*byte)(unsafe.Add(base, start)), end-start)
 }
 
 // lowBytes marks, in its top bit, the first byte of a word that is below '&', as all separators are. Digits, signs and
@@ -62,7 +63,5 @@ func lowBytes(word uint64) uint64 {
 	const ones = 0x0101010101010101
 	return (word - '&'*ones) &^ word & (0x80 * ones)
 }
-
-func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 func isSpace(b byte) bool { return b == ' ' || b == '\t' }
