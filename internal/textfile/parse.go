@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"io"
 	"iter"
 
 	"github.com/ballast/ballast/internal/pool"
@@ -52,8 +51,8 @@ func Parse[P any](r *Reader, parser Parser[P]) iter.Seq2[*P, error] {
 					return
 				}
 			}
-			if r.current.err != nil {
-				if err := r.stop(); err != io.EOF {
+			if r.current.last {
+				if err := r.stop(); err != nil {
 					yield(nil, err)
 				}
 				return
@@ -82,7 +81,7 @@ func (j *batchJob[P]) Do(index int) {
 	switch {
 	case index > 0:
 		j.parse(j.pieces[index-1])
-	case j.reader.current.err == nil:
+	case !j.reader.current.last:
 		j.reader.readNext()
 	}
 }

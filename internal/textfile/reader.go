@@ -60,24 +60,26 @@ type batch struct {
 	lines   []byte // those not yet taken
 	partial []byte // the start of the next line
 	afterCR bool   // an LF that follows belongs to the last line
-	err     error  // why no lines follow; io.EOF at a proper end
+	last    bool   // no lines follow
+	err     error  // why, unless the text has properly ended
 }
 
 // NewReader returns a reader of UTF-8, or UTF-16 with a byte-order mark, which may be compressed by gzip or bzip2.
 func NewReader(source io.Reader, config Config) *Reader {
 	r := &Reader{config: config, size: min(firstBatchBytes, config.PieceBytes)}
 	r.source, r.current.err = decode(source)
+	r.current.last = r.current.err != nil
 	return r
 }
 
 // Line returns the number, from 1, of the line at fault after an error, and otherwise of the last line taken.
 func (r *Reader) Line() int { return max(r.line, 1) }
 
-// Fields takes one line and returns up to limit of its fields, comments included. At the end it returns [io.EOF].
-func (r *Reader) Fields(limit int) ([]string, error) {
+// Fields takes one line and returns up to limit of its fields, comments included. ok is false if there is none.
+func (r *Reader) Fields(limit int) (fields []string, ok bool, err error) {
 	for len(r.current.lines) == 0 {
-		if r.current.err != nil {
-			return nil, r.stop()
+		if r.current.last {
+			return nil, false, r.stop()
 		}
 		r.readNext()
 		r.advance()
@@ -85,16 +87,15 @@ func (r *Reader) Fields(limit int) ([]string, error) {
 	s := Scanner{comment: '\n'}
 	s.text, r.current.lines = cutLines(r.current.lines, 0)
 	r.line++
-	var fields []string
 	for field := s.Field(); field != "" && len(fields) < limit; field = s.Field() {
 		fields = append(fields, strings.Clone(field))
 	}
-	return fields, nil
+	return fields, true, nil
 }
 
-// stop returns why there are no more lines. A failure is that of the line after the last.
+// stop returns the failure that ended the text, if any. It is that of the line after the last.
 func (r *Reader) stop() error {
-	if r.current.err != io.EOF {
+	if r.current.err != nil {
 		r.line++
 	}
 	return r.current.err
@@ -111,18 +112,18 @@ func (r *Reader) readNext() {
 	var b batch
 	text := append(r.next.buffer[:0], r.current.partial...)
 	whole, limit := 0, r.config.MaxLineBytes
-	for whole == 0 && b.err == nil && len(text) <= limit {
+	for whole == 0 && !b.last && len(text) <= limit {
 		searched := len(text)
-		text, b.err = r.readMore(text, max(r.size, min(searched, limit-searched+1)))
+		text, b.last, b.err = r.readMore(text, max(r.size, min(searched, limit-searched+1)))
 		if length := wholeLines(text[searched:]); length > 0 {
 			whole = searched + length
 		}
 	}
-	if b.err == io.EOF {
+	if b.last && b.err == nil {
 		whole = len(text)
 	}
 	if start := findLongLine(text, limit); start >= 0 {
-		whole, b.err = start, r.config.LongLine()
+		whole, b.last, b.err = start, true, r.config.LongLine()
 	}
 	b.buffer, b.lines, b.partial, b.afterCR = text, text[:whole], text[whole:], bytes.HasSuffix(text, []byte("\r"))
 	if r.current.afterCR {
@@ -132,13 +133,18 @@ func (r *Reader) readNext() {
 }
 
 // readMore appends count bytes to text. Unlike [io.ReadFull], it keeps a proper end apart from a truncated stream.
-func (r *Reader) readMore(text []byte, count int) (_ []byte, err error) {
+func (r *Reader) readMore(text []byte, count int) (_ []byte, ended bool, _ error) {
 	end := len(text) + count
 	text = slices.Grow(text, count)
-	for len(text) < end && err == nil {
-		var n int
-		n, err = r.source.Read(text[len(text):end])
+	for len(text) < end {
+		n, err := r.source.Read(text[len(text):end])
 		text = text[:len(text)+n]
+		if err == io.EOF {
+			return text, true, nil
+		}
+		if err != nil {
+			return text, true, err
+		}
 	}
-	return text, err
+	return text, false, nil
 }

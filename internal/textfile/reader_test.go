@@ -123,7 +123,7 @@ func (f *failsOnce) Read([]byte) (n int, err error) {
 }
 
 func TestFailureOfTheSourceHidesTheUnfinishedLine(t *testing.T) {
-	for _, broken := range []error{errors.New("cable unplugged"), io.ErrUnexpectedEOF} {
+	for _, broken := range []error{errors.New("cable unplugged"), io.ErrUnexpectedEOF, fmt.Errorf("connection lost: %w", io.EOF)} {
 		for at := range len(twoLines) + 1 {
 			source := io.MultiReader(iotest.OneByteReader(strings.NewReader(twoLines[:at])), &failsOnce{broken})
 			got, line, err := lister{}.list(source, textfile.NewConfig('#'))

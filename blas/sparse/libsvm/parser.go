@@ -120,9 +120,9 @@ func (p *parser[T]) parseRow(line *textfile.Scanner, out *part[T]) error {
 	if err != nil {
 		return err
 	}
-	switch out.queries = cmp.Or(out.queries, queries); {
-	case queries == out.queries:
-	case queries == withQueries:
+	switch out.queries = cmp.Or(out.queries, queries); queries {
+	case out.queries:
+	case withQueries:
 		return errors.New("a qid, but the rows before have none")
 	default:
 		return errors.New("no qid, but the rows before have one")

@@ -65,15 +65,16 @@ func readHeader(text *textfile.Reader) (h header, err error) {
 }
 
 // nextFields returns the start of the next line that is not blank.
-func nextFields(text *textfile.Reader, wanted string) (fields []string, err error) {
+func nextFields(text *textfile.Reader, wanted string) ([]string, error) {
 	const enough = 6 // to see that a banner has too many
-	for len(fields) == 0 && err == nil {
-		fields, err = text.Fields(enough)
+	for {
+		switch fields, ok, err := text.Fields(enough); {
+		case err != nil || len(fields) > 0:
+			return fields, err
+		case !ok:
+			return nil, fmt.Errorf("the file ends before %s: %w", wanted, io.ErrUnexpectedEOF)
+		}
 	}
-	if err == io.EOF {
-		err = fmt.Errorf("the file ends before %s: %w", wanted, io.ErrUnexpectedEOF)
-	}
-	return fields, err
 }
 
 func (h *header) parseBanner(fields []string) error {
