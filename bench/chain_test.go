@@ -70,7 +70,7 @@ func BenchmarkSparseChain(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	plain := contender{peer{name: "plain", setThreads: func(int) {}}, func() { twoPasses(rowPtr, index, values, dst, v, w, z) }}
+	plain := contender{peer{name: "plain", setThreads: oneThread}, func() { twoPasses(rowPtr, index, values, dst, v, w, z) }}
 	compare(b, bytes(float64(12*len(index)+8*rows)), fused(b, op, dst, v, w), plain)
 }
 

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas/sparse/libsvm"
 	"github.com/ballast/ballast/blas/sparse/mtx"
 )
@@ -18,28 +17,29 @@ import (
 // The files have values of 17 digits. The larger has ten times the entries and ten times the rows of the smaller.
 var fileMegabytes = []int{20, 200}
 
+// mmread gives unsorted triplets, which can be multiplied only slowly. With tocsr it gives what Ballast does.
 func BenchmarkReadMatrixMarket(b *testing.B) {
+	py := startPython(b)
+	threads := func(n int) { py.run("scipy.io._fast_matrix_market.PARALLELISM = %d", n) }
 	for _, order := range []string{"random", "sorted"} {
 		for _, megabytes := range fileMegabytes {
 			b.Run(fmt.Sprintf("order=%s/MB=%d", order, megabytes), func(b *testing.B) {
 				path := generateFile(b, "x.mtx", func(w *bufio.Writer) { writeCoordinates(w, megabytes, order == "sorted") })
-				timeReading(b, path, func() error {
-					_, err := mtx.ReadFile[float64](path)
-					return err
-				})
+				read := fmt.Sprintf("scipy.io.mmread(%q, spmatrix=False)", path)
+				timeReading(b, path, py.beside(func() { must(mtx.ReadFile[float64](path)) },
+					statement{"mmread", read, threads}, statement{"tocsr", read + ".tocsr()", threads}))
 			})
 		}
 	}
 }
 
 func BenchmarkReadLIBSVM(b *testing.B) {
+	py := startPython(b)
 	for _, megabytes := range fileMegabytes {
 		b.Run(fmt.Sprintf("MB=%d", megabytes), func(b *testing.B) {
 			path := generateFile(b, "x.svm", func(w *bufio.Writer) { writeLabelledRows(w, megabytes) })
-			timeReading(b, path, func() error {
-				_, err := libsvm.ReadFile[float64](path)
-				return err
-			})
+			timeReading(b, path, py.beside(func() { must(libsvm.ReadFile[float64](path)) },
+				statement{"sklearn", fmt.Sprintf("sklearn.datasets.load_svmlight_file(%q)", path), oneThread}))
 		})
 	}
 }
@@ -91,23 +91,6 @@ func generateFile(b *testing.B, name string, write func(*bufio.Writer)) string {
 	return file.Name()
 }
 
-// timeReading reports MB/s of the file and B/op, on one thread and then on all.
-func timeReading(b *testing.B, path string, read func() error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		b.Fatal(err)
-	}
-	for _, threads := range slices.Compact([]int{1, cores}) {
-		b.Run(fmt.Sprintf("threads=%d/impl=ballast", threads), func(b *testing.B) {
-			backend.SetThreads(threads)
-			defer backend.SetThreads(cores)
-			b.SetBytes(info.Size())
-			b.ReportAllocs()
-			for b.Loop() {
-				if err := read(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
+func timeReading(b *testing.B, path string, contenders []contender) {
+	compare(b, bytes(float64(must(os.Stat(path)).Size())), contenders...)
 }

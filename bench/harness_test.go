@@ -31,6 +31,9 @@ type peer struct {
 	setThreads func(int)
 }
 
+// oneThread is the setThreads of a peer that has no others.
+func oneThread(int) {}
+
 var (
 	cores = runtime.GOMAXPROCS(0)
 	peers = []peer{

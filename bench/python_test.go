@@ -54,11 +54,20 @@ func send[T int32 | int64 | float32 | float64](p *python, name string, values []
 	}
 }
 
-// beside returns Ballast's call and, unless the peer is missing, the statement that does the same work.
-func (p *python) beside(call func(), name, statement string) []contender {
+// statement is one way to do a case's work in Python.
+type statement struct {
+	name, code string
+	setThreads func(int)
+}
+
+// beside returns Ballast's call and, unless the peer is missing, the statements that do the same work.
+func (p *python) beside(call func(), statements ...statement) []contender {
 	contenders := []contender{{peers[0], call}}
-	if p != nil {
-		contenders = append(contenders, contender{peer{name: name, setThreads: func(int) {}}, func() { p.run("%s", statement) }})
+	if p == nil {
+		return contenders
+	}
+	for _, s := range statements {
+		contenders = append(contenders, contender{peer{name: s.name, setThreads: s.setThreads}, func() { p.run("%s", s.code) }})
 	}
 	return contenders
 }

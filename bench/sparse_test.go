@@ -70,8 +70,10 @@ func BenchmarkSparse(b *testing.B) {
 
 func sparseProducts[T blas.Float](b *testing.B, py *python, p pattern) {
 	const width = 16
-	run := func(b *testing.B, name string, terms int, statement string, call func()) {
-		b.Run("product="+name, func(b *testing.B) { compare(b, flops(2*float64(terms)), py.beside(call, "scipy", statement)...) })
+	run := func(b *testing.B, name string, terms int, code string, call func()) {
+		b.Run("product="+name, func(b *testing.B) {
+			compare(b, flops(2*float64(terms)), py.beside(call, statement{"scipy", code, oneThread})...)
+		})
 	}
 	sizes[T](b, []int{1_000_000}, func(b *testing.B, n int) {
 		a, x, y := randomCSR[T](py, "A", p, n), random[T](n*width), make([]T, n*width)
