@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"log"
 	"math/rand/v2"
@@ -65,11 +66,15 @@ type contender struct {
 	call func()
 }
 
-// compare times the contenders one after another, on one thread and then on all.
+var rounds = flag.Int("rounds", 1, "how many turns each contender takes at a case")
+
+// compare times the contenders in turn, on one thread and then on all. Turns, unlike -count, give each the same share
+// of a machine whose speed drifts.
 func compare(b *testing.B, w work, contenders ...contender) {
 	for _, threads := range slices.Compact([]int{1, cores}) {
-		for _, c := range contenders {
-			b.Run(fmt.Sprintf("threads=%d/impl=%s", threads, c.name), func(b *testing.B) {
+		for turn := range *rounds * len(contenders) {
+			c := contenders[turn%len(contenders)]
+			b.Run(fmt.Sprintf("threads=%d/impl=%s/round=%d", threads, c.name, 1+turn/len(contenders)), func(b *testing.B) {
 				c.setThreads(threads)
 				defer c.setThreads(cores)
 				c.call()

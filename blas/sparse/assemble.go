@@ -6,8 +6,10 @@ import (
 	"math"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/stack"
 )
 
 // ErrTooLarge is what every [*SizeError] matches in [errors.Is].
@@ -68,6 +70,7 @@ func assemble[T blas.Float](maker rowMaker[T], guide *CSR[T], cols int, nanos fl
 	limit := min(s.maxEntries, int64(math.MaxInt/(4+scalar.Size[T]())))
 
 	c, team := &CSR[T]{rows: guide.rows, cols: cols, rowPtr: make([]int64, guide.rows+1)}, pool.Plan(nanos)
+	stack.Escape(maker) // or helpers could not see it
 	pool.Run(&assembly[T]{maker, guide, c, piecesFor(team), false}, piecesFor(team), team)
 	for i := range c.rows {
 		c.rowPtr[i+1] += c.rowPtr[i]
@@ -76,7 +79,7 @@ func assemble[T blas.Float](maker rowMaker[T], guide *CSR[T], cols int, nanos fl
 	if entries > limit {
 		return nil, &SizeError{entries, limit}
 	}
-	c.colIdx, c.values = make([]int32, entries), make([]T, entries)
+	c.colIdx, c.values = memory.Make[int32](int(entries)), memory.Make[T](int(entries))
 	pool.Run(&assembly[T]{maker, c, c, piecesFor(team), true}, piecesFor(team), team)
 	return c, nil
 }

@@ -43,12 +43,6 @@ type multiplication[T blas.Float] struct {
 	idle []*denseRow[T]
 }
 
-// denseRow is one thread's workspace. It is all zeros between rows.
-type denseRow[T blas.Float] struct {
-	columnSet
-	sums []T
-}
-
 func (m *multiplication[T]) takeRow() (row *denseRow[T]) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -56,7 +50,7 @@ func (m *multiplication[T]) takeRow() (row *denseRow[T]) {
 		row, m.idle = m.idle[last], m.idle[:last]
 		return row
 	}
-	return &denseRow[T]{newColumnSet(m.b.cols), make([]T, m.b.cols)}
+	return newDenseRow(m.b)
 }
 
 func (m *multiplication[T]) putRow(row *denseRow[T]) {
@@ -66,30 +60,24 @@ func (m *multiplication[T]) putRow(row *denseRow[T]) {
 }
 
 func (m *multiplication[T]) count(rows span, lengths []int64) {
-	row := m.takeRow()
+	row, fetched := m.takeRow(), int64(0)
 	for i := rows.from; i < rows.to; i++ {
-		used := 0
-		for _, k := range m.a.Row(i).Indices {
-			used = row.add(m.b.colIdx[m.b.rowPtr[k]:m.b.rowPtr[k+1]], used)
+		if m.a.rowPtr[i+1] > fetched {
+			fetched = m.fetch(row, i, false)
 		}
-		lengths[i] = row.count(used)
+		lengths[i] = row.count(m.a.Row(i).Indices)
 	}
 	m.putRow(row)
 }
 
 func (m *multiplication[T]) fill(rows span, c *CSR[T]) {
-	row := m.takeRow()
+	row, fetched := m.takeRow(), int64(0)
 	for i := rows.from; i < rows.to; i++ {
-		left, result, used := m.a.Row(i), c.Row(i), 0
-		for e, k := range left.Indices {
-			right := m.b.Row(int(k))
-			right.addTo(left.Values[e], row.sums)
-			used = row.add(right.Indices, used)
+		if m.a.rowPtr[i+1] > fetched {
+			fetched = m.fetch(row, i, true)
 		}
-		row.drain(used, result.Indices)
-		for e, j := range result.Indices {
-			result.Values[e], row.sums[j] = row.sums[j], 0
-		}
+		result := c.Row(i)
+		row.multiply(m.a.Row(i), result)
 		if m.columns != nil {
 			for e, j := range result.Indices {
 				result.Indices[e] = m.columns[j]
@@ -97,4 +85,13 @@ func (m *multiplication[T]) fill(rows span, c *CSR[T]) {
 		}
 	}
 	m.putRow(row)
+}
+
+// fetch brings into cache the rows of B that the next entries of A select, from row i on, and returns where they end.
+func (m *multiplication[T]) fetch(row *denseRow[T], i int, values bool) (end int64) {
+	end = min(m.a.rowPtr[i]+fetchedRows, int64(len(m.a.colIdx)))
+	if selected := m.a.colIdx[m.a.rowPtr[i]:end]; len(selected) > 0 {
+		row.fetch(selected, values)
+	}
+	return end
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/stack"
 )
@@ -25,7 +26,7 @@ func Get[T element](n int) []T {
 	class := bits.Len(uint(max(n*size[T](), cacheLine) - 1))
 	block, _ := classes[class].Get().(*byte)
 	if block == nil {
-		block = unsafe.SliceData(make([]byte, 1<<class))
+		block = unsafe.SliceData(memory.Make[byte](1 << class))
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(block)), 1<<class/size[T]())[:n]
 }

@@ -20,3 +20,13 @@ func Hide[P ~unsafe.Pointer](p P) P {
 	address := uintptr(p)
 	return P(address)
 }
+
+// never is always nil, which the compiler cannot know.
+var never func(any)
+
+// Escape does nothing, but makes the compiler put all that value points to on the heap.
+func Escape[T any](value T) {
+	if never != nil {
+		never(value)
+	}
+}

@@ -3,6 +3,7 @@ package triplet
 import (
 	"slices"
 
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 )
@@ -19,7 +20,7 @@ func Compress[T scalar.Float](rows int, blocks []Block[T]) (rowPtr []int64, colI
 		}
 	}
 	total := c.starts[bands]
-	c.rowPtr, c.colIdx, c.values = make([]int64, rows+1), make([]int32, total), make([]T, total)
+	c.rowPtr, c.colIdx, c.values = memory.Make[int64](rows+1), memory.Make[int32](total), memory.Make[T](total)
 	pool.Run(&c, bands, pool.Plan(nanosPerEntry*float64(total)+float64(rows)))
 
 	kept := c.closeGaps()
