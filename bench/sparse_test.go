@@ -29,6 +29,14 @@ var patterns = []pattern{
 		}
 		return columns
 	}},
+	{"stencil", func(columns []int32, i, n int) []int32 { // seven points, on a grid 100 wide and 100 deep
+		for _, offset := range [...]int{-10_000, -100, -1, 0, 1, 100, 10_000} {
+			if j := i + offset; 0 <= j && j < n {
+				columns = append(columns, int32(j))
+			}
+		}
+		return columns
+	}},
 	// Row lengths have a Pareto tail, and a column's share of the entries falls as 1/rank. A prime scatters the ranks.
 	{"power-law", func(columns []int32, _, n int) []int32 {
 		for range int(min(4*math.Pow(1-rand.Float64(), -1/1.5), float64(n/20))) {

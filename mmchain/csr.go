@@ -45,16 +45,16 @@ func (c csrBlocks[T]) multiply(k *kernel.Set[T], block int, v, z blas.Matrix[T],
 func (c csrBlocks[T]) accumulate(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64, products int) error {
 	wide, borrowed := widen(k, z.Data)
 	defer scratch.Put(borrowed)
-	return c.verdict(block, c.list.Scatter(k, rowblock.Visit{Block: block, Nth: products - 1, Of: products}, wide, z.Cols, sum))
+	return c.verdict(block, c.list.ScatterWide(k, rowblock.Visit{Block: block, Nth: products - 1, Of: products}, wide, z.Cols, sum))
 }
 
 func (c csrBlocks[T]) accumulateSquares(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64) error {
 	wide, borrowed := widen(k, z.Data)
 	defer scratch.Put(borrowed)
-	return c.verdict(block, c.list.ScatterSquares(registry.Kernels[float64](), block, wide, z.Cols, sum))
+	return c.verdict(block, c.list.ScatterSquares(block, wide, z.Cols, sum))
 }
 
-func (csrBlocks[T]) sumStride(k *kernel.Set[T], width int) int { return k.ScatterStride(width) }
+func (csrBlocks[T]) sumStride(width int) int { return registry.Kernels[float64]().ScatterStride(width) }
 
 func (c csrBlocks[T]) verdict(block int, inRange bool) error {
 	if inRange {

@@ -95,4 +95,4 @@ func (d *denseBlocks[T]) accumulateSquares(k *kernel.Set[T], block int, z blas.M
 	return nil
 }
 
-func (*denseBlocks[T]) sumStride(_ *kernel.Set[T], width int) int { return width }
+func (*denseBlocks[T]) sumStride(width int) int { return width }

@@ -79,7 +79,7 @@ func (op *Operator[T]) run(ctx context.Context, r *request[T]) error {
 func (p *pass[T]) run() error {
 	layout, stride := &p.op.layout, 0
 	if !isEmpty(p.dst) {
-		stride = p.op.source.sumStride(p.k, p.dst.Cols)
+		stride = p.op.source.sumStride(p.dst.Cols)
 	}
 	if p.partitions = layout.summing; stride == 0 && len(p.sums) == 0 {
 		p.partitions = layout.free

@@ -17,7 +17,7 @@ type source[T blas.Float] interface {
 	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum.
 	accumulateSquares(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64) error
 	// sumStride returns the row stride of accumulate's sum, for a z of the given width.
-	sumStride(k *kernel.Set[T], width int) int
+	sumStride(width int) int
 }
 
 // widen returns z in float64, and the scratch memory, if any, that the caller must give back.

@@ -17,8 +17,8 @@ type CSR[T blas.Float] struct {
 	values     []T
 
 	// The first product that needs one of these works it out from the structure, which never changes.
-	blocks atomic.Pointer[rowblock.List[T]]
-	layers atomic.Pointer[layering]
+	blocks  atomic.Pointer[rowblock.List[T]]
+	scatter atomic.Pointer[schedule]
 }
 
 // NewCSR returns the rows×cols matrix whose row i has values[k] in column colIdx[k], for

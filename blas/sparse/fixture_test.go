@@ -82,6 +82,17 @@ func (s source[T]) banded(n, reach int) *sparse.CSR[T] {
 	return s.csr(n, n, func(i int) []int32 { return s.indices(s.IntN(12), max(0, i-reach), min(n, i+reach+1)) })
 }
 
+// fullBand gives row i the columns from i on, except that the last entry of one row is moved a column further.
+func (s source[T]) fullBand(rows, width, oddRow int) *sparse.CSR[T] {
+	return s.csr(rows, rows+width-1, func(i int) []int32 {
+		columns := s.indices(width, i, i+width)
+		if i == oddRow {
+			columns[width-1]++
+		}
+		return columns
+	})
+}
+
 // dense returns a matrix for which op is rows×cols, with NaN between its rows.
 func (s source[T]) dense(op blas.Transpose, rows, cols int) blas.Matrix[T] {
 	if op != blas.NoTrans {
@@ -100,7 +111,7 @@ type namedMatrix[T blas.Float] struct {
 	*sparse.CSR[T]
 }
 
-// shapes reach each way of cutting the work: no blocks, one, many, a row of several steps, and shared layers.
+// shapes reach each way of cutting the work: no blocks, one, many, a row of several steps, layers and phases.
 func (s source[T]) shapes() []namedMatrix[T] {
 	return []namedMatrix[T]{
 		{"zero value", new(sparse.CSR[T])},
@@ -112,7 +123,12 @@ func (s source[T]) shapes() []namedMatrix[T] {
 		{"small", s.uniform(37, 29, 29)},
 		{"tall", s.uniform(6000, 40, 20)},
 		{"wide and nearly empty", s.uniform(5, 9000, 6)},
-		{"banded", s.banded(9000, 30)},
+		{"banded", s.banded(25_000, 30)},
+		{"full band", s.fullBand(4000, 11, -1)},
+		{"narrow band", s.fullBand(5000, 3, -1)},
+		{"wide band", s.fullBand(200, 150, -1)},
+		{"band with a gap", s.fullBand(2000, 11, 1000)},
+		{"scattered", s.uniform(300, 140_000, 20)},
 		{"empty blocks", s.csr(20_000, 9, func(i int) []int32 { return s.indices(5*(1-min(i%12_000, 1)), 0, 9) })},
 		{"one long row", s.csr(20, 40_000, func(i int) []int32 { return s.indices(3+33_000*(1-min(i%11, 1)), 0, 40_000) })},
 	}

@@ -45,7 +45,7 @@ func checkProduct[T blas.Float](sparse operand[T], dense, c blas.Matrix[T]) {
 
 // A panel is some columns of B and C. Its width bounds the scratch memory, and depends only on how B is read.
 const (
-	copiedPanel   = 16 // where B's panel is copied, or C's is summed in float64
+	copiedPanel   = 16 // where B's panel is copied, or C's has accumulators
 	borrowedPanel = 64
 	panelsEach    = 4 // for each thread, from which on threads take whole panels
 )
@@ -55,7 +55,7 @@ type product[T blas.Float] struct {
 	k           *kernel.Set[T]
 	a           operand[T]
 	blocks      *rowblock.List[T]
-	alpha, beta float64
+	alpha, beta T
 	b, c        view[T]
 	panelWidth  int
 	sharePanels bool // whether threads work together within a panel
@@ -70,7 +70,7 @@ func multiply[T blas.Float](alpha T, a operand[T], b view[T], beta T, c view[T])
 	}
 	p := product[T]{
 		k: registry.Kernels[T](), a: a, blocks: a.stored.rowBlocks(),
-		alpha: float64(alpha), beta: float64(beta), b: b, c: c, panelWidth: borrowedPanel,
+		alpha: alpha, beta: beta, b: b, c: c, panelWidth: borrowedPanel,
 	}
 	if a.transposed || !b.byRows() {
 		p.panelWidth = copiedPanel

@@ -141,17 +141,6 @@ func testSpecialValues[T blas.Float](t *testing.T) {
 	expectEqual(t, "Add", must(sparse.Add(1, a, 0, poisoned)).ToDense().Data, a.ToDense().Data)
 }
 
-func TestFloat32TransposeSumsInFloat64(t *testing.T) {
-	const rows = 100_000
-	s := integers[float32](4)
-	a, y := s.csr(rows, 1, func(int) []int32 { return []int32{0} }), []float32{0}
-	_, _, values := a.Raw()
-	copy(values, slices.Repeat([]float32{1}, rows))
-	values[0] = 1 << 24
-	sparse.Gemv(blas.Trans, 1, a, slices.Repeat([]float32{1}, rows), 0, y)
-	expectEqual(t, "y", y, []float32{1<<24 + rows - 1})
-}
-
 func TestSameBitsOnAnyThreadCount(t *testing.T) {
 	bothTypes(t, testSameBits[float32], testSameBits[float64])
 }
@@ -159,7 +148,7 @@ func TestSameBitsOnAnyThreadCount(t *testing.T) {
 func testSameBits[T blas.Float](t *testing.T) {
 	s := integers[T](5)
 	s.fractions = true
-	for _, a := range []namedMatrix[T]{{"tall", s.uniform(3000, 300, 100)}, {"banded", s.banded(20_000, 40)}} {
+	for _, a := range []namedMatrix[T]{{"tall", s.uniform(3000, 300, 100)}, {"banded", s.banded(40_000, 40)}} {
 		for _, op := range bothOps {
 			rows, cols := dimsOf(op, a.CSR)
 			x, b, selection := s.values(cols), s.dense(blas.Trans, cols, 5), s.vector(cols/2, cols)

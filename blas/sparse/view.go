@@ -36,8 +36,8 @@ func (v view[T]) byRows() bool { return v.colStride == 1 || v.cols == 1 }
 
 func (v view[T]) isCompact() bool { return v.byRows() && (v.rowStride == v.cols || v.rows == 1) }
 
-// update sets dst = alpha·src + beta·dst, rounded from float64. beta = 0 does not read dst.
-func update[S, D blas.Float](alpha float64, src view[S], beta float64, dst view[D]) {
+// update sets dst = alpha·src + beta·dst. beta = 0 does not read dst.
+func update[T blas.Float](alpha T, src view[T], beta T, dst view[T]) {
 	if src.isCompact() && dst.isCompact() {
 		updateRun(alpha, src.data, 1, beta, dst.data[:dst.rows*dst.cols])
 		return
@@ -50,19 +50,18 @@ func update[S, D blas.Float](alpha float64, src view[S], beta float64, dst view[
 	}
 }
 
-func updateRun[S, D blas.Float](alpha float64, src []S, inc int, beta float64, dst []D) {
-	if same, ok := any(&src).(*[]D); ok && alpha == 1 && beta == 0 && inc == 1 {
-		copy(dst, *same)
-		return
-	}
-	if beta == 0 {
+func updateRun[T blas.Float](alpha T, src []T, inc int, beta T, dst []T) {
+	switch {
+	case beta != 0:
 		for j := range dst {
-			dst[j] = D(alpha * float64(src[j*inc]))
+			dst[j] = alpha*src[j*inc] + beta*dst[j]
 		}
-		return
-	}
-	for j := range dst {
-		dst[j] = D(alpha*float64(src[j*inc]) + beta*float64(dst[j]))
+	case alpha == 1 && inc == 1:
+		copy(dst, src)
+	default:
+		for j := range dst {
+			dst[j] = alpha * src[j*inc]
+		}
 	}
 }
 

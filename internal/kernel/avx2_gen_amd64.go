@@ -34,7 +34,8 @@ var avx2 = Family{
 			avx2Float32Gemm4,
 			avx2Float32Gemm5,
 		},
-		rotate: avx2Float32Rotate,
+		rotate:     avx2Float32Rotate,
+		prefetchAt: avx2Float32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx2Float32Gather1,
@@ -42,7 +43,7 @@ var avx2 = Family{
 			avx2Float32Gather3,
 			avx2Float32Gather4,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Scatter0,
 			avx2Float32Scatter1,
 			avx2Float32Scatter2,
@@ -51,6 +52,13 @@ var avx2 = Family{
 		},
 		dotWide: avx2Float32DotWide,
 		addWide: avx2Float32AddWide,
+		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+			avx2Float32ScatterWide0,
+			avx2Float32ScatterWide1,
+			avx2Float32ScatterWide2,
+			avx2Float32ScatterWide3,
+			avx2Float32ScatterWide4,
+		},
 	},
 	Float64: Set[float64]{
 		TileRows:      6,
@@ -81,7 +89,8 @@ var avx2 = Family{
 			avx2Float64Gemm4,
 			avx2Float64Gemm5,
 		},
-		rotate: avx2Float64Rotate,
+		rotate:     avx2Float64Rotate,
+		prefetchAt: avx2Float64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx2Float64Gather1,
@@ -205,6 +214,8 @@ func avx2Float32Gemm5(n, k int, a *float32, aRowStride, aColStride int, b *float
 
 func avx2Float32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
+func avx2Float32PrefetchAt(n int, index *int32, x *float32)
+
 func avx2Float32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func avx2Float32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -215,19 +226,29 @@ func avx2Float32Gather3(n int, rows *Row, index *int32, values *float32, cols, a
 
 func avx2Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx2Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func avx2Float32DotWide(n int, x, y *float32) float64
 
 func avx2Float32AddWide(n int, x *float32, y *float64)
+
+func avx2Float32ScatterWide0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx2Float32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx2Float32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx2Float32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx2Float32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx2Float64Axpy(n int, alpha float64, x, y *float64)
 
@@ -274,6 +295,8 @@ func avx2Float64Gemm4(n, k int, a *float64, aRowStride, aColStride int, b *float
 func avx2Float64Gemm5(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC bool)
 
 func avx2Float64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
+
+func avx2Float64PrefetchAt(n int, index *int32, x *float64)
 
 func avx2Float64Gather0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 

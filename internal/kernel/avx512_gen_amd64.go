@@ -36,7 +36,8 @@ var avx512 = Family{
 			avx512Float32Gemm6,
 			avx512Float32Gemm7,
 		},
-		rotate: avx512Float32Rotate,
+		rotate:     avx512Float32Rotate,
+		prefetchAt: avx2Float32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx512Float32Gather1,
@@ -44,7 +45,7 @@ var avx512 = Family{
 			avx512Float32Gather3,
 			avx512Float32Gather4,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Scatter0,
 			avx512Float32Scatter1,
 			avx512Float32Scatter2,
@@ -53,6 +54,13 @@ var avx512 = Family{
 		},
 		dotWide: avx512Float32DotWide,
 		addWide: avx512Float32AddWide,
+		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+			avx2Float32ScatterWide0,
+			avx512Float32ScatterWide1,
+			avx512Float32ScatterWide2,
+			avx512Float32ScatterWide3,
+			avx512Float32ScatterWide4,
+		},
 	},
 	Float64: Set[float64]{
 		TileRows:      8,
@@ -85,7 +93,8 @@ var avx512 = Family{
 			avx512Float64Gemm6,
 			avx512Float64Gemm7,
 		},
-		rotate: avx512Float64Rotate,
+		rotate:     avx512Float64Rotate,
+		prefetchAt: avx2Float64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx512Float64Gather1,
@@ -217,17 +226,25 @@ func avx512Float32Gather3(n int, rows *Row, index *int32, values *float32, cols,
 
 func avx512Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx512Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx512Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx512Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func avx512Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func avx512Float32DotWide(n int, x, y *float32) float64
 
 func avx512Float32AddWide(n int, x *float32, y *float64)
+
+func avx512Float32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx512Float32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx512Float32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx512Float32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx512Float64Axpy(n int, alpha float64, x, y *float64)
 

@@ -36,7 +36,8 @@ var neon = Family{
 			neonFloat32Gemm6,
 			neonFloat32Gemm7,
 		},
-		rotate: neonFloat32Rotate,
+		rotate:     neonFloat32Rotate,
+		prefetchAt: neonFloat32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			neonFloat32Gather0,
 			neonFloat32Gather1,
@@ -44,7 +45,7 @@ var neon = Family{
 			neonFloat32Gather3,
 			neonFloat32Gather4,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			neonFloat32Scatter0,
 			neonFloat32Scatter1,
 			neonFloat32Scatter2,
@@ -53,6 +54,13 @@ var neon = Family{
 		},
 		dotWide: neonFloat32DotWide,
 		addWide: neonFloat32AddWide,
+		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+			neonFloat32ScatterWide0,
+			neonFloat32ScatterWide1,
+			neonFloat32ScatterWide2,
+			neonFloat32ScatterWide3,
+			neonFloat32ScatterWide4,
+		},
 	},
 	Float64: Set[float64]{
 		TileRows:      8,
@@ -85,7 +93,8 @@ var neon = Family{
 			neonFloat64Gemm6,
 			neonFloat64Gemm7,
 		},
-		rotate: neonFloat64Rotate,
+		rotate:     neonFloat64Rotate,
+		prefetchAt: neonFloat64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			neonFloat64Gather0,
 			neonFloat64Gather1,
@@ -215,6 +224,8 @@ func neonFloat32Gemm7(n, k int, a *float32, aRowStride, aColStride int, b *float
 
 func neonFloat32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
+func neonFloat32PrefetchAt(n int, index *int32, x *float32)
+
 func neonFloat32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func neonFloat32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -225,19 +236,29 @@ func neonFloat32Gather3(n int, rows *Row, index *int32, values *float32, cols, a
 
 func neonFloat32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
-func neonFloat32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func neonFloat32DotWide(n int, x, y *float32) float64
 
 func neonFloat32AddWide(n int, x *float32, y *float64)
+
+func neonFloat32ScatterWide0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func neonFloat64Axpy(n int, alpha float64, x, y *float64)
 
@@ -288,6 +309,8 @@ func neonFloat64Gemm6(n, k int, a *float64, aRowStride, aColStride int, b *float
 func neonFloat64Gemm7(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC bool)
 
 func neonFloat64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
+
+func neonFloat64PrefetchAt(n int, index *int32, x *float64)
 
 func neonFloat64Gather0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 

@@ -9622,6 +9622,55 @@ skip7:
 skip5:
 	RET
 
+TEXT ·neonFloat32PrefetchAt(SB), NOSPLIT, $0-24
+	MOVD n+0(FP), R0
+	MOVD index+8(FP), R1
+	MOVD x+16(FP), R2
+	CMP $8, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $32, R1
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+skip1:
+	CMP $1, R0
+	BLT skip3
+loop4:
+	MOVWU 0(R1), R3
+	ADD R3<<2, R2, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $4, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop4
+skip3:
+	RET
+
 TEXT ·neonFloat32Gather0(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
@@ -10265,16 +10314,15 @@ loop3:
 	MOVHU 2(R1), R9
 	MOVHU 4(R1), R10
 	ADD $6, R1
-	FMOVD (R3)(R8<<3), F1
+	FMOVS (R3)(R8<<2), F1
 	TBZ $0, R10, skip4
 	MOVWU (R4)(R9<<2), R11
 	CMP R6, R11
 	BHS corrupt1
 	FMOVS (R5)(R9<<2), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
+	FMOVS (R7)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R7)(R11<<2)
 	ADD $1, R9
 skip4:
 	TBZ $1, R10, skip5
@@ -10282,20 +10330,18 @@ skip4:
 	CMP R6, R11
 	BHS corrupt1
 	FMOVS (R5)(R9<<2), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
+	FMOVS (R7)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R7)(R11<<2)
 	ADD R9<<2, R4, R19
 	MOVWU 4(R19), R11
 	CMP R6, R11
 	BHS corrupt1
 	ADD R9<<2, R5, R19
 	FMOVS 4(R19), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
+	FMOVS (R7)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R7)(R11<<2)
 	ADD $2, R9
 skip5:
 	CMP $4, R10
@@ -10305,40 +10351,36 @@ loop7:
 	CMP R6, R11
 	BHS corrupt1
 	FMOVS (R5)(R9<<2), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
+	FMOVS (R7)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R7)(R11<<2)
 	ADD R9<<2, R4, R19
 	MOVWU 4(R19), R11
 	CMP R6, R11
 	BHS corrupt1
 	ADD R9<<2, R5, R19
 	FMOVS 4(R19), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
+	FMOVS (R7)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R7)(R11<<2)
 	ADD R9<<2, R4, R19
 	MOVWU 8(R19), R11
 	CMP R6, R11
 	BHS corrupt1
 	ADD R9<<2, R5, R19
 	FMOVS 8(R19), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
+	FMOVS (R7)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R7)(R11<<2)
 	ADD R9<<2, R4, R19
 	MOVWU 12(R19), R11
 	CMP R6, R11
 	BHS corrupt1
 	ADD R9<<2, R5, R19
 	FMOVS 12(R19), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
+	FMOVS (R7)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R7)(R11<<2)
 	ADD $4, R9
 	SUB $4, R10
 	CMP $4, R10
@@ -10390,16 +10432,26 @@ loop3:
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
 	MUL R19, R8
-	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
+	TBZ $2, R20, skip5
+	ADD R8<<2, R3, R19
 	FMOVQ 0(R19), F2
 	B moved4
 skip5:
-	FMOVD (R3)(R8<<3), F2
+	TBZ $1, R20, skip6
+	ADD R8<<2, R3, R19
+	FMOVD 0(R19), F2
+	TBZ $0, R20, skip7
+	ADD R8<<2, R3, R19
+	ADD $8, R19, R19
+	VLD1 (R19), V2.S[2]
+skip7:
+	B moved4
+skip6:
+	FMOVS (R3)(R8<<2), F2
 moved4:
 	CMP $1, R10
-	BLT skip6
-loop7:
+	BLT skip8
+loop9:
 	MOVWU (R4)(R9<<2), R11
 	CMP R6, R11
 	BHS corrupt1
@@ -10407,17 +10459,16 @@ loop7:
 	MUL R19, R11
 	FMOVS (R5)(R9<<2), F3
 	VDUP V3.S[0], V3.S4
-	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 0(R19), F1
-	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 0(R19)
 	ADD $1, R9
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop7
-skip6:
+	BGE loop9
+skip8:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
@@ -10464,19 +10515,29 @@ loop3:
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
 	MUL R19, R8
-	ADD R8<<3, R3, R19
+	ADD R8<<2, R3, R19
 	FMOVQ 0(R19), F2
-	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
+	TBZ $2, R20, skip5
+	ADD R8<<2, R3, R19
 	FMOVQ 16(R19), F3
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
+	TBZ $1, R20, skip6
+	ADD R8<<2, R3, R19
 	FMOVD 16(R19), F3
+	TBZ $0, R20, skip7
+	ADD R8<<2, R3, R19
+	ADD $24, R19, R19
+	VLD1 (R19), V3.S[2]
+skip7:
+	B moved4
+skip6:
+	ADD R8<<2, R3, R19
+	FMOVS 16(R19), F3
 moved4:
 	CMP $1, R10
-	BLT skip6
-loop7:
+	BLT skip8
+loop9:
 	MOVWU (R4)(R9<<2), R11
 	CMP R6, R11
 	BHS corrupt1
@@ -10484,22 +10545,21 @@ loop7:
 	MUL R19, R11
 	FMOVS (R5)(R9<<2), F4
 	VDUP V4.S[0], V4.S4
-	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 0(R19), F1
-	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V2.S4, V4.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 16(R19), F1
-	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 16(R19)
 	ADD $1, R9
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop7
-skip6:
+	BGE loop9
+skip8:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
@@ -10546,21 +10606,31 @@ loop3:
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
 	MUL R19, R8
-	ADD R8<<3, R3, R19
+	ADD R8<<2, R3, R19
 	FMOVQ 0(R19), F2
-	ADD R8<<3, R3, R19
+	ADD R8<<2, R3, R19
 	FMOVQ 16(R19), F3
-	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
+	TBZ $2, R20, skip5
+	ADD R8<<2, R3, R19
 	FMOVQ 32(R19), F4
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
+	TBZ $1, R20, skip6
+	ADD R8<<2, R3, R19
 	FMOVD 32(R19), F4
+	TBZ $0, R20, skip7
+	ADD R8<<2, R3, R19
+	ADD $40, R19, R19
+	VLD1 (R19), V4.S[2]
+skip7:
+	B moved4
+skip6:
+	ADD R8<<2, R3, R19
+	FMOVS 32(R19), F4
 moved4:
 	CMP $1, R10
-	BLT skip6
-loop7:
+	BLT skip8
+loop9:
 	MOVWU (R4)(R9<<2), R11
 	CMP R6, R11
 	BHS corrupt1
@@ -10568,27 +10638,26 @@ loop7:
 	MUL R19, R11
 	FMOVS (R5)(R9<<2), F5
 	VDUP V5.S[0], V5.S4
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 0(R19), F1
-	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V2.S4, V5.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 16(R19), F1
-	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V3.S4, V5.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 16(R19)
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 32(R19), F1
-	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V4.S4, V5.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 32(R19)
 	ADD $1, R9
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop7
-skip6:
+	BGE loop9
+skip8:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
@@ -10635,23 +10704,33 @@ loop3:
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
 	MUL R19, R8
-	ADD R8<<3, R3, R19
+	ADD R8<<2, R3, R19
 	FMOVQ 0(R19), F2
-	ADD R8<<3, R3, R19
+	ADD R8<<2, R3, R19
 	FMOVQ 16(R19), F3
-	ADD R8<<3, R3, R19
+	ADD R8<<2, R3, R19
 	FMOVQ 32(R19), F4
-	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
+	TBZ $2, R20, skip5
+	ADD R8<<2, R3, R19
 	FMOVQ 48(R19), F5
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
+	TBZ $1, R20, skip6
+	ADD R8<<2, R3, R19
 	FMOVD 48(R19), F5
+	TBZ $0, R20, skip7
+	ADD R8<<2, R3, R19
+	ADD $56, R19, R19
+	VLD1 (R19), V5.S[2]
+skip7:
+	B moved4
+skip6:
+	ADD R8<<2, R3, R19
+	FMOVS 48(R19), F5
 moved4:
 	CMP $1, R10
-	BLT skip6
-loop7:
+	BLT skip8
+loop9:
 	MOVWU (R4)(R9<<2), R11
 	CMP R6, R11
 	BHS corrupt1
@@ -10659,32 +10738,31 @@ loop7:
 	MUL R19, R11
 	FMOVS (R5)(R9<<2), F6
 	VDUP V6.S[0], V6.S4
-	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 0(R19), F1
-	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V2.S4, V6.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 16(R19), F1
-	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V3.S4, V6.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 16(R19)
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 32(R19), F1
-	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V4.S4, V6.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 32(R19)
-	ADD R11<<3, R7, R19
+	ADD R11<<2, R7, R19
 	FMOVQ 48(R19), F1
-	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R11<<2, R7, R19
 	FMOVQ F1, 48(R19)
 	ADD $1, R9
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop7
-skip6:
+	BGE loop9
+skip8:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
@@ -10831,6 +10909,468 @@ loop6:
 	CMP $1, R0
 	BGE loop6
 skip5:
+	RET
+
+TEXT ·neonFloat32ScatterWide0(SB), NOSPLIT, $0-97
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
+	CMP $1, R0
+	BLT skip2
+loop3:
+	ADD R2<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R5, R19
+	ADD $64, R19, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	FMOVD (R3)(R8<<3), F1
+	TBZ $0, R10, skip4
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
+	BHS corrupt1
+	FMOVS (R5)(R9<<2), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD $1, R9
+skip4:
+	TBZ $1, R10, skip5
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
+	BHS corrupt1
+	FMOVS (R5)(R9<<2), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 4(R19), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD $2, R9
+skip5:
+	CMP $4, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
+	BHS corrupt1
+	FMOVS (R5)(R9<<2), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 4(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 4(R19), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 8(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 8(R19), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD R9<<2, R4, R19
+	MOVWU 12(R19), R11
+	CMP R6, R11
+	BHS corrupt1
+	ADD R9<<2, R5, R19
+	FMOVS 12(R19), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R7)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R7)(R11<<3)
+	ADD $4, R9
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop7
+skip6:
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop3
+skip2:
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
+	RET
+corrupt1:
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
+	RET
+
+TEXT ·neonFloat32ScatterWide1(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
+	CMP $1, R0
+	BLT skip2
+loop3:
+	ADD R2<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R5, R19
+	ADD $64, R19, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	TBZ $1, R20, skip5
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
+	B moved4
+skip5:
+	FMOVD (R3)(R8<<3), F2
+moved4:
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
+	BHS corrupt1
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	ADD R11<<3, R7, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 0(R19)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop3
+skip2:
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
+	RET
+corrupt1:
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
+	RET
+
+TEXT ·neonFloat32ScatterWide2(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
+	CMP $1, R0
+	BLT skip2
+loop3:
+	ADD R2<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R5, R19
+	ADD $64, R19, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
+	TBZ $1, R20, skip5
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
+	B moved4
+skip5:
+	ADD R8<<3, R3, R19
+	FMOVD 16(R19), F3
+moved4:
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
+	BHS corrupt1
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	ADD R11<<3, R7, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 0(R19)
+	ADD R11<<3, R7, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 16(R19)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop3
+skip2:
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
+	RET
+corrupt1:
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
+	RET
+
+TEXT ·neonFloat32ScatterWide3(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
+	CMP $1, R0
+	BLT skip2
+loop3:
+	ADD R2<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R5, R19
+	ADD $64, R19, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
+	TBZ $1, R20, skip5
+	ADD R8<<3, R3, R19
+	FMOVQ 32(R19), F4
+	B moved4
+skip5:
+	ADD R8<<3, R3, R19
+	FMOVD 32(R19), F4
+moved4:
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
+	BHS corrupt1
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	ADD R11<<3, R7, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 0(R19)
+	ADD R11<<3, R7, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 16(R19)
+	ADD R11<<3, R7, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V5.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 32(R19)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop3
+skip2:
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
+	RET
+corrupt1:
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
+	RET
+
+TEXT ·neonFloat32ScatterWide4(SB), NOSPLIT, $0-97
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD rows+8(FP), R1
+	MOVD ahead+40(FP), R2
+	MOVD z+72(FP), R3
+	MOVD index+16(FP), R4
+	MOVD values+24(FP), R5
+	MOVD cols+32(FP), R6
+	MOVD dense+56(FP), R7
+	CMP $1, R0
+	BLT skip2
+loop3:
+	ADD R2<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R5, R19
+	ADD $64, R19, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R2<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVD aheadStep+48(FP), R11
+	ADD R11, R2, R2
+	MOVHU 38(R1), R11
+	ADD R11<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R11<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R8
+	MOVHU 2(R1), R9
+	MOVHU 4(R1), R10
+	ADD $6, R1
+	MOVD zStride+80(FP), R19
+	MUL R19, R8
+	ADD R8<<3, R3, R19
+	FMOVQ 0(R19), F2
+	ADD R8<<3, R3, R19
+	FMOVQ 16(R19), F3
+	ADD R8<<3, R3, R19
+	FMOVQ 32(R19), F4
+	TBZ $1, R20, skip5
+	ADD R8<<3, R3, R19
+	FMOVQ 48(R19), F5
+	B moved4
+skip5:
+	ADD R8<<3, R3, R19
+	FMOVD 48(R19), F5
+moved4:
+	CMP $1, R10
+	BLT skip6
+loop7:
+	MOVWU (R4)(R9<<2), R11
+	CMP R6, R11
+	BHS corrupt1
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	FMOVS (R5)(R9<<2), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	ADD R11<<3, R7, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 0(R19)
+	ADD R11<<3, R7, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V6.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 16(R19)
+	ADD R11<<3, R7, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V6.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 32(R19)
+	ADD R11<<3, R7, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R11<<3, R7, R19
+	FMOVQ F1, 48(R19)
+	ADD $1, R9
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop7
+skip6:
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop3
+skip2:
+	MOVD $1, R8
+	MOVB R8, ret+96(FP)
+	RET
+corrupt1:
+	MOVD $0, R8
+	MOVB R8, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Axpy(SB), NOSPLIT, $0-32
@@ -18284,6 +18824,55 @@ skip3:
 	FMOVD F4, 0(R2)
 skip6:
 skip5:
+	RET
+
+TEXT ·neonFloat64PrefetchAt(SB), NOSPLIT, $0-24
+	MOVD n+0(FP), R0
+	MOVD index+8(FP), R1
+	MOVD x+16(FP), R2
+	CMP $8, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $32, R1
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+skip1:
+	CMP $1, R0
+	BLT skip3
+loop4:
+	MOVWU 0(R1), R3
+	ADD R3<<3, R2, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $4, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop4
+skip3:
 	RET
 
 TEXT ·neonFloat64Gather0(SB), NOSPLIT, $0-97

@@ -29,11 +29,14 @@ func realSet[T scalar.Float]() Set[T] {
 	s := commonSet[T]()
 	s.divReal, s.rotate, s.mirrorRows = divide[T], rotate[T], mirrorRows[T]
 	s.sumSquares, s.sumAbs, s.maxAbs = sumSquares[T], sumAbs[T], maxAbs[T]
+	s.prefetchAt = func(int, *int32, *T) {} // Go has no way to say it
 	s.dotWide, s.addWide = dotWide[T], addWide[T]
-	s.gather, s.scatter = append(s.gather, gatherColumn[T]), append(s.scatter, scatterColumn[T])
+	s.gather, s.scatter = append(s.gather, gatherColumn[T]), append(s.scatter, scatterColumn[T, T])
+	s.scatterWide = append(s.scatterWide, scatterColumn[T, float64])
 	for vectors := 1; vectors <= 4; vectors++ {
 		s.gather = append(s.gather, panel[T, T]((vectors-1)*s.vectorBytes/scalar.Size[T](), false))
-		s.scatter = append(s.scatter, panel[T, float64]((vectors-1)*s.vectorBytes/8, true))
+		s.scatter = append(s.scatter, panel[T, T]((vectors-1)*s.vectorBytes/scalar.Size[T](), true))
+		s.scatterWide = append(s.scatterWide, panel[T, float64]((vectors-1)*s.vectorBytes/8, true))
 	}
 	return s
 }

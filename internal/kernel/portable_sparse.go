@@ -28,8 +28,8 @@ func gatherColumn[T scalar.Float](n int, rows *Row, index *int32, values *T, col
 	return true
 }
 
-func scatterColumn[T scalar.Float](n int, rows *Row, index *int32, values *T, cols, _, _ int,
-	dense *float64, _ int, z *float64, _, _ int,
+func scatterColumn[T, D scalar.Float](n int, rows *Row, index *int32, values *T, cols, _, _ int,
+	dense *D, _ int, z *D, _, _ int,
 ) bool {
 	sums := unsafe.Slice(dense, cols)
 	for _, row := range unsafe.Slice(rows, n) {
@@ -39,7 +39,7 @@ func scatterColumn[T scalar.Float](n int, rows *Row, index *int32, values *T, co
 			if uint(j) >= uint(len(sums)) {
 				return false
 			}
-			sums[j] += float64(x[e]) * factor
+			sums[j] += D(x[e]) * factor
 		}
 	}
 	return true

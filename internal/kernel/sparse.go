@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/ballast/ballast/internal/scalar"
+import (
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/scalar"
+)
 
 // Row places one row of a block: its number, and its entries, counted from the block's first.
 type Row struct{ Number, Start, Length uint16 }
@@ -29,6 +33,11 @@ const (
 	Lookahead = 6
 )
 
+// PrefetchAt starts to bring x[j] into cache for each j of index, which may be out of range.
+func (s *Set[T]) PrefetchAt(index []int32, x []T) {
+	s.prefetchAt(len(index), first(index, 0), first(x, 0))
+}
+
 // Gather: Z += X·V, for a V of the given width and a compact Z.
 func (s *Set[T]) Gather(x *Rows[T], v []T, vStride, width int, z []T) bool {
 	return eachPanel(s.gather, s.vectorBytes/scalar.Size[T](), x, v, vStride, (x.Cols-1)*vStride+width, z, width)
@@ -39,14 +48,23 @@ func (s *Set[T]) ScatterStride(width int) int {
 	if width == 1 {
 		return 1
 	}
-	lanes := s.vectorBytes / 8
+	lanes := s.vectorBytes / scalar.Size[T]()
 	return (width + lanes - 1) / lanes * lanes
 }
 
-// Scatter: S += Xᵀ·Z in float64, for a compact Z of the given width. It may overwrite S's padding.
-func (s *Set[T]) Scatter(x *Rows[T], z []float64, width int, sums []float64) bool {
+// Scatter: S += Xᵀ·Z, for a compact Z of the given width. It may overwrite S's padding.
+func (s *Set[T]) Scatter(x *Rows[T], z []T, width int, sums []T) bool {
 	stride := s.ScatterStride(width)
-	return eachPanel(s.scatter, s.vectorBytes/8, x, sums, stride, x.Cols*stride, z, width)
+	return eachPanel(s.scatter, s.vectorBytes/scalar.Size[T](), x, sums, stride, x.Cols*stride, z, width)
+}
+
+// ScatterWide is Scatter in float64, for real types. stride is the float64 kernels' ScatterStride.
+func (s *Set[T]) ScatterWide(x *Rows[T], z []float64, width int, sums []float64, stride int) bool {
+	kernels := s.scatterWide
+	if scalar.Size[T]() == 8 {
+		kernels = *(*[]sparseKernel[T, float64])(unsafe.Pointer(&s.scatter))
+	}
+	return eachPanel(kernels, s.vectorBytes/8, x, sums, stride, x.Cols*stride, z, width)
 }
 
 // eachPanel runs a list of sparse kernels over the columns of Z, and of the dense operand of the given extent.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
-	"github.com/ballast/ballast/internal/scratch"
 )
 
 // The unit of work is one entry.
@@ -41,7 +40,10 @@ type List[T scalar.Float] struct {
 	blocks []block      // and one more, to end the last
 }
 
-type block struct{ firstEntry, filledRows int }
+type block struct {
+	firstEntry, filledRows int
+	pattern
+}
 
 // fullStep stands for each whole step of a long row, whose own kernel.Row has only the remainder.
 var fullStep = (&[1 + kernel.Lookahead]kernel.Row{{Length: longRowStep}})[:1]
@@ -54,7 +56,8 @@ func New[T scalar.Float](ctx context.Context, cols int, rowPtr []int64, index []
 		height := max(1, sort.Search(min(rows-row, blockWork/rowWork, maxHeight), func(i int) bool {
 			return WorkBefore(rowPtr, row+i+1)-WorkBefore(rowPtr, row) > blockWork
 		}))
-		l.blocks = append(l.blocks, block{int(rowPtr[row]), listByLength(rowPtr[row:row+height+1], l.rows[row:])})
+		pointers := rowPtr[row : row+height+1]
+		l.blocks = append(l.blocks, block{int(pointers[0]), listByLength(pointers, l.rows[row:]), patternOf(pointers, index)})
 		row += height
 		l.FirstRows, l.MaxHeight = append(l.FirstRows, row), max(l.MaxHeight, height)
 	}
@@ -82,56 +85,4 @@ func listByLength(rowPtr []int64, list []kernel.Row) (filled int) {
 		}
 	}
 	return filled
-}
-
-// Visit is the Nth, from zero, of several products with one block. Each prefetches an equal share of the next block.
-type Visit struct{ Block, Nth, Of int }
-
-// Once is the only product with a block.
-func Once(block int) Visit { return Visit{Block: block, Of: 1} }
-
-// The products take a compact z with the block's rows. They report false for a column index out of range, which
-// means that the matrix has changed since it was checked.
-
-// Gather: z += X·v.
-func (l *List[T]) Gather(k *kernel.Set[T], at Visit, v []T, vStride, width int, z []T) bool {
-	return l.each(at, func(x kernel.Rows[T]) bool { return k.Gather(&x, v, vStride, width, z) })
-}
-
-// Scatter: sum += Xᵀ·z in float64, where sum has the stride k.ScatterStride(width).
-func (l *List[T]) Scatter(k *kernel.Set[T], at Visit, z []float64, width int, sum []float64) bool {
-	return l.each(at, func(x kernel.Rows[T]) bool { return k.Scatter(&x, z, width, sum) })
-}
-
-// ScatterSquares is Scatter for X∘X. The squares of float32s are exact.
-func (l *List[T]) ScatterSquares(k *kernel.Set[float64], block int, z []float64, width int, sum []float64) bool {
-	return l.each(Once(block), func(x kernel.Rows[T]) bool {
-		squares := scratch.Get[float64](len(x.Values))
-		defer scratch.Put(squares)
-		for e, value := range x.Values {
-			squares[e] = float64(value) * float64(value)
-		}
-		return k.Scatter(&kernel.Rows[float64]{List: x.List, Index: x.Index, Values: squares, Height: x.Height, Cols: x.Cols}, z, width, sum)
-	})
-}
-
-// each runs a kernel over a block. One with more than longRowStep entries is a single row, and takes several calls.
-func (l *List[T]) each(at Visit, run func(kernel.Rows[T]) bool) bool {
-	this, next, firstRow := l.blocks[at.Block], l.blocks[at.Block+1], l.FirstRows[at.Block]
-	ahead := (l.blocks[min(at.Block+2, len(l.blocks)-1)].firstEntry - next.firstEntry) / at.Of
-	for from := this.firstEntry; from < next.firstEntry; from += longRowStep {
-		entries := min(longRowStep, next.firstEntry-from)
-		rows := kernel.Rows[T]{
-			List: l.rows[firstRow:][:this.filledRows], Index: l.index[from:][:entries], Values: l.values[from:][:entries],
-			Height: l.FirstRows[at.Block+1] - firstRow, Cols: l.cols,
-			Ahead: entries + at.Nth*ahead, AheadStep: min(ahead/this.filledRows+1, kernel.MaxAheadStep),
-		}
-		if entries == longRowStep {
-			rows.List = fullStep
-		}
-		if !run(rows) {
-			return false
-		}
-	}
-	return true
 }

@@ -50,21 +50,29 @@ func catalog(t asm.Target, e element) []kernel {
 			kernel{field: "dotConj", signature: pairSignature + " T", emit: dot(true)},
 		)
 	}
+	scatterIn := func(lane int) func(int) func(builder) {
+		return func(vectors int) func(builder) { return scatter(lane, vectors) }
+	}
 	all = append(all,
 		kernel{field: "rotate", signature: "(n int, x, y *T, h11, h12, h21, h22 T)", emit: rotate},
+		kernel{field: "prefetchAt", signature: "(n int, index *int32, x *T)", emit: prefetchAt, narrow: 1},
 		kernel{
 			field: "gather", variants: variants(0, sparseVectors, gather), narrow: 1,
 			signature: sparseArguments + "dense *T, denseStride int, z *T, zStride, lastLanes int) bool",
 		},
 		kernel{
-			field: "scatter", variants: variants(0, sparseVectors, scatter), narrow: 1,
-			signature: sparseArguments + "dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool",
+			field: "scatter", variants: variants(0, sparseVectors, scatterIn(e.lane)), narrow: 1,
+			signature: sparseArguments + "dense *T, denseStride int, z *T, zStride, lastLanes int) bool",
 		},
 	)
 	if e.lane == 4 {
 		all = append(all,
 			kernel{field: "dotWide", signature: pairSignature + " float64", emit: dotWide},
 			kernel{field: "addWide", signature: "(n int, x *T, y *float64)", emit: addWide},
+			kernel{
+				field: "scatterWide", variants: variants(0, sparseVectors, scatterIn(8)), narrow: 1,
+				signature: sparseArguments + "dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool",
+			},
 		)
 	}
 	return all

@@ -56,10 +56,10 @@ func gather(vectors int) func(builder) {
 	}
 }
 
-// scatter: S += Xᵀ·Z in float64. The dense operand is S, whose rows are padded to whole vectors.
-func scatter(vectors int) func(builder) {
+// scatter: S += Xᵀ·Z, in numbers of lane bytes. The dense operand is S, whose rows are padded to whole vectors.
+func scatter(lane, vectors int) func(builder) {
 	return func(b builder) {
-		b.Lane = 8
+		b.Lane = lane
 		k := newSparseKernel(b, vectors)
 		k.eachRow(func(z asm.Addr, eachEntry entryLoop) {
 			row, sum := make([]asm.Vec, max(vectors, 1)), b.Vec()
@@ -74,6 +74,20 @@ func scatter(vectors int) func(builder) {
 					b.Store(s.Plus(j*b.Width), sum, asm.Whole)
 				}
 			})
+		})
+	}
+}
+
+// prefetchAt starts to load x[index[e]] for each e. A prefetch cannot fault, so the indices need no check.
+func prefetchAt(b builder) {
+	n, index, x, j := b.IntArg("n"), b.IntArg("index"), b.IntArg("x"), b.Reg()
+	for _, entries := range unrolled(8) {
+		b.Consume(n, entries, func() {
+			for e := range entries {
+				b.LoadInt(j, asm.At(index, 4*e), 4)
+				b.Prefetch(asm.Indexed(x, j, b.lane))
+			}
+			b.AddConst(index, 4*entries)
 		})
 	}
 }

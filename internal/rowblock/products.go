@@ -1,0 +1,95 @@
+package rowblock
+
+import (
+	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/scratch"
+)
+
+// Visit is the Nth, from zero, of several products with one block. Each prefetches an equal share of the next block.
+type Visit struct{ Block, Nth, Of int }
+
+// Once is the only product with a block.
+func Once(block int) Visit { return Visit{Block: block, Of: 1} }
+
+// The products take a compact z with the block's rows. They report false for a column index out of range, which
+// means that the matrix has changed since it was checked.
+
+// Gather: z += X·v.
+func (l *List[T]) Gather(k *kernel.Set[T], at Visit, v []T, vStride, width int, z []T) bool {
+	if band, start := l.band(at.Block); band.Cols > 0 && width == 1 && vStride == 1 {
+		k.DotBand(1, &band, v[start:], z)
+		return true
+	}
+	return l.each(at, func(x kernel.Rows[T]) bool {
+		if width == 1 && vStride == 1 && l.blocks[at.Block].scattered {
+			k.PrefetchAt(x.Index, v)
+		}
+		return k.Gather(&x, v, vStride, width, z)
+	})
+}
+
+// Scatter: sum += Xᵀ·z, where sum has the stride k.ScatterStride(width).
+func (l *List[T]) Scatter(k *kernel.Set[T], at Visit, z []T, width int, sum []T) bool {
+	if band, start := l.band(at.Block); band.Cols > 0 && width == 1 {
+		k.AxpyBand(1, &band, z, sum[start:])
+		return true
+	}
+	return l.each(at, func(x kernel.Rows[T]) bool {
+		if width == 1 && l.blocks[at.Block].scattered {
+			k.PrefetchAt(x.Index, sum)
+		}
+		return k.Scatter(&x, z, width, sum)
+	})
+}
+
+// ScatterWide is Scatter in float64, with the stride of the float64 kernels.
+func (l *List[T]) ScatterWide(k *kernel.Set[T], at Visit, z []float64, width int, sum []float64) bool {
+	wide := registry.Kernels[float64]()
+	return l.each(at, func(x kernel.Rows[T]) bool {
+		if width == 1 && l.blocks[at.Block].scattered {
+			wide.PrefetchAt(x.Index, sum)
+		}
+		return k.ScatterWide(&x, z, width, sum, wide.ScatterStride(width))
+	})
+}
+
+// ScatterSquares is ScatterWide for X∘X. The squares of float32s are exact.
+func (l *List[T]) ScatterSquares(block int, z []float64, width int, sum []float64) bool {
+	k := registry.Kernels[float64]()
+	return l.each(Once(block), func(x kernel.Rows[T]) bool {
+		squares := scratch.Get[float64](len(x.Values))
+		defer scratch.Put(squares)
+		for e, value := range x.Values {
+			squares[e] = float64(value) * float64(value)
+		}
+		return k.Scatter(&kernel.Rows[float64]{List: x.List, Index: x.Index, Values: squares, Height: x.Height, Cols: x.Cols}, z, width, sum)
+	})
+}
+
+// band returns a block's values and its first column. Unless the block is a band, they have no columns.
+func (l *List[T]) band(block int) (values kernel.Panel[T], start int) {
+	b, height := &l.blocks[block], l.FirstRows[block+1]-l.FirstRows[block]
+	return kernel.Panel[T]{Data: l.values[b.firstEntry:], Rows: height, Cols: int(b.bandWidth), Stride: int(b.bandWidth)}, int(b.bandStart)
+}
+
+// each runs a kernel over a block. One with more than longRowStep entries is a single row, and takes several calls.
+func (l *List[T]) each(at Visit, run func(kernel.Rows[T]) bool) bool {
+	this, next, firstRow := l.blocks[at.Block], l.blocks[at.Block+1], l.FirstRows[at.Block]
+	ahead := (l.blocks[min(at.Block+2, len(l.blocks)-1)].firstEntry - next.firstEntry) / at.Of
+	for from := this.firstEntry; from < next.firstEntry; from += longRowStep {
+		entries := min(longRowStep, next.firstEntry-from)
+		rows := kernel.Rows[T]{
+			List: l.rows[firstRow:][:this.filledRows], Index: l.index[from:][:entries], Values: l.values[from:][:entries],
+			Height: l.FirstRows[at.Block+1] - firstRow, Cols: l.cols,
+			Ahead: entries + at.Nth*ahead, AheadStep: min(ahead/this.filledRows+1, kernel.MaxAheadStep),
+		}
+		if entries == longRowStep {
+			rows.List = fullStep
+		}
+		if !run(rows) {
+			return false
+		}
+	}
+	return true
+}
