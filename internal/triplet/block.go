@@ -6,7 +6,10 @@
 package triplet
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
+	"sort"
 
 	"github.com/ballast/ballast/internal/scalar"
 )
@@ -37,6 +40,13 @@ func Pack[T scalar.Float](rows int, entries []Entry[T]) Block[T] {
 		return Block[T]{}
 	}
 	shift := bandShift(rows) % 32
+	if slices.IsSortedFunc(entries, func(a, b Entry[T]) int { return cmp.Compare(a.Row, b.Row) }) {
+		b := Block[T]{slices.Clone(entries), make([]int32, bands+1)}
+		for band := range b.starts {
+			b.starts[band] = int32(sort.Search(len(entries), func(i int) bool { return int(entries[i].Row>>shift) >= band }))
+		}
+		return b
+	}
 	var next [bands]int32
 	for i := range entries {
 		next[uint32(entries[i].Row)>>shift%bands]++
