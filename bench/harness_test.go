@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	gonumblas "gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
@@ -66,6 +67,9 @@ type contender struct {
 	call func()
 }
 
+// nativeSpin outlasts the spinning of a native library's idle threads, which would take a core from the next contender.
+const nativeSpin = 200 * time.Millisecond
+
 var rounds = flag.Int("rounds", 1, "how many turns each contender takes at a case")
 
 // compare times the contenders in turn, on one thread and then on all. Turns, unlike -count, give each the same share
@@ -82,6 +86,9 @@ func compare(b *testing.B, w work, contenders ...contender) {
 					c.call()
 				}
 				b.ReportMetric(w.amount*float64(b.N)/b.Elapsed().Seconds(), w.unit)
+				if c.name == "netlib" && threads > 1 {
+					time.Sleep(nativeSpin)
+				}
 			})
 		}
 	}
