@@ -12,7 +12,7 @@ const (
 	pieceBytes     = 128 << 10 // of A, at least, in a piece
 	maxSweepPieces = 64
 	leastPartCols  = 2048 // shorter runs of a row would defeat the prefetcher
-	leastPartTerms = 64   // for each element of a partial y, so that clearing and adding it costs little
+	leastPartTerms = 128  // for each element of a partial y, so that clearing and adding it costs little
 )
 
 // grid is a sweep cut into rowParts×colParts pieces. Pieces that add to the same elements of y each have a partial y.
@@ -40,7 +40,7 @@ func (s *sweep[T]) run() {
 		g.colParts = parts(shape.Cols/leastPartCols, pieces)
 		g.rowParts = parts(summed, pieces/g.colParts)
 	case mirror:
-		g.rowParts = parts(summed/2, pieces)
+		g.rowParts = parts(summed, pieces)
 	default:
 		g.rowParts = parts(shape.Rows/rowGroup, pieces)
 		g.colParts = parts(min(shape.Cols, shape.diagonals())/leastPartCols, pieces/g.rowParts)

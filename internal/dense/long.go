@@ -10,14 +10,16 @@ import (
 const (
 	chunkBytes      = 64 << 10 // of one vector in one kernel call
 	maxVectorPieces = 256
-	nanosPerByte    = 0.02 // to stream an operand from cache
+	pieceUnit       = 1 << 10 // bytes, so that only the last piece has a tail
+	nanosPerByte    = 0.02    // to stream an operand from cache
 )
 
 func isLong[T scalar.Number](n int) bool { return n > chunkBytes/scalar.Size[T]() }
 
-// pieceLength is a whole number of chunks.
+// pieceLength cuts a vector into an even number of nearly equal pieces, so that a few still share out fairly.
 func pieceLength[T scalar.Number](n int) int {
-	return roundUp(ceilDiv(n, maxVectorPieces), chunkBytes/scalar.Size[T]())
+	pieces := min(roundUp(ceilDiv(n, chunkBytes/scalar.Size[T]()), 2), maxVectorPieces)
+	return roundUp(ceilDiv(n, pieces), pieceUnit/scalar.Size[T]())
 }
 
 func ceilDiv(n, by int) int   { return (n-1)/by + 1 }
