@@ -13,8 +13,11 @@ type denseRow[T blas.Float] struct {
 	stamp  uint32
 	stamps []uint32
 	sums   []T
-	sink   float64 // keeps the loads of fetch from being optimised away
-	_      [128]byte
+	// The last row's columns in order, and the one that it met first.
+	previous      []int32
+	previousFirst int32
+	sink          float64 // keeps the loads of fetch from being optimised away
+	_             [128]byte
 }
 
 func newDenseRow[T blas.Float](b *CSR[T]) *denseRow[T] {
@@ -31,20 +34,12 @@ func (r *denseRow[T]) nextStamp() uint32 {
 
 // count returns the number of columns in the selected rows of B.
 func (r *denseRow[T]) count(selected []int32) (n int64) {
-	stamp, rowPtr, colIdx := r.nextStamp(), r.b.rowPtr, r.b.colIdx
+	stamp, stamps, rowPtr, colIdx := r.nextStamp(), r.stamps, r.b.rowPtr, r.b.colIdx
 	for _, k := range selected {
-		n += int64(countNew(r.stamps, stamp, colIdx[rowPtr[k]:rowPtr[k+1]]))
-	}
-	return n
-}
-
-// The inner loops stay calls, which lets the compiler keep their variables in registers.
-
-//go:noinline
-func countNew(stamps []uint32, stamp uint32, columns []int32) (n int) {
-	for _, j := range columns {
-		n += oneIf(stamps[j] != stamp)
-		stamps[j] = stamp
+		for _, j := range colIdx[rowPtr[k]:rowPtr[k+1]] {
+			n += int64(oneIf(stamps[j] != stamp))
+			stamps[j] = stamp
+		}
 	}
 	return n
 }
@@ -57,14 +52,40 @@ func (r *denseRow[T]) multiply(x, result Vector[T]) {
 		from, to := rowPtr[k], rowPtr[k+1]
 		unwritten = unwritten[r.add(x.Values[e], r.b.colIdx[from:to], r.b.values[from:to], unwritten):]
 	}
-	r.sorter.sort(result.Indices)
+	if len(result.Indices) > 0 {
+		r.sort(result.Indices)
+	}
 	sums, values := r.sums, result.Values[:len(result.Indices)]
 	for e, j := range result.Indices {
 		values[e] = sums[j]
 	}
 }
 
+// sort orders the current row's columns. On a grid, they are mostly those of the row before, all moved alike.
+func (r *denseRow[T]) sort(columns []int32) {
+	previous, shift := r.previous, columns[0]-r.previousFirst
+	r.previous, r.previousFirst = columns, columns[0]
+	if len(previous) != len(columns) || !r.hasAll(previous, shift) {
+		r.sorter.sort(columns)
+		return
+	}
+	for e, j := range previous {
+		columns[e] = j + shift
+	}
+}
+
+func (r *denseRow[T]) hasAll(columns []int32, shift int32) bool {
+	stamp, stamps := r.stamp, r.stamps
+	for _, j := range columns {
+		if moved := uint(j + shift); moved >= uint(len(stamps)) || stamps[moved] != stamp {
+			return false
+		}
+	}
+	return true
+}
+
 // add adds a multiple of one row of B. It lists the columns that are new, and returns their number.
+// It stays a call, which lets the compiler keep its variables in registers.
 //
 //go:noinline
 func (r *denseRow[T]) add(factor T, columns []int32, values []T, list []int32) (n int) {

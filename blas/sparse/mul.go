@@ -16,11 +16,18 @@ func Mul[T blas.Float](a, b Matrix[T], options ...Option) (*CSR[T], error) {
 	bRows, cols := b.Dims()
 	require(depth == bRows, badShape)
 	m := &multiplication[T]{a: byRows(a), b: byRows(b)}
+	var columns []int32
 	if cols/columnsPerEntry > b.NNZ() {
-		m.b, m.columns = withoutEmptyColumns(m.b)
+		m.b, columns = withoutEmptyColumns(m.b)
 	}
 	terms := float64(a.NNZ()) * (1 + float64(b.NNZ())/float64(max(depth, 1)))
-	return assemble(m, m.a, cols, terms*nanosPerTerm, options)
+	c, err := assemble(m, m.a, cols, terms*nanosPerTerm, options)
+	if err == nil && columns != nil {
+		for e, j := range c.colIdx {
+			c.colIdx[e] = columns[j]
+		}
+	}
+	return c, err
 }
 
 // withoutEmptyColumns returns the other columns of m as a matrix, and their numbers in m.
@@ -36,8 +43,7 @@ func withoutEmptyColumns[T blas.Float](m *CSR[T]) (*CSR[T], []int32) {
 
 // multiplication is Gustavson's method: row i of C is Σₖ A[i,k]·(row k of B), summed in a dense row.
 type multiplication[T blas.Float] struct {
-	a, b    *CSR[T]
-	columns []int32 // C's number for each column of b, or nil if they are the same
+	a, b *CSR[T]
 
 	mu   sync.Mutex
 	idle []*denseRow[T]
@@ -76,13 +82,7 @@ func (m *multiplication[T]) fill(rows span, c *CSR[T]) {
 		if m.a.rowPtr[i+1] > fetched {
 			fetched = m.fetch(row, i, true)
 		}
-		result := c.Row(i)
-		row.multiply(m.a.Row(i), result)
-		if m.columns != nil {
-			for e, j := range result.Indices {
-				result.Indices[e] = m.columns[j]
-			}
-		}
+		row.multiply(m.a.Row(i), c.Row(i))
 	}
 	m.putRow(row)
 }

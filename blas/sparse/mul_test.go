@@ -79,6 +79,21 @@ func TestMulOfWideMatrices(t *testing.T) {
 	}
 }
 
+// Most rows here are the one before, moved by a column. Some only have its length.
+func TestMulOnAGrid(t *testing.T) {
+	const n = 3000
+	s := integers[float64](1)
+	a := s.csr(n, n, func(i int) (columns []int32) {
+		for _, offset := range []int{-200, -20, -1, 0, 1, 20, 200 + s.IntN(10)/9} {
+			if j := i + offset; 0 <= j && j < n {
+				columns = append(columns, int32(j))
+			}
+		}
+		return columns
+	})
+	expectEntries(t, must(sparse.Mul(a, a)), n, n, productEntries(a, a))
+}
+
 func TestTooLargeIsRefusedBeforeAllocating(t *testing.T) {
 	const n = 3000
 	s := integers[float64](1)
