@@ -1,7 +1,8 @@
-// Package bench times Ballast beside gonum, and with the netlib build tag beside a native library too.
+// Package bench times Ballast beside gonum, beside a native library with the netlib build tag, and beside SciPy and
+// scikit-learn if BALLAST_PYTHON names an interpreter that has them.
 //
-//	go test -tags netlib -run '^$' -bench . -count 6 ./bench > results.txt
-//	benchstat -col /impl -filter '-.unit:ns/op' results.txt
+//	go test -tags netlib -run '^$' -bench Gemm ./bench -rounds 9 > results.txt
+//	benchstat -col /impl -ignore /round -filter '-.unit:ns/op' results.txt
 //
 // Ballast runs on its best Go backend unless BALLAST_BACKEND names another. Every case runs on one thread and on all.
 package bench
