@@ -18,7 +18,7 @@ func DenseGemv[T blas.Float](t blas.Transpose, alpha T, a blas.Matrix[T], x Vect
 	require(len(y) == shape.rows, badShape)
 	x.check(shape.cols)
 	requireApart(vectorRegion(y), vectorRegion(x.Values), denseRegion(a))
-	blas.Scal(beta, y)
+	scal(beta, y)
 	if alpha == 0 || len(x.Indices) == 0 || len(y) == 0 {
 		return
 	}

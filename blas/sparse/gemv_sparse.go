@@ -25,7 +25,7 @@ func GemvSparse[T blas.Float](t blas.Transpose, alpha T, a Matrix[T], x Vector[T
 	require(len(y) == rows, badShape)
 	x.check(cols)
 	requireApart(vectorRegion(y), vectorRegion(x.Values), vectorRegion(left.stored.values))
-	blas.Scal(beta, y)
+	scal(beta, y)
 	switch {
 	case alpha == 0 || len(x.Indices) == 0 || a.NNZ() == 0:
 	case left.transposed:

@@ -33,11 +33,11 @@ func (p *product[T]) scatter() {
 	size, inPlace := p.c.rows*s.stride, p.c.isCompact() && s.stride == p.c.cols
 	if inPlace {
 		s.sums = p.c.data[:size]
-		blas.Scal(p.beta, s.sums)
+		scal(p.beta, s.sums)
 	} else {
 		s.sums = scratch.Get[T](size)
 		defer scratch.Put(s.sums)
-		blas.Scal(0, s.sums)
+		scal(0, s.sums)
 	}
 	for _, s.parts = range schedule.phases {
 		pool.Run(&s, len(s.parts), p.team(p.nanos()/float64(len(schedule.phases))))

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/registry"
 )
 
 // Vector holds Values[k] at position Indices[k]. Its indices are zero-based and increasing, without repeats.
@@ -99,7 +101,10 @@ func (x Vector[T]) addTo(alpha T, y []T) {
 }
 
 // Scal sets x = alpha·x. Zero writes zeros, even over NaN, and they stay stored.
-func Scal[T blas.Float](alpha T, x Vector[T]) { blas.Scal(alpha, x.Values) }
+func Scal[T blas.Float](alpha T, x Vector[T]) { scal(alpha, x.Values) }
+
+// scal is never a native library's, which may keep a NaN that it scales by zero.
+func scal[T blas.Float](alpha T, x []T) { dense.Scal(registry.Kernels[T](), len(x), alpha, x, 1) }
 
 // Copy sets y = x, with zeros where x has no entry.
 func Copy[T blas.Float](x Vector[T], y []T) {

@@ -73,10 +73,10 @@ func (v view[T]) scale(beta T) {
 	switch {
 	case v.rows == 0 || v.cols == 0:
 	case v.isCompact():
-		blas.Scal(beta, v.data[:v.rows*v.cols])
+		scal(beta, v.data[:v.rows*v.cols])
 	default:
 		for i := range v.rows {
-			blas.Scal(beta, v.data[i*v.rowStride:][:v.cols])
+			scal(beta, v.data[i*v.rowStride:][:v.cols])
 		}
 	}
 }
