@@ -136,6 +136,14 @@ func (s source[T]) shapes() []namedMatrix[T] {
 
 var bothOps = []blas.Transpose{blas.NoTrans, blas.Trans}
 
+// sampled returns all the cases, or under -short, which emulators and the race detector use, one of them.
+func sampled[T blas.Float, C any](s source[T], cases []C) []C {
+	if testing.Short() {
+		return cases[s.IntN(len(cases)):][:1]
+	}
+	return cases
+}
+
 func dimsOf[T blas.Float](op blas.Transpose, a *sparse.CSR[T]) (rows, cols int) {
 	if rows, cols = a.Dims(); op != blas.NoTrans {
 		return cols, rows

@@ -25,7 +25,7 @@ func testGemv[T blas.Float](t *testing.T) {
 	for _, a := range s.shapes() {
 		for _, op := range bothOps {
 			rows, cols := dimsOf(op, a.CSR)
-			for _, scalars := range [][2]T{{1, 0}, {-2, 0}, {1, 1}, {3, -2}, {0, 2}} {
+			for _, scalars := range sampled(s, [][2]T{{1, 0}, {-2, 0}, {1, 1}, {3, -2}, {0, 2}}) {
 				alpha, beta := scalars[0], scalars[1]
 				for _, entries := range []int{0, 3, cols / 2, cols} {
 					name := fmt.Sprintf("%s, op %c, alpha %v, beta %v, %d entries", a.name, op, alpha, beta, entries)
@@ -80,9 +80,12 @@ func testGemm[T blas.Float](t *testing.T) {
 		if rows, cols := a.Dims(); rows+cols > 100 {
 			widths = []int{1, 3, 17}
 		}
+		if testing.Short() {
+			widths = widths[1 : len(widths)-1]
+		}
 		for _, width := range widths {
 			for _, sparseOp := range bothOps {
-				for _, denseOp := range bothOps {
+				for _, denseOp := range sampled(s, bothOps) {
 					checkGemm(t, s, a, sparseOp, denseOp, width, 1, 0)
 					checkGemm(t, s, a, sparseOp, denseOp, width, T(s.IntN(4)-2), T(s.IntN(4)-1))
 				}
@@ -95,7 +98,7 @@ func testGemm[T blas.Float](t *testing.T) {
 func checkGemm[T blas.Float](t *testing.T, s source[T], a namedMatrix[T], tA, tB blas.Transpose, width int, alpha, beta T) {
 	rows, depth := dimsOf(tA, a.CSR)
 	b := s.dense(tB, depth, width)
-	for _, tC := range bothOps {
+	for _, tC := range sampled(s, bothOps) {
 		c := s.dense(tC, rows, width)
 		want := scaledCopy(beta, c)
 		eachEntry(tA, a.CSR, func(i, k int, value T) {
@@ -171,7 +174,7 @@ func testSameBits[T blas.Float](t *testing.T) {
 			}
 			useThreads(t, 1)
 			want := results()
-			for _, threads := range []int{2, 3, 8} {
+			for _, threads := range sampled(s, []int{2, 3, 8}) {
 				useThreads(t, threads)
 				expectEqual(t, fmt.Sprintf("%s, op %c, %d threads", a.name, op, threads), results(), want)
 			}
