@@ -33,13 +33,17 @@ func sameBits[T blas.Float](widths ...int) func(*testing.T, *mmchain.Operator[T]
 		}
 		return nil
 	}
+	counts := []int{1, 2, 3, 8}
+	if testing.Short() {
+		counts = []int{1, 3}
+	}
 	return func(t *testing.T, op *mmchain.Operator[T]) {
 		_, cols := op.Dims()
 		for _, width := range widths {
 			v := padded(cols, width, fill(rand.New(rand.NewPCG(7, 8)), cols*width, normal[T]))
 			var want []T
 			var wantSums []float64
-			for _, threads := range []int{1, 2, 3, 8} {
+			for _, threads := range counts {
 				setThreads(t, threads)
 				dst, sums := blas.NewMatrix[T](cols, width), []float64{0}
 				check(t, op.Apply(t.Context(), dst, v, sums, sumSquares))
