@@ -4,15 +4,11 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+
+	"github.com/ballast/ballast/internal/rowblock"
 )
 
-const (
-	maxPartitions = 256
-	// A partition clears and adds an accumulator of its own, so it should do this much work for each column.
-	workPerColumn = 16
-	// Two partitions are worth that cost sooner, for a second core.
-	workPerColumnOfTwo = 2
-)
+const maxPartitions = 256
 
 // layout cuts X's rows into blocks, and the blocks into partitions of nearly equal work, whose unit is a
 // sparse entry. Each list has one element more than it has parts: part i runs from element i up to element i+1.
@@ -42,8 +38,7 @@ func newLayout(blocks []int, cols int, workBefore func(row int) float64) layout 
 		}
 		return slices.Compact(append(firsts, count))
 	}
-	perColumn := l.work / float64(max(cols, 1))
-	l.summing = partition(max(perColumn/workPerColumn, min(2, perColumn/workPerColumnOfTwo)))
+	l.summing = partition(rowblock.MostAccumulators(l.work / float64(max(cols, 1))))
 	l.free = partition(maxPartitions)
 	return l
 }

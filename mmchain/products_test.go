@@ -1,11 +1,9 @@
 package mmchain_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -181,9 +179,7 @@ func TestFloat32SumsAcrossBlocksInFloat64(t *testing.T) {
 }
 
 func TestReferenceNorms(t *testing.T) {
-	folder := backendtest.SharedData(t)
-	var expected map[string]map[string]json.RawMessage
-	check(t, json.Unmarshal(must(os.ReadFile(filepath.Join(folder, "expected.json"))), &expected))
+	folder, expected := backendtest.Expected[map[string]float64](t)
 	for _, name := range []string{"libsvm/agaricus", "libsvm/digits", "libsvm/heart_scale"} {
 		data, err := libsvm.ReadFile[float64](filepath.Join(folder, name))
 		check(t, err)
@@ -201,8 +197,7 @@ func TestReferenceNorms(t *testing.T) {
 			ctx, perRow, dst := t.Context(), make([]float64, x.rows), make([]float64, x.cols)
 			expect := func(key string, result []float64, err error) {
 				check(t, err)
-				var want float64
-				check(t, json.Unmarshal(expected[name][key], &want))
+				want := expected[name][key]
 				if got := blas.Nrm2(result); !(math.Abs(got-want) <= 1e-12*want) {
 					t.Errorf("%s: %s = %.16g, want %.16g", name, key, got, want)
 				}

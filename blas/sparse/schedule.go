@@ -4,13 +4,11 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/ballast/ballast/internal/rowblock"
 )
 
 const (
-	// A layer is an accumulator with a row for each column of A. It costs a pass to clear and one to add.
-	workPerLayerRow = 16
-	workPerRowOfTwo = 2 // a second layer is worth that cost sooner, for a second core
-
 	leastPartsInPhase = 2
 	blocksInPart      = 32 // a part starts with a block that nothing has prefetched
 	fewParts          = 16 // are worth having even if that makes them shorter
@@ -33,7 +31,7 @@ type part struct{ blocks, cols span }
 type schedule struct {
 	// One phase follows another. The parts of a phase reach different columns, so they all add to the result itself.
 	phases [][]part
-	// These parts run at once. The first adds to the result, and each of the others to a layer of its own.
+	// These parts run at once. The first adds to the result, and each of the others to a layer: a copy of its own.
 	layered []part
 }
 
@@ -63,7 +61,7 @@ func (m *CSR[T]) blockColumns() []span {
 }
 
 func newSchedule(columns []span, workPerColumn float64) *schedule {
-	layered := cutParts(columns, int(min(max(workPerColumn/workPerLayerRow, min(2, workPerColumn/workPerRowOfTwo)), maxPieces)))
+	layered := cutParts(columns, int(min(rowblock.MostAccumulators(workPerColumn), maxPieces)))
 	parts := cutParts(columns, max(fewParts, len(columns)/blocksInPart))
 	var phases [][]part
 	for _, p := range parts {

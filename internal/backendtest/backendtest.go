@@ -2,6 +2,7 @@
 package backendtest
 
 import (
+	"encoding/json"
 	"flag"
 	"os"
 	"os/exec"
@@ -72,6 +73,20 @@ func SharedData(t testing.TB) string {
 	}
 	t.Skip("there is no ../shared/data beside the repository")
 	return ""
+}
+
+// Expected returns the folder of [SharedData], and the reference answers for each file in it.
+func Expected[Answers any](t testing.TB) (folder string, answers map[string]Answers) {
+	t.Helper()
+	folder = SharedData(t)
+	text, err := os.ReadFile(filepath.Join(folder, "expected.json"))
+	if err == nil {
+		err = json.Unmarshal(text, &answers)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return folder, answers
 }
 
 // SkipUnderRace skips a test that counts allocations, since the race detector makes sync.Pool drop items.

@@ -1,9 +1,7 @@
 package filetest
 
 import (
-	"encoding/json"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,11 +12,7 @@ import (
 
 // CheckSharedData reads each public file of a format, and compares its sizes and norms with the reference answers.
 func CheckSharedData(t *testing.T, format string, read func(path string) (*sparse.CSR[float64], error)) {
-	folder := backendtest.SharedData(t)
-	text, err := os.ReadFile(filepath.Join(folder, "expected.json"))
-	Check(t, err)
-	var expected map[string]map[string]float64
-	Check(t, json.Unmarshal(text, &expected))
+	folder, expected := backendtest.Expected[map[string]float64](t)
 	checked := 0
 	for name, want := range expected {
 		if !strings.HasPrefix(name, format+"/") {

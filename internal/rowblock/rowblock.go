@@ -27,6 +27,16 @@ const (
 // WorkBefore returns the work in all rows before a given one.
 func WorkBefore(rowPtr []int64, row int) float64 { return float64(rowPtr[row]) + rowWork*float64(row) }
 
+// MostAccumulators returns how many copies of Xᵀ·z are worth their cost, which is a pass to clear each and one to add it.
+// That may be less than one.
+func MostAccumulators(workPerColumn float64) float64 {
+	const (
+		workForEach = 16
+		workForTwo  = 2 // a second copy is worth that cost sooner, for a second core
+	)
+	return max(workPerColumn/workForEach, min(2, workPerColumn/workForTwo))
+}
+
 // List is the blocks of a matrix X. It adds six bytes a row.
 type List[T scalar.Float] struct {
 	// FirstRows has each block's first row, and then the number of rows.

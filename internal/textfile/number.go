@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/ballast/ballast/internal/scalar"
 )
@@ -14,7 +13,7 @@ import (
 var ErrComma = errors.New("contains a comma: write a decimal point, no thousands separator, and spaces between fields")
 
 // Bits returns the size of T.
-func Bits[T scalar.Float]() int { return 8 * int(unsafe.Sizeof(T(0))) }
+func Bits[T scalar.Float]() int { return 8 * scalar.Size[T]() }
 
 // ParseFloat returns the T nearest to a field. A float32 is rounded once, not by way of float64.
 func ParseFloat[T scalar.Float](field string) (T, error) {

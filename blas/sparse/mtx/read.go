@@ -5,6 +5,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/textfile"
 	"github.com/ballast/ballast/internal/triplet"
 )
@@ -31,7 +32,7 @@ func Read[T blas.Float](r io.Reader, options ...Option) (*sparse.CSR[T], error) 
 
 // ReadDense is [Read] into a dense matrix.
 func ReadDense[T blas.Float](r io.Reader, options ...Option) (blas.Matrix[T], error) {
-	file, err := parse[T](r, options, textfile.Bits[T]()/8)
+	file, err := parse[T](r, options, scalar.Size[T]())
 	if err != nil {
 		return blas.Matrix[T]{}, err
 	}

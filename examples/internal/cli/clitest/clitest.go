@@ -3,7 +3,6 @@ package clitest
 
 import (
 	"context"
-	"encoding/json"
 	"math"
 	"os"
 	"path/filepath"
@@ -23,15 +22,7 @@ type Reference struct {
 
 // EachReference runs a test on each public LIBSVM file.
 func EachReference(t *testing.T, test func(t *testing.T, path string, want Reference)) {
-	data := backendtest.SharedData(t)
-	text, err := os.ReadFile(filepath.Join(data, "expected.json"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var expected map[string]Reference
-	if err := json.Unmarshal(text, &expected); err != nil {
-		t.Fatal(err)
-	}
+	data, expected := backendtest.Expected[Reference](t)
 	for _, name := range []string{"libsvm/heart_scale", "libsvm/agaricus", "libsvm/digits"} {
 		t.Run(name, func(t *testing.T) { test(t, filepath.Join(data, name), expected[name]) })
 	}
