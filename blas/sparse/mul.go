@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/registry"
 )
 
 const nanosPerTerm = 4
@@ -19,6 +21,9 @@ func Mul[T blas.Float](a, b Matrix[T], options ...Option) (*CSR[T], error) {
 	var columns []int32
 	if cols/columnsPerEntry > b.NNZ() {
 		m.b, columns = withoutEmptyColumns(m.b)
+	}
+	if m.a.NNZ() >= m.b.rows {
+		m.shiftedInB = m.b.shiftedRows()
 	}
 	terms := float64(a.NNZ()) * (1 + float64(b.NNZ())/float64(max(depth, 1)))
 	c, err := assemble(m, m.a, cols, terms*nanosPerTerm, options)
@@ -41,25 +46,26 @@ func withoutEmptyColumns[T blas.Float](m *CSR[T]) (*CSR[T], []int32) {
 	return &CSR[T]{rows: m.rows, cols: len(columns), rowPtr: m.rowPtr, colIdx: colIdx, values: m.values}, columns
 }
 
-// multiplication is Gustavson's method: row i of C is Σₖ A[i,k]·(row k of B), summed in a dense row.
+// multiplication is Gustavson's method: row i of C is Σₖ A[i,k]·(row k of B).
 type multiplication[T blas.Float] struct {
-	a, b *CSR[T]
+	a, b       *CSR[T]
+	shiftedInB []bool // nil if A has too few entries to pay for it
 
 	mu   sync.Mutex
-	idle []*denseRow[T]
+	idle []*rowProduct[T]
 }
 
-func (m *multiplication[T]) takeRow() (row *denseRow[T]) {
+func (m *multiplication[T]) takeRow() (row *rowProduct[T]) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if last := len(m.idle) - 1; last >= 0 {
 		row, m.idle = m.idle[last], m.idle[:last]
 		return row
 	}
-	return newDenseRow(m.b)
+	return newRowProduct(m.b)
 }
 
-func (m *multiplication[T]) putRow(row *denseRow[T]) {
+func (m *multiplication[T]) putRow(row *rowProduct[T]) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.idle = append(m.idle, row)
@@ -68,9 +74,11 @@ func (m *multiplication[T]) putRow(row *denseRow[T]) {
 func (m *multiplication[T]) count(rows span, lengths []int64) {
 	row, fetched := m.takeRow(), int64(0)
 	for i := rows.from; i < rows.to; i++ {
-		if m.a.rowPtr[i+1] > fetched {
-			fetched = m.fetch(row, i, false)
+		if i > rows.from && m.isShifted(i) {
+			lengths[i] = lengths[i-1]
+			continue
 		}
+		fetched = m.fetch(i, fetched, false)
 		lengths[i] = row.count(m.a.Row(i).Indices)
 	}
 	m.putRow(row)
@@ -79,19 +87,40 @@ func (m *multiplication[T]) count(rows span, lengths []int64) {
 func (m *multiplication[T]) fill(rows span, c *CSR[T]) {
 	row, fetched := m.takeRow(), int64(0)
 	for i := rows.from; i < rows.to; i++ {
-		if m.a.rowPtr[i+1] > fetched {
-			fetched = m.fetch(row, i, true)
+		if i > rows.from {
+			if i = m.fillShifted(span{i, rows.to}, c); i == rows.to {
+				break
+			}
 		}
+		fetched = m.fetch(i, fetched, true)
 		row.multiply(m.a.Row(i), c.Row(i))
 	}
 	m.putRow(row)
 }
 
-// fetch brings into cache the rows of B that the next entries of A select, from row i on, and returns where they end.
-func (m *multiplication[T]) fetch(row *denseRow[T], i int, values bool) (end int64) {
-	end = min(m.a.rowPtr[i]+fetchedRows, int64(len(m.a.colIdx)))
-	if selected := m.a.colIdx[m.a.rowPtr[i]:end]; len(selected) > 0 {
-		row.fetch(selected, values)
+const (
+	rowsAhead   = 32
+	mostFetched = 1024
+	nearbyRows  = 1024 // a selection that ends this close to its start is taken to be in order, and in cache
+)
+
+// fetch keeps the rows of B on their way to the cache, some entries of A ahead of row i, and their row pointers further
+// ahead still. It returns the entry that it reached.
+func (m *multiplication[T]) fetch(i int, fetched int64, withValues bool) int64 {
+	from, last := max(fetched, m.a.rowPtr[i]), int64(len(m.a.colIdx))
+	if from >= min(m.a.rowPtr[i+1]+rowsAhead/2, last) {
+		return fetched
 	}
-	return end
+	to := min(m.a.rowPtr[i+1]+rowsAhead, last, from+mostFetched)
+	selected := m.a.colIdx[from:to]
+	if reach := int(selected[len(selected)-1]) - int(selected[0]); max(reach, -reach) < nearbyRows {
+		return to
+	}
+	registry.Kernels[float64]().PrefetchAt(m.a.colIdx[to:min(to+to-from, last)], kernel.Recast[float64](m.b.rowPtr))
+	if withValues {
+		registry.Kernels[T]().PrefetchRows(selected, m.b.rowPtr, m.b.colIdx, m.b.values)
+	} else {
+		registry.Kernels[float32]().PrefetchRows(selected, m.b.rowPtr, m.b.colIdx, kernel.Recast[float32](m.b.colIdx))
+	}
+	return to
 }

@@ -34,8 +34,9 @@ var avx2 = Family{
 			avx2Float32Gemm4,
 			avx2Float32Gemm5,
 		},
-		rotate:     avx2Float32Rotate,
-		prefetchAt: avx2Float32PrefetchAt,
+		rotate:       avx2Float32Rotate,
+		prefetchRows: avx2Float32PrefetchRows,
+		prefetchAt:   avx2Float32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx2Float32Gather1,
@@ -89,8 +90,9 @@ var avx2 = Family{
 			avx2Float64Gemm4,
 			avx2Float64Gemm5,
 		},
-		rotate:     avx2Float64Rotate,
-		prefetchAt: avx2Float64PrefetchAt,
+		rotate:       avx2Float64Rotate,
+		prefetchRows: avx2Float64PrefetchRows,
+		prefetchAt:   avx2Float64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx2Float64Gather1,
@@ -214,6 +216,8 @@ func avx2Float32Gemm5(n, k int, a *float32, aRowStride, aColStride int, b *float
 
 func avx2Float32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
+func avx2Float32PrefetchRows(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *float32)
+
 func avx2Float32PrefetchAt(n int, index *int32, x *float32)
 
 func avx2Float32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -295,6 +299,8 @@ func avx2Float64Gemm4(n, k int, a *float64, aRowStride, aColStride int, b *float
 func avx2Float64Gemm5(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC bool)
 
 func avx2Float64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
+
+func avx2Float64PrefetchRows(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *float64)
 
 func avx2Float64PrefetchAt(n int, index *int32, x *float64)
 

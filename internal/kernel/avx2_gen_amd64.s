@@ -4007,6 +4007,35 @@ skip5:
 	VZEROUPPER
 	RET
 
+TEXT ·avx2Float32PrefetchRows(SB), NOSPLIT, $0-48
+	MOVQ n+0(FP), AX
+	MOVQ selected+8(FP), BX
+	MOVQ rows+16(FP), CX
+	MOVQ rowPtr+24(FP), DX
+	MOVQ index+32(FP), SI
+	MOVQ values+40(FP), DI
+	CMPQ AX, $1
+	JLT skip1
+loop2:
+	MOVL 0(BX), R8
+	CMPQ R8, CX
+	JCC outside3
+	MOVQ 0(DX)(R8*8), R9
+	PREFETCHT0 0(SI)(R9*4)
+	PREFETCHT0 0(DI)(R9*4)
+	PREFETCHT0 64(DI)(R9*4)
+	MOVQ 8(DX)(R8*8), R9
+	ADDQ $-1, R9
+	PREFETCHT0 0(SI)(R9*4)
+	PREFETCHT0 0(DI)(R9*4)
+outside3:
+	ADDQ $4, BX
+	ADDQ $-1, AX
+	CMPQ AX, $1
+	JGE loop2
+skip1:
+	RET
+
 TEXT ·avx2Float32PrefetchAt(SB), NOSPLIT, $0-24
 	MOVQ n+0(FP), AX
 	MOVQ index+8(FP), BX
@@ -9000,6 +9029,35 @@ skip6:
 skip7:
 skip5:
 	VZEROUPPER
+	RET
+
+TEXT ·avx2Float64PrefetchRows(SB), NOSPLIT, $0-48
+	MOVQ n+0(FP), AX
+	MOVQ selected+8(FP), BX
+	MOVQ rows+16(FP), CX
+	MOVQ rowPtr+24(FP), DX
+	MOVQ index+32(FP), SI
+	MOVQ values+40(FP), DI
+	CMPQ AX, $1
+	JLT skip1
+loop2:
+	MOVL 0(BX), R8
+	CMPQ R8, CX
+	JCC outside3
+	MOVQ 0(DX)(R8*8), R9
+	PREFETCHT0 0(SI)(R9*4)
+	PREFETCHT0 0(DI)(R9*8)
+	PREFETCHT0 64(DI)(R9*8)
+	MOVQ 8(DX)(R8*8), R9
+	ADDQ $-1, R9
+	PREFETCHT0 0(SI)(R9*4)
+	PREFETCHT0 0(DI)(R9*8)
+outside3:
+	ADDQ $4, BX
+	ADDQ $-1, AX
+	CMPQ AX, $1
+	JGE loop2
+skip1:
 	RET
 
 TEXT ·avx2Float64PrefetchAt(SB), NOSPLIT, $0-24

@@ -36,8 +36,9 @@ var avx512 = Family{
 			avx512Float32Gemm6,
 			avx512Float32Gemm7,
 		},
-		rotate:     avx512Float32Rotate,
-		prefetchAt: avx2Float32PrefetchAt,
+		rotate:       avx512Float32Rotate,
+		prefetchRows: avx2Float32PrefetchRows,
+		prefetchAt:   avx2Float32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx512Float32Gather1,
@@ -93,8 +94,9 @@ var avx512 = Family{
 			avx512Float64Gemm6,
 			avx512Float64Gemm7,
 		},
-		rotate:     avx512Float64Rotate,
-		prefetchAt: avx2Float64PrefetchAt,
+		rotate:       avx512Float64Rotate,
+		prefetchRows: avx2Float64PrefetchRows,
+		prefetchAt:   avx2Float64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx512Float64Gather1,

@@ -63,6 +63,7 @@ type Set[T scalar.Number] struct {
 
 	// For real types only. The sparse lists have a kernel for one contiguous column, then one for each count of vectors.
 	rotate          func(n int, x, y *T, h11, h12, h21, h22 T)
+	prefetchRows    func(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *T)
 	prefetchAt      func(n int, index *int32, x *T)
 	gather, scatter []sparseKernel[T, T]
 

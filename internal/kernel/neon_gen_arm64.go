@@ -36,8 +36,9 @@ var neon = Family{
 			neonFloat32Gemm6,
 			neonFloat32Gemm7,
 		},
-		rotate:     neonFloat32Rotate,
-		prefetchAt: neonFloat32PrefetchAt,
+		rotate:       neonFloat32Rotate,
+		prefetchRows: neonFloat32PrefetchRows,
+		prefetchAt:   neonFloat32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			neonFloat32Gather0,
 			neonFloat32Gather1,
@@ -93,8 +94,9 @@ var neon = Family{
 			neonFloat64Gemm6,
 			neonFloat64Gemm7,
 		},
-		rotate:     neonFloat64Rotate,
-		prefetchAt: neonFloat64PrefetchAt,
+		rotate:       neonFloat64Rotate,
+		prefetchRows: neonFloat64PrefetchRows,
+		prefetchAt:   neonFloat64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			neonFloat64Gather0,
 			neonFloat64Gather1,
@@ -224,6 +226,8 @@ func neonFloat32Gemm7(n, k int, a *float32, aRowStride, aColStride int, b *float
 
 func neonFloat32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
+func neonFloat32PrefetchRows(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *float32)
+
 func neonFloat32PrefetchAt(n int, index *int32, x *float32)
 
 func neonFloat32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -309,6 +313,8 @@ func neonFloat64Gemm6(n, k int, a *float64, aRowStride, aColStride int, b *float
 func neonFloat64Gemm7(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC bool)
 
 func neonFloat64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
+
+func neonFloat64PrefetchRows(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *float64)
 
 func neonFloat64PrefetchAt(n int, index *int32, x *float64)
 

@@ -9622,6 +9622,42 @@ skip7:
 skip5:
 	RET
 
+TEXT ·neonFloat32PrefetchRows(SB), NOSPLIT, $0-48
+	MOVD n+0(FP), R0
+	MOVD selected+8(FP), R1
+	MOVD rows+16(FP), R2
+	MOVD rowPtr+24(FP), R3
+	MOVD index+32(FP), R4
+	MOVD values+40(FP), R5
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R6
+	CMP R2, R6
+	BHS outside3
+	MOVD (R3)(R6<<3), R7
+	ADD R7<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R7<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R7<<2, R5, R19
+	ADD $64, R19, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R6<<3, R3, R19
+	MOVD 8(R19), R7
+	SUB $1, R7
+	ADD R7<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R7<<2, R5, R19
+	PRFM (R19), PLDL1KEEP
+outside3:
+	ADD $4, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
 TEXT ·neonFloat32PrefetchAt(SB), NOSPLIT, $0-24
 	MOVD n+0(FP), R0
 	MOVD index+8(FP), R1
@@ -18824,6 +18860,42 @@ skip3:
 	FMOVD F4, 0(R2)
 skip6:
 skip5:
+	RET
+
+TEXT ·neonFloat64PrefetchRows(SB), NOSPLIT, $0-48
+	MOVD n+0(FP), R0
+	MOVD selected+8(FP), R1
+	MOVD rows+16(FP), R2
+	MOVD rowPtr+24(FP), R3
+	MOVD index+32(FP), R4
+	MOVD values+40(FP), R5
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R6
+	CMP R2, R6
+	BHS outside3
+	MOVD (R3)(R6<<3), R7
+	ADD R7<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R7<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R7<<3, R5, R19
+	ADD $64, R19, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R6<<3, R3, R19
+	MOVD 8(R19), R7
+	SUB $1, R7
+	ADD R7<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R7<<3, R5, R19
+	PRFM (R19), PLDL1KEEP
+outside3:
+	ADD $4, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
 	RET
 
 TEXT ·neonFloat64PrefetchAt(SB), NOSPLIT, $0-24

@@ -30,6 +30,7 @@ func realSet[T scalar.Float]() Set[T] {
 	s.divReal, s.rotate, s.mirrorRows = divide[T], rotate[T], mirrorRows[T]
 	s.sumSquares, s.sumAbs, s.maxAbs = sumSquares[T], sumAbs[T], maxAbs[T]
 	s.prefetchAt = func(int, *int32, *T) {} // Go has no way to say it
+	s.prefetchRows = func(int, *int32, int, *int64, *int32, *T) {}
 	s.dotWide, s.addWide = dotWide[T], addWide[T]
 	s.gather, s.scatter = append(s.gather, gatherColumn[T]), append(s.scatter, scatterColumn[T, T])
 	s.scatterWide = append(s.scatterWide, scatterColumn[T, float64])

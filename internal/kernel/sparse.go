@@ -38,6 +38,16 @@ func (s *Set[T]) PrefetchAt(index []int32, x []T) {
 	s.prefetchAt(len(index), first(index, 0), first(x, 0))
 }
 
+// PrefetchRows starts to bring the selected rows of a CSR matrix into cache.
+func (s *Set[T]) PrefetchRows(selected []int32, rowPtr []int64, index []int32, values []T) {
+	s.prefetchRows(len(selected), first(selected, 0), len(rowPtr)-1, first(rowPtr, 1), first(index, 0), first(values, 0))
+}
+
+// Recast returns x's memory as numbers of another type of the same size, for a prefetch.
+func Recast[D scalar.Float, E int32 | int64](x []E) []D {
+	return unsafe.Slice((*D)(unsafe.Pointer(unsafe.SliceData(x))), uintptr(len(x))*unsafe.Sizeof(E(0))/unsafe.Sizeof(D(0)))
+}
+
 // Gather: Z += X·V, for a V of the given width and a compact Z.
 func (s *Set[T]) Gather(x *Rows[T], v []T, vStride, width int, z []T) bool {
 	return eachPanel(s.gather, s.vectorBytes/scalar.Size[T](), x, v, vStride, (x.Cols-1)*vStride+width, z, width)

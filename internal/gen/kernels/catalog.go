@@ -55,6 +55,10 @@ func catalog(t asm.Target, e element) []kernel {
 	}
 	all = append(all,
 		kernel{field: "rotate", signature: "(n int, x, y *T, h11, h12, h21, h22 T)", emit: rotate},
+		kernel{
+			field: "prefetchRows", emit: prefetchRows, narrow: 1,
+			signature: "(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *T)",
+		},
 		kernel{field: "prefetchAt", signature: "(n int, index *int32, x *T)", emit: prefetchAt, narrow: 1},
 		kernel{
 			field: "gather", variants: variants(0, sparseVectors, gather), narrow: 1,

@@ -92,6 +92,27 @@ func prefetchAt(b builder) {
 	}
 }
 
+// prefetchRows starts to load the ends of the CSR rows that selected names, and the second line of their values.
+func prefetchRows(b builder) {
+	n, selected, rows, rowPtr := b.IntArg("n"), b.IntArg("selected"), b.IntArg("rows"), b.IntArg("rowPtr")
+	index, values, k, entry := b.IntArg("index"), b.IntArg("values"), b.Reg(), b.Reg()
+	b.Consume(n, 1, func() {
+		outside := b.NewLabel("outside")
+		b.LoadInt(k, asm.At(selected, 0), 4)
+		b.Branch(k, asm.NotBelow, rows, outside)
+		b.LoadInt(entry, asm.Indexed(rowPtr, k, 8), 8)
+		b.Prefetch(asm.Indexed(index, entry, 4))
+		b.Prefetch(asm.Indexed(values, entry, b.lane))
+		b.Prefetch(asm.Indexed(values, entry, b.lane).Plus(cacheLine))
+		b.LoadInt(entry, asm.Indexed(rowPtr, k, 8).Plus(8), 8)
+		b.AddConst(entry, -1)
+		b.Prefetch(asm.Indexed(index, entry, 4))
+		b.Prefetch(asm.Indexed(values, entry, b.lane))
+		b.Place(outside)
+		b.AddConst(selected, 4)
+	})
+}
+
 func (k sparseKernel) part(vector int) asm.Part {
 	if vector == k.vectors-1 {
 		return asm.Masked
