@@ -46,12 +46,46 @@ var avx512 = Family{
 			avx512Float32Gather3,
 			avx512Float32Gather4,
 		},
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+			avx2Float32GatherPacked0,
+			avx2Float32GatherPacked1,
+			avx2Float32GatherPacked2,
+			avx512Float32GatherPacked3,
+			avx512Float32GatherPacked4,
+			avx512Float32GatherPacked5,
+			avx512Float32GatherPacked6,
+			avx512Float32GatherPacked7,
+			avx512Float32GatherPacked8,
+			avx512Float32GatherPacked9,
+			avx512Float32GatherPacked10,
+			avx512Float32GatherPacked11,
+			avx512Float32GatherPacked12,
+			avx512Float32GatherPacked13,
+			avx512Float32GatherPacked14,
+		},
 		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Scatter0,
 			avx512Float32Scatter1,
 			avx512Float32Scatter2,
 			avx512Float32Scatter3,
 			avx512Float32Scatter4,
+		},
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+			avx2Float32ScatterPacked0,
+			avx2Float32ScatterPacked1,
+			avx2Float32ScatterPacked2,
+			avx512Float32ScatterPacked3,
+			avx512Float32ScatterPacked4,
+			avx512Float32ScatterPacked5,
+			avx512Float32ScatterPacked6,
+			avx512Float32ScatterPacked7,
+			avx512Float32ScatterPacked8,
+			avx512Float32ScatterPacked9,
+			avx512Float32ScatterPacked10,
+			avx512Float32ScatterPacked11,
+			avx512Float32ScatterPacked12,
+			avx512Float32ScatterPacked13,
+			avx512Float32ScatterPacked14,
 		},
 		dotWide: avx512Float32DotWide,
 		addWide: avx512Float32AddWide,
@@ -61,6 +95,23 @@ var avx512 = Family{
 			avx512Float32ScatterWide2,
 			avx512Float32ScatterWide3,
 			avx512Float32ScatterWide4,
+		},
+		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+			avx2Float32ScatterWidePacked0,
+			avx2Float32ScatterWidePacked1,
+			avx2Float32ScatterWidePacked2,
+			avx512Float32ScatterWidePacked3,
+			avx512Float32ScatterWidePacked4,
+			avx512Float32ScatterWidePacked5,
+			avx512Float32ScatterWidePacked6,
+			avx512Float32ScatterWidePacked7,
+			avx512Float32ScatterWidePacked8,
+			avx512Float32ScatterWidePacked9,
+			avx512Float32ScatterWidePacked10,
+			avx512Float32ScatterWidePacked11,
+			avx512Float32ScatterWidePacked12,
+			avx512Float32ScatterWidePacked13,
+			avx512Float32ScatterWidePacked14,
 		},
 	},
 	Float64: Set[float64]{
@@ -104,12 +155,46 @@ var avx512 = Family{
 			avx512Float64Gather3,
 			avx512Float64Gather4,
 		},
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+			avx2Float64GatherPacked0,
+			avx2Float64GatherPacked1,
+			avx2Float64GatherPacked2,
+			avx512Float64GatherPacked3,
+			avx512Float64GatherPacked4,
+			avx512Float64GatherPacked5,
+			avx512Float64GatherPacked6,
+			avx512Float64GatherPacked7,
+			avx512Float64GatherPacked8,
+			avx512Float64GatherPacked9,
+			avx512Float64GatherPacked10,
+			avx512Float64GatherPacked11,
+			avx512Float64GatherPacked12,
+			avx512Float64GatherPacked13,
+			avx512Float64GatherPacked14,
+		},
 		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Scatter0,
 			avx512Float64Scatter1,
 			avx512Float64Scatter2,
 			avx512Float64Scatter3,
 			avx512Float64Scatter4,
+		},
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+			avx2Float64ScatterPacked0,
+			avx2Float64ScatterPacked1,
+			avx2Float64ScatterPacked2,
+			avx512Float64ScatterPacked3,
+			avx512Float64ScatterPacked4,
+			avx512Float64ScatterPacked5,
+			avx512Float64ScatterPacked6,
+			avx512Float64ScatterPacked7,
+			avx512Float64ScatterPacked8,
+			avx512Float64ScatterPacked9,
+			avx512Float64ScatterPacked10,
+			avx512Float64ScatterPacked11,
+			avx512Float64ScatterPacked12,
+			avx512Float64ScatterPacked13,
+			avx512Float64ScatterPacked14,
 		},
 	},
 	Complex64: Set[complex64]{
@@ -228,6 +313,30 @@ func avx512Float32Gather3(n int, rows *Row, index *int32, values *float32, cols,
 
 func avx512Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
+func avx512Float32GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
 func avx512Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func avx512Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -235,6 +344,30 @@ func avx512Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols
 func avx512Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func avx512Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func avx512Float32ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func avx512Float32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
 
 func avx512Float32DotWide(n int, x, y *float32) float64
 
@@ -247,6 +380,30 @@ func avx512Float32ScatterWide2(n int, rows *Row, index *int32, values *float32, 
 func avx512Float32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx512Float32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx512Float32ScatterWidePacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float32ScatterWidePacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
 
 func avx512Float64Axpy(n int, alpha float64, x, y *float64)
 
@@ -300,6 +457,30 @@ func avx512Float64Gather3(n int, rows *Row, index *int32, values *float64, cols,
 
 func avx512Float64Gather4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
+func avx512Float64GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
 func avx512Float64Scatter1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx512Float64Scatter2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
@@ -307,6 +488,30 @@ func avx512Float64Scatter2(n int, rows *Row, index *int32, values *float64, cols
 func avx512Float64Scatter3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx512Float64Scatter4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx512Float64ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func avx512Float64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
 
 func avx512Complex64Axpy(n int, alpha complex64, x, y *complex64)
 

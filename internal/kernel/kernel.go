@@ -62,15 +62,18 @@ type Set[T scalar.Number] struct {
 	dotConj   func(n int, x, y *T) T
 
 	// For real types only. The sparse lists have a kernel for one contiguous column, then one for each count of vectors.
-	rotate          func(n int, x, y *T, h11, h12, h21, h22 T)
-	prefetchRows    func(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *T)
-	prefetchAt      func(n int, index *int32, x *T)
-	gather, scatter []sparseKernel[T, T]
+	// Those for Packed have each of them for indices of 1, 2 and 4 bytes.
+	rotate                      func(n int, x, y *T, h11, h12, h21, h22 T)
+	prefetchRows                func(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *T)
+	prefetchAt                  func(n int, index *int32, x *T)
+	gather, scatter             []sparseKernel[T, T]
+	gatherPacked, scatterPacked []packedKernel[T, T]
 
 	// For float32 only.
-	dotWide     func(n int, x, y *T) float64
-	addWide     func(n int, x *T, y *float64)
-	scatterWide []sparseKernel[T, float64]
+	dotWide           func(n int, x, y *T) float64
+	addWide           func(n int, x *T, y *float64)
+	scatterWide       []sparseKernel[T, float64]
+	scatterWidePacked []packedKernel[T, float64]
 }
 
 // first returns the address of x's first n elements, which must exist. Kernels keep no pointer, so it need not escape.

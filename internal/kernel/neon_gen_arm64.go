@@ -46,12 +46,46 @@ var neon = Family{
 			neonFloat32Gather3,
 			neonFloat32Gather4,
 		},
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+			neonFloat32GatherPacked0,
+			neonFloat32GatherPacked1,
+			neonFloat32GatherPacked2,
+			neonFloat32GatherPacked3,
+			neonFloat32GatherPacked4,
+			neonFloat32GatherPacked5,
+			neonFloat32GatherPacked6,
+			neonFloat32GatherPacked7,
+			neonFloat32GatherPacked8,
+			neonFloat32GatherPacked9,
+			neonFloat32GatherPacked10,
+			neonFloat32GatherPacked11,
+			neonFloat32GatherPacked12,
+			neonFloat32GatherPacked13,
+			neonFloat32GatherPacked14,
+		},
 		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			neonFloat32Scatter0,
 			neonFloat32Scatter1,
 			neonFloat32Scatter2,
 			neonFloat32Scatter3,
 			neonFloat32Scatter4,
+		},
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+			neonFloat32ScatterPacked0,
+			neonFloat32ScatterPacked1,
+			neonFloat32ScatterPacked2,
+			neonFloat32ScatterPacked3,
+			neonFloat32ScatterPacked4,
+			neonFloat32ScatterPacked5,
+			neonFloat32ScatterPacked6,
+			neonFloat32ScatterPacked7,
+			neonFloat32ScatterPacked8,
+			neonFloat32ScatterPacked9,
+			neonFloat32ScatterPacked10,
+			neonFloat32ScatterPacked11,
+			neonFloat32ScatterPacked12,
+			neonFloat32ScatterPacked13,
+			neonFloat32ScatterPacked14,
 		},
 		dotWide: neonFloat32DotWide,
 		addWide: neonFloat32AddWide,
@@ -61,6 +95,23 @@ var neon = Family{
 			neonFloat32ScatterWide2,
 			neonFloat32ScatterWide3,
 			neonFloat32ScatterWide4,
+		},
+		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+			neonFloat32ScatterWidePacked0,
+			neonFloat32ScatterWidePacked1,
+			neonFloat32ScatterWidePacked2,
+			neonFloat32ScatterWidePacked3,
+			neonFloat32ScatterWidePacked4,
+			neonFloat32ScatterWidePacked5,
+			neonFloat32ScatterWidePacked6,
+			neonFloat32ScatterWidePacked7,
+			neonFloat32ScatterWidePacked8,
+			neonFloat32ScatterWidePacked9,
+			neonFloat32ScatterWidePacked10,
+			neonFloat32ScatterWidePacked11,
+			neonFloat32ScatterWidePacked12,
+			neonFloat32ScatterWidePacked13,
+			neonFloat32ScatterWidePacked14,
 		},
 	},
 	Float64: Set[float64]{
@@ -104,12 +155,46 @@ var neon = Family{
 			neonFloat64Gather3,
 			neonFloat64Gather4,
 		},
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+			neonFloat64GatherPacked0,
+			neonFloat64GatherPacked1,
+			neonFloat64GatherPacked2,
+			neonFloat64GatherPacked3,
+			neonFloat64GatherPacked4,
+			neonFloat64GatherPacked5,
+			neonFloat64GatherPacked6,
+			neonFloat64GatherPacked7,
+			neonFloat64GatherPacked8,
+			neonFloat64GatherPacked9,
+			neonFloat64GatherPacked10,
+			neonFloat64GatherPacked11,
+			neonFloat64GatherPacked12,
+			neonFloat64GatherPacked13,
+			neonFloat64GatherPacked14,
+		},
 		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			neonFloat64Scatter0,
 			neonFloat64Scatter1,
 			neonFloat64Scatter2,
 			neonFloat64Scatter3,
 			neonFloat64Scatter4,
+		},
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+			neonFloat64ScatterPacked0,
+			neonFloat64ScatterPacked1,
+			neonFloat64ScatterPacked2,
+			neonFloat64ScatterPacked3,
+			neonFloat64ScatterPacked4,
+			neonFloat64ScatterPacked5,
+			neonFloat64ScatterPacked6,
+			neonFloat64ScatterPacked7,
+			neonFloat64ScatterPacked8,
+			neonFloat64ScatterPacked9,
+			neonFloat64ScatterPacked10,
+			neonFloat64ScatterPacked11,
+			neonFloat64ScatterPacked12,
+			neonFloat64ScatterPacked13,
+			neonFloat64ScatterPacked14,
 		},
 	},
 	Complex64: Set[complex64]{
@@ -240,6 +325,36 @@ func neonFloat32Gather3(n int, rows *Row, index *int32, values *float32, cols, a
 
 func neonFloat32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
+func neonFloat32GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
 func neonFloat32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func neonFloat32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -249,6 +364,36 @@ func neonFloat32Scatter2(n int, rows *Row, index *int32, values *float32, cols, 
 func neonFloat32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func neonFloat32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func neonFloat32ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+
+func neonFloat32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
 
 func neonFloat32DotWide(n int, x, y *float32) float64
 
@@ -263,6 +408,36 @@ func neonFloat32ScatterWide2(n int, rows *Row, index *int32, values *float32, co
 func neonFloat32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func neonFloat32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat32ScatterWidePacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat32ScatterWidePacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
 
 func neonFloat64Axpy(n int, alpha float64, x, y *float64)
 
@@ -328,6 +503,36 @@ func neonFloat64Gather3(n int, rows *Row, index *int32, values *float64, cols, a
 
 func neonFloat64Gather4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
+func neonFloat64GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
 func neonFloat64Scatter0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func neonFloat64Scatter1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
@@ -337,6 +542,36 @@ func neonFloat64Scatter2(n int, rows *Row, index *int32, values *float64, cols, 
 func neonFloat64Scatter3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func neonFloat64Scatter4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat64ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+
+func neonFloat64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
 
 func neonComplex64Axpy(n int, alpha complex64, x, y *complex64)
 

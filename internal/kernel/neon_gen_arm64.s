@@ -9711,110 +9711,112 @@ TEXT ·neonFloat32Gather0(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
-	FMOVS (R3)(R8<<2), F0
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVS 0(R7), F0
 	VMOVI $0, V2.B16
-	TBZ $0, R10, skip4
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	TBZ $0, R9, skip4
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F3
-	FMOVS (R7)(R11<<2), F1
+	FMOVS (R4)(R8<<2), F3
+	FMOVS (R6)(R10<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	ADD $1, R9
+	ADD $1, R8
 skip4:
-	TBZ $1, R10, skip5
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	TBZ $1, R9, skip5
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F3
-	FMOVS (R7)(R11<<2), F1
+	FMOVS (R4)(R8<<2), F3
+	FMOVS (R6)(R10<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 4(R19), F3
-	FMOVS (R7)(R11<<2), F1
+	FMOVS (R6)(R10<<2), F1
 	VFMLA V1.S4, V3.S4, V2.S4
-	ADD $2, R9
+	ADD $2, R8
 skip5:
-	CMP $4, R10
+	CMP $4, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F3
-	FMOVS (R7)(R11<<2), F1
+	FMOVS (R4)(R8<<2), F3
+	FMOVS (R6)(R10<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 4(R19), F3
-	FMOVS (R7)(R11<<2), F1
+	FMOVS (R6)(R10<<2), F1
 	VFMLA V1.S4, V3.S4, V2.S4
-	ADD R9<<2, R4, R19
-	MOVWU 8(R19), R11
-	CMP R6, R11
+	ADD R8<<2, R3, R19
+	MOVWU 8(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 8(R19), F3
-	FMOVS (R7)(R11<<2), F1
+	FMOVS (R6)(R10<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	ADD R9<<2, R4, R19
-	MOVWU 12(R19), R11
-	CMP R6, R11
+	ADD R8<<2, R3, R19
+	MOVWU 12(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 12(R19), F3
-	FMOVS (R7)(R11<<2), F1
+	FMOVS (R6)(R10<<2), F1
 	VFMLA V1.S4, V3.S4, V2.S4
-	ADD $4, R9
-	SUB $4, R10
-	CMP $4, R10
+	ADD $4, R8
+	SUB $4, R9
+	CMP $4, R9
 	BGE loop7
 skip6:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	FMOVS F0, (R3)(R8<<2)
+	FMOVS F0, 0(R7)
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32Gather1(SB), NOSPLIT, $0-97
@@ -9823,111 +9825,107 @@ TEXT ·neonFloat32Gather1(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
+	MUL R19, R7
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
 	TBZ $2, R20, skip5
-	ADD R8<<2, R3, R19
-	FMOVQ 0(R19), F1
+	FMOVQ 0(R7), F1
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	ADD R8<<2, R3, R19
-	FMOVD 0(R19), F1
+	FMOVD 0(R7), F1
 	TBZ $0, R20, skip7
-	ADD R8<<2, R3, R19
-	ADD $8, R19, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V1.S[2]
 skip7:
 	B moved4
 skip6:
-	FMOVS (R3)(R8<<2), F1
+	FMOVS 0(R7), F1
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip8
 loop9:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F3
+	FMOVS (R4)(R8<<2), F3
 	VDUP V3.S[0], V3.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
 	TBZ $2, R20, skip11
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F2
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVD 0(R19), F2
 	TBZ $0, R20, skip13
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	ADD $8, R19, R19
 	VLD1 (R19), V2.S[2]
 skip13:
 	B moved10
 skip12:
-	FMOVS (R7)(R11<<2), F2
+	FMOVS (R6)(R10<<2), F2
 moved10:
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop9
 skip8:
 	TBZ $2, R20, skip15
-	ADD R8<<2, R3, R19
-	FMOVQ F1, 0(R19)
+	FMOVQ F1, 0(R7)
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	ADD R8<<2, R3, R19
-	FMOVD F1, 0(R19)
+	FMOVD F1, 0(R7)
 	TBZ $0, R20, skip17
-	ADD R8<<2, R3, R19
-	ADD $8, R19, R19
+	ADD $8, R7, R19
 	VST1 V1.S[2], (R19)
 skip17:
 	B moved14
 skip16:
-	FMOVS F1, (R3)(R8<<2)
+	FMOVS F1, 0(R7)
 moved14:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32Gather2(SB), NOSPLIT, $0-97
@@ -9936,121 +9934,113 @@ TEXT ·neonFloat32Gather2(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<2, R3, R19
-	FMOVQ 0(R19), F1
+	MUL R19, R7
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F1
 	TBZ $2, R20, skip5
-	ADD R8<<2, R3, R19
-	FMOVQ 16(R19), F3
+	FMOVQ 16(R7), F3
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	ADD R8<<2, R3, R19
-	FMOVD 16(R19), F3
+	FMOVD 16(R7), F3
 	TBZ $0, R20, skip7
-	ADD R8<<2, R3, R19
-	ADD $24, R19, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V3.S[2]
 skip7:
 	B moved4
 skip6:
-	ADD R8<<2, R3, R19
-	FMOVS 16(R19), F3
+	FMOVS 16(R7), F3
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip8
 loop9:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F4
+	FMOVS (R4)(R8<<2), F4
 	VDUP V4.S[0], V4.S4
-	ADD R11<<2, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V4.S4, V1.S4
 	TBZ $2, R20, skip11
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 16(R19), F2
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVD 16(R19), F2
 	TBZ $0, R20, skip13
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	ADD $24, R19, R19
 	VLD1 (R19), V2.S[2]
 skip13:
 	B moved10
 skip12:
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVS 16(R19), F2
 moved10:
 	VFMLA V2.S4, V4.S4, V3.S4
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop9
 skip8:
-	ADD R8<<2, R3, R19
-	FMOVQ F1, 0(R19)
+	FMOVQ F1, 0(R7)
 	TBZ $2, R20, skip15
-	ADD R8<<2, R3, R19
-	FMOVQ F3, 16(R19)
+	FMOVQ F3, 16(R7)
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	ADD R8<<2, R3, R19
-	FMOVD F3, 16(R19)
+	FMOVD F3, 16(R7)
 	TBZ $0, R20, skip17
-	ADD R8<<2, R3, R19
-	ADD $24, R19, R19
+	ADD $24, R7, R19
 	VST1 V3.S[2], (R19)
 skip17:
 	B moved14
 skip16:
-	ADD R8<<2, R3, R19
-	FMOVS F3, 16(R19)
+	FMOVS F3, 16(R7)
 moved14:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32Gather3(SB), NOSPLIT, $0-97
@@ -10059,128 +10049,118 @@ TEXT ·neonFloat32Gather3(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<2, R3, R19
-	FMOVQ 0(R19), F1
-	ADD R8<<2, R3, R19
-	FMOVQ 16(R19), F3
+	MUL R19, R7
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F1
+	FMOVQ 16(R7), F3
 	TBZ $2, R20, skip5
-	ADD R8<<2, R3, R19
-	FMOVQ 32(R19), F4
+	FMOVQ 32(R7), F4
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	ADD R8<<2, R3, R19
-	FMOVD 32(R19), F4
+	FMOVD 32(R7), F4
 	TBZ $0, R20, skip7
-	ADD R8<<2, R3, R19
-	ADD $40, R19, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V4.S[2]
 skip7:
 	B moved4
 skip6:
-	ADD R8<<2, R3, R19
-	FMOVS 32(R19), F4
+	FMOVS 32(R7), F4
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip8
 loop9:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F5
+	FMOVS (R4)(R8<<2), F5
 	VDUP V5.S[0], V5.S4
-	ADD R11<<2, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V5.S4, V3.S4
 	TBZ $2, R20, skip11
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 32(R19), F2
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVD 32(R19), F2
 	TBZ $0, R20, skip13
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	ADD $40, R19, R19
 	VLD1 (R19), V2.S[2]
 skip13:
 	B moved10
 skip12:
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVS 32(R19), F2
 moved10:
 	VFMLA V2.S4, V5.S4, V4.S4
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop9
 skip8:
-	ADD R8<<2, R3, R19
-	FMOVQ F1, 0(R19)
-	ADD R8<<2, R3, R19
-	FMOVQ F3, 16(R19)
+	FMOVQ F1, 0(R7)
+	FMOVQ F3, 16(R7)
 	TBZ $2, R20, skip15
-	ADD R8<<2, R3, R19
-	FMOVQ F4, 32(R19)
+	FMOVQ F4, 32(R7)
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	ADD R8<<2, R3, R19
-	FMOVD F4, 32(R19)
+	FMOVD F4, 32(R7)
 	TBZ $0, R20, skip17
-	ADD R8<<2, R3, R19
-	ADD $40, R19, R19
+	ADD $40, R7, R19
 	VST1 V4.S[2], (R19)
 skip17:
 	B moved14
 skip16:
-	ADD R8<<2, R3, R19
-	FMOVS F4, 32(R19)
+	FMOVS F4, 32(R7)
 moved14:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32Gather4(SB), NOSPLIT, $0-97
@@ -10189,249 +10169,1829 @@ TEXT ·neonFloat32Gather4(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<2, R3, R19
-	FMOVQ 0(R19), F1
-	ADD R8<<2, R3, R19
-	FMOVQ 16(R19), F3
-	ADD R8<<2, R3, R19
-	FMOVQ 32(R19), F4
+	MUL R19, R7
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F1
+	FMOVQ 16(R7), F3
+	FMOVQ 32(R7), F4
 	TBZ $2, R20, skip5
-	ADD R8<<2, R3, R19
-	FMOVQ 48(R19), F5
+	FMOVQ 48(R7), F5
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	ADD R8<<2, R3, R19
-	FMOVD 48(R19), F5
+	FMOVD 48(R7), F5
 	TBZ $0, R20, skip7
-	ADD R8<<2, R3, R19
-	ADD $56, R19, R19
+	ADD $56, R7, R19
 	VLD1 (R19), V5.S[2]
 skip7:
 	B moved4
 skip6:
-	ADD R8<<2, R3, R19
-	FMOVS 48(R19), F5
+	FMOVS 48(R7), F5
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip8
 loop9:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F6
+	FMOVS (R4)(R8<<2), F6
 	VDUP V6.S[0], V6.S4
-	ADD R11<<2, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V6.S4, V3.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.S4, V6.S4, V4.S4
 	TBZ $2, R20, skip11
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 48(R19), F2
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVD 48(R19), F2
 	TBZ $0, R20, skip13
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	ADD $56, R19, R19
 	VLD1 (R19), V2.S[2]
 skip13:
 	B moved10
 skip12:
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVS 48(R19), F2
 moved10:
 	VFMLA V2.S4, V6.S4, V5.S4
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop9
 skip8:
-	ADD R8<<2, R3, R19
-	FMOVQ F1, 0(R19)
-	ADD R8<<2, R3, R19
-	FMOVQ F3, 16(R19)
-	ADD R8<<2, R3, R19
-	FMOVQ F4, 32(R19)
+	FMOVQ F1, 0(R7)
+	FMOVQ F3, 16(R7)
+	FMOVQ F4, 32(R7)
 	TBZ $2, R20, skip15
-	ADD R8<<2, R3, R19
-	FMOVQ F5, 48(R19)
+	FMOVQ F5, 48(R7)
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	ADD R8<<2, R3, R19
-	FMOVD F5, 48(R19)
+	FMOVD F5, 48(R7)
 	TBZ $0, R20, skip17
-	ADD R8<<2, R3, R19
-	ADD $56, R19, R19
+	ADD $56, R7, R19
 	VST1 V5.S[2], (R19)
 skip17:
 	B moved14
 skip16:
-	ADD R8<<2, R3, R19
-	FMOVS F5, 48(R19)
+	FMOVS F5, 48(R7)
 moved14:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
+	RET
+
+TEXT ·neonFloat32GatherPacked0(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVS 0(R9), F0
+	VMOVI $0, V2.B16
+	TBZ $0, R8, skip5
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	ADD $1, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVBU 1(R4), R10
+	FMOVS 4(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $2, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVBU 1(R4), R10
+	FMOVS 4(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVBU 2(R4), R10
+	FMOVS 8(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVBU 3(R4), R10
+	FMOVS 12(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $4, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	FMOVS F0, 0(R9)
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked1(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVS 0(R9), F0
+	VMOVI $0, V2.B16
+	TBZ $0, R8, skip5
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	ADD $2, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVHU 2(R4), R10
+	FMOVS 4(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $4, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVHU 2(R4), R10
+	FMOVS 4(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVHU 4(R4), R10
+	FMOVS 8(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVHU 6(R4), R10
+	FMOVS 12(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $8, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	FMOVS F0, 0(R9)
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked2(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVS 0(R9), F0
+	VMOVI $0, V2.B16
+	TBZ $0, R8, skip5
+	MOVWU 192(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	ADD $4, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVWU 192(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVWU 196(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVS 4(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $8, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVWU 192(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVWU 196(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVS 4(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVWU 200(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R4), R10
+	FMOVS 8(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	MOVWU 204(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R4), R10
+	FMOVS 12(R5), F3
+	FMOVS (R6)(R10<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $16, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	FMOVS F0, 0(R9)
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked3(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $2, R20, skip6
+	FMOVQ 0(R9), F1
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 0(R9), F1
+	TBZ $0, R20, skip8
+	ADD $8, R9, R19
+	VLD1 (R19), V1.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 0(R9), F1
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 0(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $8, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	FMOVS (R6)(R10<<2), F2
+moved11:
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	TBZ $2, R20, skip16
+	FMOVQ F1, 0(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F1, 0(R9)
+	TBZ $0, R20, skip18
+	ADD $8, R9, R19
+	VST1 V1.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F1, 0(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked4(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $2, R20, skip6
+	FMOVQ 0(R9), F1
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 0(R9), F1
+	TBZ $0, R20, skip8
+	ADD $8, R9, R19
+	VLD1 (R19), V1.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 0(R9), F1
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 0(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $8, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	FMOVS (R6)(R10<<2), F2
+moved11:
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	TBZ $2, R20, skip16
+	FMOVQ F1, 0(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F1, 0(R9)
+	TBZ $0, R20, skip18
+	ADD $8, R9, R19
+	VST1 V1.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F1, 0(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked5(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $2, R20, skip6
+	FMOVQ 0(R9), F1
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 0(R9), F1
+	TBZ $0, R20, skip8
+	ADD $8, R9, R19
+	VLD1 (R19), V1.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 0(R9), F1
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 0(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $8, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	FMOVS (R6)(R10<<2), F2
+moved11:
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	TBZ $2, R20, skip16
+	FMOVQ F1, 0(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F1, 0(R9)
+	TBZ $0, R20, skip18
+	ADD $8, R9, R19
+	VST1 V1.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F1, 0(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked6(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	TBZ $2, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 16(R9), F3
+	TBZ $0, R20, skip8
+	ADD $24, R9, R19
+	VLD1 (R19), V3.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 16(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $24, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 16(R19), F2
+moved11:
+	VFMLA V2.S4, V4.S4, V3.S4
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F3, 16(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F3, 16(R9)
+	TBZ $0, R20, skip18
+	ADD $24, R9, R19
+	VST1 V3.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F3, 16(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked7(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	TBZ $2, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 16(R9), F3
+	TBZ $0, R20, skip8
+	ADD $24, R9, R19
+	VLD1 (R19), V3.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 16(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $24, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 16(R19), F2
+moved11:
+	VFMLA V2.S4, V4.S4, V3.S4
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F3, 16(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F3, 16(R9)
+	TBZ $0, R20, skip18
+	ADD $24, R9, R19
+	VST1 V3.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F3, 16(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked8(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	TBZ $2, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 16(R9), F3
+	TBZ $0, R20, skip8
+	ADD $24, R9, R19
+	VLD1 (R19), V3.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 16(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $24, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 16(R19), F2
+moved11:
+	VFMLA V2.S4, V4.S4, V3.S4
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F3, 16(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F3, 16(R9)
+	TBZ $0, R20, skip18
+	ADD $24, R9, R19
+	VST1 V3.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F3, 16(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked9(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	TBZ $2, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 32(R9), F4
+	TBZ $0, R20, skip8
+	ADD $40, R9, R19
+	VLD1 (R19), V4.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.S4, V5.S4, V3.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 32(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $40, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 32(R19), F2
+moved11:
+	VFMLA V2.S4, V5.S4, V4.S4
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F4, 32(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F4, 32(R9)
+	TBZ $0, R20, skip18
+	ADD $40, R9, R19
+	VST1 V4.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F4, 32(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked10(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	TBZ $2, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 32(R9), F4
+	TBZ $0, R20, skip8
+	ADD $40, R9, R19
+	VLD1 (R19), V4.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.S4, V5.S4, V3.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 32(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $40, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 32(R19), F2
+moved11:
+	VFMLA V2.S4, V5.S4, V4.S4
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F4, 32(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F4, 32(R9)
+	TBZ $0, R20, skip18
+	ADD $40, R9, R19
+	VST1 V4.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F4, 32(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked11(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	TBZ $2, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 32(R9), F4
+	TBZ $0, R20, skip8
+	ADD $40, R9, R19
+	VLD1 (R19), V4.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.S4, V5.S4, V3.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 32(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $40, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 32(R19), F2
+moved11:
+	VFMLA V2.S4, V5.S4, V4.S4
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F4, 32(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F4, 32(R9)
+	TBZ $0, R20, skip18
+	ADD $40, R9, R19
+	VST1 V4.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F4, 32(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked12(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $2, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 48(R9), F5
+	TBZ $0, R20, skip8
+	ADD $56, R9, R19
+	VLD1 (R19), V5.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.S4, V6.S4, V3.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F2
+	VFMLA V2.S4, V6.S4, V4.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 48(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 48(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $56, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 48(R19), F2
+moved11:
+	VFMLA V2.S4, V6.S4, V5.S4
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	FMOVQ F4, 32(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F5, 48(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F5, 48(R9)
+	TBZ $0, R20, skip18
+	ADD $56, R9, R19
+	VST1 V5.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F5, 48(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked13(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $2, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 48(R9), F5
+	TBZ $0, R20, skip8
+	ADD $56, R9, R19
+	VLD1 (R19), V5.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.S4, V6.S4, V3.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F2
+	VFMLA V2.S4, V6.S4, V4.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 48(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 48(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $56, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 48(R19), F2
+moved11:
+	VFMLA V2.S4, V6.S4, V5.S4
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	FMOVQ F4, 32(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F5, 48(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F5, 48(R9)
+	TBZ $0, R20, skip18
+	ADD $56, R9, R19
+	VST1 V5.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F5, 48(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32GatherPacked14(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $2, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 48(R9), F5
+	TBZ $0, R20, skip8
+	ADD $56, R9, R19
+	VLD1 (R19), V5.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.S4, V6.S4, V3.S4
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F2
+	VFMLA V2.S4, V6.S4, V4.S4
+	TBZ $2, R20, skip12
+	ADD R10<<2, R6, R19
+	FMOVQ 48(R19), F2
+	B moved11
+skip12:
+	TBZ $1, R20, skip13
+	ADD R10<<2, R6, R19
+	FMOVD 48(R19), F2
+	TBZ $0, R20, skip14
+	ADD R10<<2, R6, R19
+	ADD $56, R19, R19
+	VLD1 (R19), V2.S[2]
+skip14:
+	B moved11
+skip13:
+	ADD R10<<2, R6, R19
+	FMOVS 48(R19), F2
+moved11:
+	VFMLA V2.S4, V6.S4, V5.S4
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	FMOVQ F4, 32(R9)
+	TBZ $2, R20, skip16
+	FMOVQ F5, 48(R9)
+	B moved15
+skip16:
+	TBZ $1, R20, skip17
+	FMOVD F5, 48(R9)
+	TBZ $0, R20, skip18
+	ADD $56, R9, R19
+	VST1 V5.S[2], (R19)
+skip18:
+	B moved15
+skip17:
+	FMOVS F5, 48(R9)
+moved15:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
 	RET
 
 TEXT ·neonFloat32Scatter0(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
-	FMOVS (R3)(R8<<2), F1
-	TBZ $0, R10, skip4
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVS 0(R7), F1
+	TBZ $0, R9, skip4
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F2
-	FMOVS (R7)(R11<<2), F0
+	FMOVS (R4)(R8<<2), F2
+	FMOVS (R6)(R10<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R7)(R11<<2)
-	ADD $1, R9
+	FMOVS F0, (R6)(R10<<2)
+	ADD $1, R8
 skip4:
-	TBZ $1, R10, skip5
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	TBZ $1, R9, skip5
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F2
-	FMOVS (R7)(R11<<2), F0
+	FMOVS (R4)(R8<<2), F2
+	FMOVS (R6)(R10<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R7)(R11<<2)
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	FMOVS F0, (R6)(R10<<2)
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 4(R19), F2
-	FMOVS (R7)(R11<<2), F0
+	FMOVS (R6)(R10<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R7)(R11<<2)
-	ADD $2, R9
+	FMOVS F0, (R6)(R10<<2)
+	ADD $2, R8
 skip5:
-	CMP $4, R10
+	CMP $4, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F2
-	FMOVS (R7)(R11<<2), F0
+	FMOVS (R4)(R8<<2), F2
+	FMOVS (R6)(R10<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R7)(R11<<2)
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	FMOVS F0, (R6)(R10<<2)
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 4(R19), F2
-	FMOVS (R7)(R11<<2), F0
+	FMOVS (R6)(R10<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R7)(R11<<2)
-	ADD R9<<2, R4, R19
-	MOVWU 8(R19), R11
-	CMP R6, R11
+	FMOVS F0, (R6)(R10<<2)
+	ADD R8<<2, R3, R19
+	MOVWU 8(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 8(R19), F2
-	FMOVS (R7)(R11<<2), F0
+	FMOVS (R6)(R10<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R7)(R11<<2)
-	ADD R9<<2, R4, R19
-	MOVWU 12(R19), R11
-	CMP R6, R11
+	FMOVS F0, (R6)(R10<<2)
+	ADD R8<<2, R3, R19
+	MOVWU 12(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 12(R19), F2
-	FMOVS (R7)(R11<<2), F0
+	FMOVS (R6)(R10<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R7)(R11<<2)
-	ADD $4, R9
-	SUB $4, R10
-	CMP $4, R10
+	FMOVS F0, (R6)(R10<<2)
+	ADD $4, R8
+	SUB $4, R9
+	CMP $4, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32Scatter1(SB), NOSPLIT, $0-97
@@ -10440,81 +12000,80 @@ TEXT ·neonFloat32Scatter1(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
+	MUL R19, R7
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
 	TBZ $2, R20, skip5
-	ADD R8<<2, R3, R19
-	FMOVQ 0(R19), F2
+	FMOVQ 0(R7), F2
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	ADD R8<<2, R3, R19
-	FMOVD 0(R19), F2
+	FMOVD 0(R7), F2
 	TBZ $0, R20, skip7
-	ADD R8<<2, R3, R19
-	ADD $8, R19, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V2.S[2]
 skip7:
 	B moved4
 skip6:
-	FMOVS (R3)(R8<<2), F2
+	FMOVS 0(R7), F2
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip8
 loop9:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F3
+	FMOVS (R4)(R8<<2), F3
 	VDUP V3.S[0], V3.S4
-	ADD R11<<2, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop9
 skip8:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32Scatter2(SB), NOSPLIT, $0-97
@@ -10523,89 +12082,86 @@ TEXT ·neonFloat32Scatter2(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<2, R3, R19
-	FMOVQ 0(R19), F2
+	MUL R19, R7
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
 	TBZ $2, R20, skip5
-	ADD R8<<2, R3, R19
-	FMOVQ 16(R19), F3
+	FMOVQ 16(R7), F3
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	ADD R8<<2, R3, R19
-	FMOVD 16(R19), F3
+	FMOVD 16(R7), F3
 	TBZ $0, R20, skip7
-	ADD R8<<2, R3, R19
-	ADD $24, R19, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V3.S[2]
 skip7:
 	B moved4
 skip6:
-	ADD R8<<2, R3, R19
-	FMOVS 16(R19), F3
+	FMOVS 16(R7), F3
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip8
 loop9:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F4
+	FMOVS (R4)(R8<<2), F4
 	VDUP V4.S[0], V4.S4
-	ADD R11<<2, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V4.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V4.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop9
 skip8:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32Scatter3(SB), NOSPLIT, $0-97
@@ -10614,96 +12170,92 @@ TEXT ·neonFloat32Scatter3(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<2, R3, R19
-	FMOVQ 0(R19), F2
-	ADD R8<<2, R3, R19
-	FMOVQ 16(R19), F3
+	MUL R19, R7
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
 	TBZ $2, R20, skip5
-	ADD R8<<2, R3, R19
-	FMOVQ 32(R19), F4
+	FMOVQ 32(R7), F4
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	ADD R8<<2, R3, R19
-	FMOVD 32(R19), F4
+	FMOVD 32(R7), F4
 	TBZ $0, R20, skip7
-	ADD R8<<2, R3, R19
-	ADD $40, R19, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V4.S[2]
 skip7:
 	B moved4
 skip6:
-	ADD R8<<2, R3, R19
-	FMOVS 32(R19), F4
+	FMOVS 32(R7), F4
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip8
 loop9:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F5
+	FMOVS (R4)(R8<<2), F5
 	VDUP V5.S[0], V5.S4
-	ADD R11<<2, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V5.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.S4, V5.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 32(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop9
 skip8:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32Scatter4(SB), NOSPLIT, $0-97
@@ -10712,103 +12264,1385 @@ TEXT ·neonFloat32Scatter4(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<2, R3, R19
-	FMOVQ 0(R19), F2
-	ADD R8<<2, R3, R19
-	FMOVQ 16(R19), F3
-	ADD R8<<2, R3, R19
-	FMOVQ 32(R19), F4
+	MUL R19, R7
+	LSL $2, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
+	FMOVQ 32(R7), F4
 	TBZ $2, R20, skip5
-	ADD R8<<2, R3, R19
-	FMOVQ 48(R19), F5
+	FMOVQ 48(R7), F5
 	B moved4
 skip5:
 	TBZ $1, R20, skip6
-	ADD R8<<2, R3, R19
-	FMOVD 48(R19), F5
+	FMOVD 48(R7), F5
 	TBZ $0, R20, skip7
-	ADD R8<<2, R3, R19
-	ADD $56, R19, R19
+	ADD $56, R7, R19
 	VLD1 (R19), V5.S[2]
 skip7:
 	B moved4
 skip6:
-	ADD R8<<2, R3, R19
-	FMOVS 48(R19), F5
+	FMOVS 48(R7), F5
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip8
 loop9:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F6
+	FMOVS (R4)(R8<<2), F6
 	VDUP V6.S[0], V6.S4
-	ADD R11<<2, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V6.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.S4, V6.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 32(R19)
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.S4, V6.S4, V1.S4
-	ADD R11<<2, R7, R19
+	ADD R10<<2, R6, R19
 	FMOVQ F1, 48(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop9
 skip8:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
+	RET
+
+TEXT ·neonFloat32ScatterPacked0(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVS 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $1, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVBU 1(R4), R10
+	FMOVS 4(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $2, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVBU 1(R4), R10
+	FMOVS 4(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVBU 2(R4), R10
+	FMOVS 8(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVBU 3(R4), R10
+	FMOVS 12(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $4, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked1(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVS 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $2, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVHU 2(R4), R10
+	FMOVS 4(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $4, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVHU 2(R4), R10
+	FMOVS 4(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVHU 4(R4), R10
+	FMOVS 8(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVHU 6(R4), R10
+	FMOVS 12(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $8, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked2(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVS 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVWU 192(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $4, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVWU 192(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVWU 196(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVS 4(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $8, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVWU 192(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVWU 196(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVS 4(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVWU 200(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R4), R10
+	FMOVS 8(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	MOVWU 204(R4), R10
+	ADD R10<<2, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R4), R10
+	FMOVS 12(R5), F2
+	FMOVS (R6)(R10<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R6)(R10<<2)
+	ADD $16, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked3(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $2, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 0(R9), F2
+	TBZ $0, R20, skip8
+	ADD $8, R9, R19
+	VLD1 (R19), V2.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked4(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $2, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 0(R9), F2
+	TBZ $0, R20, skip8
+	ADD $8, R9, R19
+	VLD1 (R19), V2.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked5(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $2, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 0(R9), F2
+	TBZ $0, R20, skip8
+	ADD $8, R9, R19
+	VLD1 (R19), V2.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked6(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $2, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 16(R9), F3
+	TBZ $0, R20, skip8
+	ADD $24, R9, R19
+	VLD1 (R19), V3.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V4.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked7(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $2, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 16(R9), F3
+	TBZ $0, R20, skip8
+	ADD $24, R9, R19
+	VLD1 (R19), V3.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V4.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked8(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $2, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 16(R9), F3
+	TBZ $0, R20, skip8
+	ADD $24, R9, R19
+	VLD1 (R19), V3.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V4.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked9(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $2, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 32(R9), F4
+	TBZ $0, R20, skip8
+	ADD $40, R9, R19
+	VLD1 (R19), V4.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked10(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $2, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 32(R9), F4
+	TBZ $0, R20, skip8
+	ADD $40, R9, R19
+	VLD1 (R19), V4.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked11(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $2, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 32(R9), F4
+	TBZ $0, R20, skip8
+	ADD $40, R9, R19
+	VLD1 (R19), V4.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.S4, V5.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked12(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $2, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 48(R9), F5
+	TBZ $0, R20, skip8
+	ADD $56, R9, R19
+	VLD1 (R19), V5.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked13(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $2, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 48(R9), F5
+	TBZ $0, R20, skip8
+	ADD $56, R9, R19
+	VLD1 (R19), V5.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterPacked14(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $2, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $2, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	TBZ $1, R20, skip7
+	FMOVD 48(R9), F5
+	TBZ $0, R20, skip8
+	ADD $56, R9, R19
+	VLD1 (R19), V5.S[2]
+skip8:
+	B moved5
+skip7:
+	FMOVS 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip9
+loop10:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<2, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R10<<2, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop10
+skip9:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
 	RET
 
 TEXT ·neonFloat32DotWide(SB), NOSPLIT, $0-32
@@ -10951,121 +13785,123 @@ TEXT ·neonFloat32ScatterWide0(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
-	FMOVD (R3)(R8<<3), F1
-	TBZ $0, R10, skip4
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVD 0(R7), F1
+	TBZ $0, R9, skip4
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F2
+	FMOVS (R4)(R8<<2), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD $1, R9
+	FMOVD F0, (R6)(R10<<3)
+	ADD $1, R8
 skip4:
-	TBZ $1, R10, skip5
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	TBZ $1, R9, skip5
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F2
+	FMOVS (R4)(R8<<2), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	FMOVD F0, (R6)(R10<<3)
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 4(R19), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD $2, R9
+	FMOVD F0, (R6)(R10<<3)
+	ADD $2, R8
 skip5:
-	CMP $4, R10
+	CMP $4, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVS (R5)(R9<<2), F2
+	FMOVS (R4)(R8<<2), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	FMOVD F0, (R6)(R10<<3)
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 4(R19), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD R9<<2, R4, R19
-	MOVWU 8(R19), R11
-	CMP R6, R11
+	FMOVD F0, (R6)(R10<<3)
+	ADD R8<<2, R3, R19
+	MOVWU 8(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 8(R19), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD R9<<2, R4, R19
-	MOVWU 12(R19), R11
-	CMP R6, R11
+	FMOVD F0, (R6)(R10<<3)
+	ADD R8<<2, R3, R19
+	MOVWU 12(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<2, R5, R19
+	ADD R8<<2, R4, R19
 	FMOVS 12(R19), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD $4, R9
-	SUB $4, R10
-	CMP $4, R10
+	FMOVD F0, (R6)(R10<<3)
+	ADD $4, R8
+	SUB $4, R9
+	CMP $4, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32ScatterWide1(SB), NOSPLIT, $0-97
@@ -11074,72 +13910,73 @@ TEXT ·neonFloat32ScatterWide1(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F2
+	FMOVQ 0(R7), F2
 	B moved4
 skip5:
-	FMOVD (R3)(R8<<3), F2
+	FMOVD 0(R7), F2
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F3
+	FMOVS (R4)(R8<<2), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32ScatterWide2(SB), NOSPLIT, $0-97
@@ -11148,80 +13985,79 @@ TEXT ·neonFloat32ScatterWide2(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F2
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
+	FMOVQ 16(R7), F3
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 16(R19), F3
+	FMOVD 16(R7), F3
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F4
+	FMOVS (R4)(R8<<2), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32ScatterWide3(SB), NOSPLIT, $0-97
@@ -11230,87 +14066,85 @@ TEXT ·neonFloat32ScatterWide3(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F2
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 32(R19), F4
+	FMOVQ 32(R7), F4
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 32(R19), F4
+	FMOVD 32(R7), F4
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F5
+	FMOVS (R4)(R8<<2), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 32(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat32ScatterWide4(SB), NOSPLIT, $0-97
@@ -11319,94 +14153,1315 @@ TEXT ·neonFloat32ScatterWide4(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<2, R5, R19
-	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R5, R19
-	ADD $64, R19, R19
-	PRFM (R19), PLDL1KEEP
 	ADD R2<<2, R4, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<2, R5, R19
+	ADD R2<<2, R4, R19
+	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<2, R4, R19
+	PRFM (R19), PLDL1KEEP
+	ADD R10<<2, R3, R19
+	PRFM (R19), PLDL1KEEP
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F2
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
-	ADD R8<<3, R3, R19
-	FMOVQ 32(R19), F4
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
+	FMOVQ 32(R7), F4
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 48(R19), F5
+	FMOVQ 48(R7), F5
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 48(R19), F5
+	FMOVD 48(R7), F5
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVS (R5)(R9<<2), F6
+	FMOVS (R4)(R8<<2), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 32(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 48(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked0(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $1, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVBU 1(R4), R10
+	FMOVS 4(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $2, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVBU 1(R4), R10
+	FMOVS 4(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVBU 2(R4), R10
+	FMOVS 8(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVBU 3(R4), R10
+	FMOVS 12(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $4, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked1(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $2, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVHU 2(R4), R10
+	FMOVS 4(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $4, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVHU 2(R4), R10
+	FMOVS 4(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVHU 4(R4), R10
+	FMOVS 8(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVHU 6(R4), R10
+	FMOVS 12(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $8, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked2(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $4, R4
+	ADD $4, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVWU 196(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVS 4(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $8, R4
+	ADD $8, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVWU 196(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVS 4(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVWU 200(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R4), R10
+	FMOVS 8(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVWU 204(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R4), R10
+	FMOVS 12(R5), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $16, R4
+	ADD $16, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked3(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	FMOVD 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked4(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	FMOVD 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked5(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	FMOVD 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked6(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked7(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked8(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked9(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked10(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked11(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked12(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $1, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked13(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $2, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ScatterWidePacked14(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVS 0(R5), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $4, R4
+	ADD $4, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
 	RET
 
 TEXT ·neonFloat64Axpy(SB), NOSPLIT, $0-32
@@ -18951,110 +23006,112 @@ TEXT ·neonFloat64Gather0(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
-	FMOVD (R3)(R8<<3), F0
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVD 0(R7), F0
 	VMOVI $0, V2.B16
-	TBZ $0, R10, skip4
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	TBZ $0, R9, skip4
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVD (R5)(R9<<3), F3
-	FMOVD (R7)(R11<<3), F1
+	FMOVD (R4)(R8<<3), F3
+	FMOVD (R6)(R10<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	ADD $1, R9
+	ADD $1, R8
 skip4:
-	TBZ $1, R10, skip5
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	TBZ $1, R9, skip5
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVD (R5)(R9<<3), F3
-	FMOVD (R7)(R11<<3), F1
+	FMOVD (R4)(R8<<3), F3
+	FMOVD (R6)(R10<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<3, R5, R19
+	ADD R8<<3, R4, R19
 	FMOVD 8(R19), F3
-	FMOVD (R7)(R11<<3), F1
+	FMOVD (R6)(R10<<3), F1
 	VFMLA V1.D2, V3.D2, V2.D2
-	ADD $2, R9
+	ADD $2, R8
 skip5:
-	CMP $4, R10
+	CMP $4, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVD (R5)(R9<<3), F3
-	FMOVD (R7)(R11<<3), F1
+	FMOVD (R4)(R8<<3), F3
+	FMOVD (R6)(R10<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<3, R5, R19
+	ADD R8<<3, R4, R19
 	FMOVD 8(R19), F3
-	FMOVD (R7)(R11<<3), F1
+	FMOVD (R6)(R10<<3), F1
 	VFMLA V1.D2, V3.D2, V2.D2
-	ADD R9<<2, R4, R19
-	MOVWU 8(R19), R11
-	CMP R6, R11
+	ADD R8<<2, R3, R19
+	MOVWU 8(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<3, R5, R19
+	ADD R8<<3, R4, R19
 	FMOVD 16(R19), F3
-	FMOVD (R7)(R11<<3), F1
+	FMOVD (R6)(R10<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	ADD R9<<2, R4, R19
-	MOVWU 12(R19), R11
-	CMP R6, R11
+	ADD R8<<2, R3, R19
+	MOVWU 12(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<3, R5, R19
+	ADD R8<<3, R4, R19
 	FMOVD 24(R19), F3
-	FMOVD (R7)(R11<<3), F1
+	FMOVD (R6)(R10<<3), F1
 	VFMLA V1.D2, V3.D2, V2.D2
-	ADD $4, R9
-	SUB $4, R10
-	CMP $4, R10
+	ADD $4, R8
+	SUB $4, R9
+	CMP $4, R9
 	BGE loop7
 skip6:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	FMOVD F0, (R3)(R8<<3)
+	FMOVD F0, 0(R7)
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Gather1(SB), NOSPLIT, $0-97
@@ -19063,81 +23120,81 @@ TEXT ·neonFloat64Gather1(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F1
+	FMOVQ 0(R7), F1
 	B moved4
 skip5:
-	FMOVD (R3)(R8<<3), F1
+	FMOVD 0(R7), F1
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVD (R5)(R9<<3), F3
+	FMOVD (R4)(R8<<3), F3
 	VDUP V3.D[0], V3.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
 	TBZ $1, R20, skip9
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F2
 	B moved8
 skip9:
-	FMOVD (R7)(R11<<3), F2
+	FMOVD (R6)(R10<<3), F2
 moved8:
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	TBZ $1, R20, skip11
-	ADD R8<<3, R3, R19
-	FMOVQ F1, 0(R19)
+	FMOVQ F1, 0(R7)
 	B moved10
 skip11:
-	FMOVD F1, (R3)(R8<<3)
+	FMOVD F1, 0(R7)
 moved10:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Gather2(SB), NOSPLIT, $0-97
@@ -19146,91 +23203,87 @@ TEXT ·neonFloat64Gather2(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F1
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F1
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
+	FMOVQ 16(R7), F3
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 16(R19), F3
+	FMOVD 16(R7), F3
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVD (R5)(R9<<3), F4
+	FMOVD (R4)(R8<<3), F4
 	VDUP V4.D[0], V4.D2
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V4.D2, V1.D2
 	TBZ $1, R20, skip9
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F2
 	B moved8
 skip9:
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVD 16(R19), F2
 moved8:
 	VFMLA V2.D2, V4.D2, V3.D2
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
-	ADD R8<<3, R3, R19
-	FMOVQ F1, 0(R19)
+	FMOVQ F1, 0(R7)
 	TBZ $1, R20, skip11
-	ADD R8<<3, R3, R19
-	FMOVQ F3, 16(R19)
+	FMOVQ F3, 16(R7)
 	B moved10
 skip11:
-	ADD R8<<3, R3, R19
-	FMOVD F3, 16(R19)
+	FMOVD F3, 16(R7)
 moved10:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Gather3(SB), NOSPLIT, $0-97
@@ -19239,98 +23292,92 @@ TEXT ·neonFloat64Gather3(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F1
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F1
+	FMOVQ 16(R7), F3
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 32(R19), F4
+	FMOVQ 32(R7), F4
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 32(R19), F4
+	FMOVD 32(R7), F4
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVD (R5)(R9<<3), F5
+	FMOVD (R4)(R8<<3), F5
 	VDUP V5.D[0], V5.D2
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V5.D2, V3.D2
 	TBZ $1, R20, skip9
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 32(R19), F2
 	B moved8
 skip9:
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVD 32(R19), F2
 moved8:
 	VFMLA V2.D2, V5.D2, V4.D2
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
-	ADD R8<<3, R3, R19
-	FMOVQ F1, 0(R19)
-	ADD R8<<3, R3, R19
-	FMOVQ F3, 16(R19)
+	FMOVQ F1, 0(R7)
+	FMOVQ F3, 16(R7)
 	TBZ $1, R20, skip11
-	ADD R8<<3, R3, R19
-	FMOVQ F4, 32(R19)
+	FMOVQ F4, 32(R7)
 	B moved10
 skip11:
-	ADD R8<<3, R3, R19
-	FMOVD F4, 32(R19)
+	FMOVD F4, 32(R7)
 moved10:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Gather4(SB), NOSPLIT, $0-97
@@ -19339,219 +23386,1491 @@ TEXT ·neonFloat64Gather4(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F1
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
-	ADD R8<<3, R3, R19
-	FMOVQ 32(R19), F4
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F1
+	FMOVQ 16(R7), F3
+	FMOVQ 32(R7), F4
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 48(R19), F5
+	FMOVQ 48(R7), F5
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 48(R19), F5
+	FMOVD 48(R7), F5
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVD (R5)(R9<<3), F6
+	FMOVD (R4)(R8<<3), F6
 	VDUP V6.D[0], V6.D2
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V6.D2, V3.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.D2, V6.D2, V4.D2
 	TBZ $1, R20, skip9
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 48(R19), F2
 	B moved8
 skip9:
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVD 48(R19), F2
 moved8:
 	VFMLA V2.D2, V6.D2, V5.D2
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
-	ADD R8<<3, R3, R19
-	FMOVQ F1, 0(R19)
-	ADD R8<<3, R3, R19
-	FMOVQ F3, 16(R19)
-	ADD R8<<3, R3, R19
-	FMOVQ F4, 32(R19)
+	FMOVQ F1, 0(R7)
+	FMOVQ F3, 16(R7)
+	FMOVQ F4, 32(R7)
 	TBZ $1, R20, skip11
-	ADD R8<<3, R3, R19
-	FMOVQ F5, 48(R19)
+	FMOVQ F5, 48(R7)
 	B moved10
 skip11:
-	ADD R8<<3, R3, R19
-	FMOVD F5, 48(R19)
+	FMOVD F5, 48(R7)
 moved10:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
+	RET
+
+TEXT ·neonFloat64GatherPacked0(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F0
+	VMOVI $0, V2.B16
+	TBZ $0, R8, skip5
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	ADD $1, R4
+	ADD $8, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVBU 1(R4), R10
+	FMOVD 8(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $2, R4
+	ADD $16, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVBU 1(R4), R10
+	FMOVD 8(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	MOVBU 2(R4), R10
+	FMOVD 16(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVBU 3(R4), R10
+	FMOVD 24(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $4, R4
+	ADD $32, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	FMOVD F0, 0(R9)
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked1(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F0
+	VMOVI $0, V2.B16
+	TBZ $0, R8, skip5
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	ADD $2, R4
+	ADD $8, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVHU 2(R4), R10
+	FMOVD 8(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $4, R4
+	ADD $16, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVHU 2(R4), R10
+	FMOVD 8(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	MOVHU 4(R4), R10
+	FMOVD 16(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVHU 6(R4), R10
+	FMOVD 24(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $8, R4
+	ADD $32, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	FMOVD F0, 0(R9)
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked2(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F0
+	VMOVI $0, V2.B16
+	TBZ $0, R8, skip5
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	ADD $4, R4
+	ADD $8, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVWU 196(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVD 8(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $8, R4
+	ADD $16, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVWU 196(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVD 8(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	MOVWU 200(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R4), R10
+	FMOVD 16(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	MOVWU 204(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R4), R10
+	FMOVD 24(R5), F3
+	FMOVD (R6)(R10<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $16, R4
+	ADD $32, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	FMOVD F0, 0(R9)
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked3(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F1
+	B moved5
+skip6:
+	FMOVD 0(R9), F1
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F3
+	VDUP V3.D[0], V3.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	B moved9
+skip10:
+	FMOVD (R6)(R10<<3), F2
+moved9:
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $1, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	TBZ $1, R20, skip12
+	FMOVQ F1, 0(R9)
+	B moved11
+skip12:
+	FMOVD F1, 0(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked4(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F1
+	B moved5
+skip6:
+	FMOVD 0(R9), F1
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F3
+	VDUP V3.D[0], V3.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	B moved9
+skip10:
+	FMOVD (R6)(R10<<3), F2
+moved9:
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $2, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	TBZ $1, R20, skip12
+	FMOVQ F1, 0(R9)
+	B moved11
+skip12:
+	FMOVD F1, 0(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked5(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F1
+	B moved5
+skip6:
+	FMOVD 0(R9), F1
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F3
+	VDUP V3.D[0], V3.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	B moved9
+skip10:
+	FMOVD (R6)(R10<<3), F2
+moved9:
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $4, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	TBZ $1, R20, skip12
+	FMOVQ F1, 0(R9)
+	B moved11
+skip12:
+	FMOVD F1, 0(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked6(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F4
+	VDUP V4.D[0], V4.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 16(R19), F2
+moved9:
+	VFMLA V2.D2, V4.D2, V3.D2
+	ADD $1, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F3, 16(R9)
+	B moved11
+skip12:
+	FMOVD F3, 16(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked7(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F4
+	VDUP V4.D[0], V4.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 16(R19), F2
+moved9:
+	VFMLA V2.D2, V4.D2, V3.D2
+	ADD $2, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F3, 16(R9)
+	B moved11
+skip12:
+	FMOVD F3, 16(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked8(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F4
+	VDUP V4.D[0], V4.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 16(R19), F2
+moved9:
+	VFMLA V2.D2, V4.D2, V3.D2
+	ADD $4, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F3, 16(R9)
+	B moved11
+skip12:
+	FMOVD F3, 16(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked9(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F5
+	VDUP V5.D[0], V5.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.D2, V5.D2, V3.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 32(R19), F2
+moved9:
+	VFMLA V2.D2, V5.D2, V4.D2
+	ADD $1, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F4, 32(R9)
+	B moved11
+skip12:
+	FMOVD F4, 32(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked10(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F5
+	VDUP V5.D[0], V5.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.D2, V5.D2, V3.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 32(R19), F2
+moved9:
+	VFMLA V2.D2, V5.D2, V4.D2
+	ADD $2, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F4, 32(R9)
+	B moved11
+skip12:
+	FMOVD F4, 32(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked11(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F5
+	VDUP V5.D[0], V5.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.D2, V5.D2, V3.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 32(R19), F2
+moved9:
+	VFMLA V2.D2, V5.D2, V4.D2
+	ADD $4, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F4, 32(R9)
+	B moved11
+skip12:
+	FMOVD F4, 32(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked12(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F6
+	VDUP V6.D[0], V6.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.D2, V6.D2, V3.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F2
+	VFMLA V2.D2, V6.D2, V4.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 48(R19), F2
+moved9:
+	VFMLA V2.D2, V6.D2, V5.D2
+	ADD $1, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	FMOVQ F4, 32(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F5, 48(R9)
+	B moved11
+skip12:
+	FMOVD F5, 48(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked13(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F6
+	VDUP V6.D[0], V6.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.D2, V6.D2, V3.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F2
+	VFMLA V2.D2, V6.D2, V4.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 48(R19), F2
+moved9:
+	VFMLA V2.D2, V6.D2, V5.D2
+	ADD $2, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	FMOVQ F4, 32(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F5, 48(R9)
+	B moved11
+skip12:
+	FMOVD F5, 48(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64GatherPacked14(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F1
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F6
+	VDUP V6.D[0], V6.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F2
+	VFMLA V2.D2, V6.D2, V3.D2
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F2
+	VFMLA V2.D2, V6.D2, V4.D2
+	TBZ $1, R20, skip10
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F2
+	B moved9
+skip10:
+	ADD R10<<3, R6, R19
+	FMOVD 48(R19), F2
+moved9:
+	VFMLA V2.D2, V6.D2, V5.D2
+	ADD $4, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	FMOVQ F1, 0(R9)
+	FMOVQ F3, 16(R9)
+	FMOVQ F4, 32(R9)
+	TBZ $1, R20, skip12
+	FMOVQ F5, 48(R9)
+	B moved11
+skip12:
+	FMOVD F5, 48(R9)
+moved11:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
 	RET
 
 TEXT ·neonFloat64Scatter0(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
-	FMOVD (R3)(R8<<3), F1
-	TBZ $0, R10, skip4
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVD 0(R7), F1
+	TBZ $0, R9, skip4
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVD (R5)(R9<<3), F2
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R4)(R8<<3), F2
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD $1, R9
+	FMOVD F0, (R6)(R10<<3)
+	ADD $1, R8
 skip4:
-	TBZ $1, R10, skip5
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	TBZ $1, R9, skip5
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVD (R5)(R9<<3), F2
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R4)(R8<<3), F2
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	FMOVD F0, (R6)(R10<<3)
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<3, R5, R19
+	ADD R8<<3, R4, R19
 	FMOVD 8(R19), F2
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD $2, R9
+	FMOVD F0, (R6)(R10<<3)
+	ADD $2, R8
 skip5:
-	CMP $4, R10
+	CMP $4, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	FMOVD (R5)(R9<<3), F2
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R4)(R8<<3), F2
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD R9<<2, R4, R19
-	MOVWU 4(R19), R11
-	CMP R6, R11
+	FMOVD F0, (R6)(R10<<3)
+	ADD R8<<2, R3, R19
+	MOVWU 4(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<3, R5, R19
+	ADD R8<<3, R4, R19
 	FMOVD 8(R19), F2
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD R9<<2, R4, R19
-	MOVWU 8(R19), R11
-	CMP R6, R11
+	FMOVD F0, (R6)(R10<<3)
+	ADD R8<<2, R3, R19
+	MOVWU 8(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<3, R5, R19
+	ADD R8<<3, R4, R19
 	FMOVD 16(R19), F2
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD R9<<2, R4, R19
-	MOVWU 12(R19), R11
-	CMP R6, R11
+	FMOVD F0, (R6)(R10<<3)
+	ADD R8<<2, R3, R19
+	MOVWU 12(R19), R10
+	CMP R5, R10
 	BHS corrupt1
-	ADD R9<<3, R5, R19
+	ADD R8<<3, R4, R19
 	FMOVD 24(R19), F2
-	FMOVD (R7)(R11<<3), F0
+	FMOVD (R6)(R10<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R7)(R11<<3)
-	ADD $4, R9
-	SUB $4, R10
-	CMP $4, R10
+	FMOVD F0, (R6)(R10<<3)
+	ADD $4, R8
+	SUB $4, R9
+	CMP $4, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Scatter1(SB), NOSPLIT, $0-97
@@ -19560,71 +24879,72 @@ TEXT ·neonFloat64Scatter1(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F2
+	FMOVQ 0(R7), F2
 	B moved4
 skip5:
-	FMOVD (R3)(R8<<3), F2
+	FMOVD 0(R7), F2
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVD (R5)(R9<<3), F3
+	FMOVD (R4)(R8<<3), F3
 	VDUP V3.D[0], V3.D2
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Scatter2(SB), NOSPLIT, $0-97
@@ -19633,79 +24953,78 @@ TEXT ·neonFloat64Scatter2(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F2
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
+	FMOVQ 16(R7), F3
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 16(R19), F3
+	FMOVD 16(R7), F3
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVD (R5)(R9<<3), F4
+	FMOVD (R4)(R8<<3), F4
 	VDUP V4.D[0], V4.D2
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Scatter3(SB), NOSPLIT, $0-97
@@ -19714,86 +25033,84 @@ TEXT ·neonFloat64Scatter3(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F2
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 32(R19), F4
+	FMOVQ 32(R7), F4
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 32(R19), F4
+	FMOVD 32(R7), F4
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVD (R5)(R9<<3), F5
+	FMOVD (R4)(R8<<3), F5
 	VDUP V5.D[0], V5.D2
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 32(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
 	RET
 
 TEXT ·neonFloat64Scatter4(SB), NOSPLIT, $0-97
@@ -19802,93 +25119,1281 @@ TEXT ·neonFloat64Scatter4(SB), NOSPLIT, $0-97
 	MOVD n+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD ahead+40(FP), R2
-	MOVD z+72(FP), R3
-	MOVD index+16(FP), R4
-	MOVD values+24(FP), R5
-	MOVD cols+32(FP), R6
-	MOVD dense+56(FP), R7
+	MOVD index+16(FP), R3
+	MOVD values+24(FP), R4
+	MOVD cols+32(FP), R5
+	MOVD dense+56(FP), R6
 	CMP $1, R0
 	BLT skip2
 loop3:
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<3, R5, R19
+	ADD R2<<3, R4, R19
 	ADD $64, R19, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R2<<2, R4, R19
+	ADD R2<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVD aheadStep+48(FP), R11
-	ADD R11, R2, R2
-	MOVHU 38(R1), R11
-	ADD R11<<3, R5, R19
+	MOVD aheadStep+48(FP), R10
+	ADD R10, R2, R2
+	MOVHU 38(R1), R10
+	ADD R10<<3, R4, R19
 	PRFM (R19), PLDL1KEEP
-	ADD R11<<2, R4, R19
+	ADD R10<<2, R3, R19
 	PRFM (R19), PLDL1KEEP
-	MOVHU 0(R1), R8
-	MOVHU 2(R1), R9
-	MOVHU 4(R1), R10
+	MOVHU 0(R1), R7
+	MOVHU 2(R1), R8
+	MOVHU 4(R1), R9
 	ADD $6, R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R8
-	ADD R8<<3, R3, R19
-	FMOVQ 0(R19), F2
-	ADD R8<<3, R3, R19
-	FMOVQ 16(R19), F3
-	ADD R8<<3, R3, R19
-	FMOVQ 32(R19), F4
+	MUL R19, R7
+	LSL $3, R7
+	MOVD z+72(FP), R10
+	ADD R10, R7, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
+	FMOVQ 32(R7), F4
 	TBZ $1, R20, skip5
-	ADD R8<<3, R3, R19
-	FMOVQ 48(R19), F5
+	FMOVQ 48(R7), F5
 	B moved4
 skip5:
-	ADD R8<<3, R3, R19
-	FMOVD 48(R19), F5
+	FMOVD 48(R7), F5
 moved4:
-	CMP $1, R10
+	CMP $1, R9
 	BLT skip6
 loop7:
-	MOVWU (R4)(R9<<2), R11
-	CMP R6, R11
+	MOVWU (R3)(R8<<2), R10
+	CMP R5, R10
 	BHS corrupt1
-	MOVD denseStride+64(FP), R19
-	MUL R19, R11
-	FMOVD (R5)(R9<<3), F6
+	FMOVD (R4)(R8<<3), F6
 	VDUP V6.D[0], V6.D2
-	ADD R11<<3, R7, R19
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 0(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 16(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 32(R19)
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R11<<3, R7, R19
+	ADD R10<<3, R6, R19
 	FMOVQ F1, 48(R19)
-	ADD $1, R9
-	SUB $1, R10
-	CMP $1, R10
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	SUB $1, R0
 	CMP $1, R0
 	BGE loop3
 skip2:
-	MOVD $1, R8
-	MOVB R8, ret+96(FP)
+	MOVD $1, R7
+	MOVB R7, ret+96(FP)
 	RET
 corrupt1:
-	MOVD $0, R8
-	MOVB R8, ret+96(FP)
+	MOVD $0, R7
+	MOVB R7, ret+96(FP)
+	RET
+
+TEXT ·neonFloat64ScatterPacked0(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $1, R4
+	ADD $8, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVBU 1(R4), R10
+	FMOVD 8(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $2, R4
+	ADD $16, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVBU 1(R4), R10
+	FMOVD 8(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVBU 2(R4), R10
+	FMOVD 16(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVBU 3(R4), R10
+	FMOVD 24(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $4, R4
+	ADD $32, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked1(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $2, R4
+	ADD $8, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVHU 2(R4), R10
+	FMOVD 8(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $4, R4
+	ADD $16, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVHU 2(R4), R10
+	FMOVD 8(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVHU 4(R4), R10
+	FMOVD 16(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVHU 6(R4), R10
+	FMOVD 24(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $8, R4
+	ADD $32, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked2(SB), NOSPLIT, $0-96
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVD 0(R9), F1
+	TBZ $0, R8, skip5
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $4, R4
+	ADD $8, R5
+skip5:
+	TBZ $1, R8, skip6
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVWU 196(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVD 8(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $8, R4
+	ADD $16, R5
+skip6:
+	CMP $4, R8
+	BLT skip7
+loop8:
+	MOVWU 192(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVWU 196(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R4), R10
+	FMOVD 8(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVWU 200(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R4), R10
+	FMOVD 16(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	MOVWU 204(R4), R10
+	ADD R10<<3, R6, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R4), R10
+	FMOVD 24(R5), F2
+	FMOVD (R6)(R10<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R6)(R10<<3)
+	ADD $16, R4
+	ADD $32, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked3(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	FMOVD 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F3
+	VDUP V3.D[0], V3.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $1, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked4(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	FMOVD 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F3
+	VDUP V3.D[0], V3.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $2, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked5(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	TBZ $1, R20, skip6
+	FMOVQ 0(R9), F2
+	B moved5
+skip6:
+	FMOVD 0(R9), F2
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F3
+	VDUP V3.D[0], V3.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD $4, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked6(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F4
+	VDUP V4.D[0], V4.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $1, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked7(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F4
+	VDUP V4.D[0], V4.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $2, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked8(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	TBZ $1, R20, skip6
+	FMOVQ 16(R9), F3
+	B moved5
+skip6:
+	FMOVD 16(R9), F3
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F4
+	VDUP V4.D[0], V4.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD $4, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked9(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F5
+	VDUP V5.D[0], V5.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $1, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked10(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F5
+	VDUP V5.D[0], V5.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $2, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked11(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	TBZ $1, R20, skip6
+	FMOVQ 32(R9), F4
+	B moved5
+skip6:
+	FMOVD 32(R9), F4
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F5
+	VDUP V5.D[0], V5.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V5.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD $4, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked12(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVBU 0(R4), R10
+	FMOVD 0(R5), F6
+	VDUP V6.D[0], V6.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $1, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked13(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVHU 0(R4), R10
+	FMOVD 0(R5), F6
+	VDUP V6.D[0], V6.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $2, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ScatterPacked14(SB), NOSPLIT, $0-96
+	MOVD lastLanes+88(FP), R0
+	MOVD R0, R20
+	MOVD n+0(FP), R0
+	MOVD groups+8(FP), R1
+	MOVD numbers+16(FP), R2
+	MOVD ahead+40(FP), R3
+	MOVD index+24(FP), R4
+	MOVD values+32(FP), R5
+	MOVD dense+56(FP), R6
+	MOVD aheadStep+48(FP), R11
+	CMP $1, R0
+	BLT skip1
+loop2:
+	MOVWU 0(R1), R7
+	CMP $1, R7
+	BLT skip3
+loop4:
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	MOVWU 4(R1), R8
+	MOVHU 0(R2), R9
+	ADD $2, R2
+	MOVD zStride+80(FP), R19
+	MUL R19, R9
+	LSL $3, R9
+	MOVD z+72(FP), R10
+	ADD R10, R9, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	TBZ $1, R20, skip6
+	FMOVQ 48(R9), F5
+	B moved5
+skip6:
+	FMOVD 48(R9), F5
+moved5:
+	CMP $1, R8
+	BLT skip7
+loop8:
+	MOVWU 0(R4), R10
+	FMOVD 0(R5), F6
+	VDUP V6.D[0], V6.D2
+	MOVD denseStride+64(FP), R19
+	MUL R19, R10
+	ADD R10<<3, R6, R19
+	FMOVQ 0(R19), F1
+	VFMLA V2.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 0(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 16(R19), F1
+	VFMLA V3.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 16(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 32(R19), F1
+	VFMLA V4.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 32(R19)
+	ADD R10<<3, R6, R19
+	FMOVQ 48(R19), F1
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R10<<3, R6, R19
+	FMOVQ F1, 48(R19)
+	ADD $4, R4
+	ADD $8, R5
+	PRFM (R3), PLDL1KEEP
+	ADD R11, R3, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop8
+skip7:
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+skip3:
+	ADD $8, R1
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
 	RET
 
 TEXT ·neonComplex64Axpy(SB), NOSPLIT, $0-32

@@ -32,9 +32,12 @@ func realSet[T scalar.Float]() Set[T] {
 	s.prefetchAt = func(int, *int32, *T) {} // Go has no way to say it
 	s.prefetchRows = func(int, *int32, int, *int64, *int32, *T) {}
 	s.dotWide, s.addWide = dotWide[T], addWide[T]
+	s.gatherPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), false)
+	s.scatterPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), true)
+	s.scatterWidePacked = packedKernels[T, float64](s.vectorBytes/8, true)
 	s.gather, s.scatter = append(s.gather, gatherColumn[T]), append(s.scatter, scatterColumn[T, T])
 	s.scatterWide = append(s.scatterWide, scatterColumn[T, float64])
-	for vectors := 1; vectors <= 4; vectors++ {
+	for vectors := 1; vectors <= mostVectors; vectors++ {
 		s.gather = append(s.gather, panel[T, T]((vectors-1)*s.vectorBytes/scalar.Size[T](), false))
 		s.scatter = append(s.scatter, panel[T, T]((vectors-1)*s.vectorBytes/scalar.Size[T](), true))
 		s.scatterWide = append(s.scatterWide, panel[T, float64]((vectors-1)*s.vectorBytes/8, true))

@@ -33,21 +33,6 @@ const (
 	Lookahead = 6
 )
 
-// PrefetchAt starts to bring x[j] into cache for each j of index, which may be out of range.
-func (s *Set[T]) PrefetchAt(index []int32, x []T) {
-	s.prefetchAt(len(index), first(index, 0), first(x, 0))
-}
-
-// PrefetchRows starts to bring the selected rows of a CSR matrix into cache.
-func (s *Set[T]) PrefetchRows(selected []int32, rowPtr []int64, index []int32, values []T) {
-	s.prefetchRows(len(selected), first(selected, 0), len(rowPtr)-1, first(rowPtr, 1), first(index, 0), first(values, 0))
-}
-
-// Recast returns x's memory as numbers of another type of the same size, for a prefetch.
-func Recast[D scalar.Float, E int32 | int64](x []E) []D {
-	return unsafe.Slice((*D)(unsafe.Pointer(unsafe.SliceData(x))), uintptr(len(x))*unsafe.Sizeof(E(0))/unsafe.Sizeof(D(0)))
-}
-
 // Gather: Z += X·V, for a V of the given width and a compact Z.
 func (s *Set[T]) Gather(x *Rows[T], v []T, vStride, width int, z []T) bool {
 	return eachPanel(s.gather, s.vectorBytes/scalar.Size[T](), x, v, vStride, (x.Cols-1)*vStride+width, z, width)
@@ -77,17 +62,25 @@ func (s *Set[T]) ScatterWide(x *Rows[T], z []float64, width int, sums []float64,
 	return eachPanel(kernels, s.vectorBytes/8, x, sums, stride, x.Cols*stride, z, width)
 }
 
+// mostVectors is how much of a row of Z a sparse kernel holds.
+const mostVectors = 4
+
+// panelAt describes the kernel call for the columns of Z from j on. No vectors means one contiguous column.
+func panelAt(j, width, stride, lanes int) (vectors, lastLanes int) {
+	if width == 1 && stride == 1 {
+		return 0, 1
+	}
+	n := min(mostVectors*lanes, width-j)
+	vectors = (n + lanes - 1) / lanes
+	return vectors, n - (vectors-1)*lanes
+}
+
 // eachPanel runs a list of sparse kernels over the columns of Z, and of the dense operand of the given extent.
 func eachPanel[T, D scalar.Number](kernels []sparseKernel[T, D], lanes int, x *Rows[T], dense []D, stride, extent int, z []D, width int) bool {
 	dense, z = dense[:extent], z[:x.Height*width]
-	for j, step := 0, lanes*(len(kernels)-1); j < width; j += step {
-		n := min(step, width-j)
-		vectors := (n + lanes - 1) / lanes
-		kernel := kernels[vectors]
-		if width == 1 && stride == 1 {
-			kernel = kernels[0]
-		}
-		if !onePanel(kernel, x, dense[j:], stride, z[j:], width, n-(vectors-1)*lanes) {
+	for j := 0; j < width; j += mostVectors * lanes {
+		vectors, lastLanes := panelAt(j, width, stride, lanes)
+		if !onePanel(kernels[vectors], x, dense[j:], stride, z[j:], width, lastLanes) {
 			return false
 		}
 	}

@@ -19,7 +19,8 @@ const (
 	copySignature   = "(m, n int, src *T, srcStride int, dst *T, dstStride int)"
 	gemmSignature   = "(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int, " +
 		"c *T, cStride int, alpha, beta T, readC bool)"
-	sparseArguments = "(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int, "
+	listedArguments = "(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int, "
+	packedArguments = "(n int, groups *Group, numbers *uint16, index *byte, values *T, ahead uintptr, aheadStep int, "
 )
 
 // catalog lists the kernels of one element type.
@@ -50,8 +51,8 @@ func catalog(t asm.Target, e element) []kernel {
 			kernel{field: "dotConj", signature: pairSignature + " T", emit: dot(true)},
 		)
 	}
-	scatterIn := func(lane int) func(int) func(builder) {
-		return func(vectors int) func(builder) { return scatter(lane, vectors) }
+	scatterIn := func(lane int) func(int, rowLoop) func(builder) {
+		return func(vectors int, eachRow rowLoop) func(builder) { return scatter(lane, vectors, eachRow) }
 	}
 	all = append(all,
 		kernel{field: "rotate", signature: "(n int, x, y *T, h11, h12, h21, h22 T)", emit: rotate},
@@ -60,26 +61,31 @@ func catalog(t asm.Target, e element) []kernel {
 			signature: "(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *T)",
 		},
 		kernel{field: "prefetchAt", signature: "(n int, index *int32, x *T)", emit: prefetchAt, narrow: 1},
-		kernel{
-			field: "gather", variants: variants(0, sparseVectors, gather), narrow: 1,
-			signature: sparseArguments + "dense *T, denseStride int, z *T, zStride, lastLanes int) bool",
-		},
-		kernel{
-			field: "scatter", variants: variants(0, sparseVectors, scatterIn(e.lane)), narrow: 1,
-			signature: sparseArguments + "dense *T, denseStride int, z *T, zStride, lastLanes int) bool",
-		},
 	)
+	all = append(all, sparseKernels("gather", "T", gather)...)
+	all = append(all, sparseKernels("scatter", "T", scatterIn(e.lane))...)
 	if e.lane == 4 {
 		all = append(all,
 			kernel{field: "dotWide", signature: pairSignature + " float64", emit: dotWide},
 			kernel{field: "addWide", signature: "(n int, x *T, y *float64)", emit: addWide},
-			kernel{
-				field: "scatterWide", variants: variants(0, sparseVectors, scatterIn(8)), narrow: 1,
-				signature: sparseArguments + "dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool",
-			},
 		)
+		all = append(all, sparseKernels("scatterWide", "float64", scatterIn(8))...)
 	}
 	return all
+}
+
+// sparseKernels lists one product's kernels for borrowed rows and for packed ones, in the order that kernel.Set gives.
+func sparseKernels(field, denseType string, product func(vectors int, eachRow rowLoop) func(builder)) []kernel {
+	operands := "dense *" + denseType + ", denseStride int, z *" + denseType + ", zStride, lastLanes int)"
+	listed := kernel{field: field, signature: listedArguments + operands + " bool", narrow: 1}
+	packed := kernel{field: field + "Packed", signature: packedArguments + operands, narrow: 3}
+	for vectors := range sparseVectors + 1 {
+		listed.variants = append(listed.variants, product(vectors, listedRows))
+		for _, indexBytes := range []int{1, 2, 4} {
+			packed.variants = append(packed.variants, product(vectors, groupedRows(indexBytes)))
+		}
+	}
+	return []kernel{listed, packed}
 }
 
 func variants(from, to int, variant func(int) func(builder)) (all []func(builder)) {

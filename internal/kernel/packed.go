@@ -1,0 +1,77 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+// Group is a number of rows of one length.
+type Group struct{ Rows, Length uint32 }
+
+// Packed is a block of sparse rows that lie in the order of their groups. Its kernels trust all of it.
+type Packed[T scalar.Number] struct {
+	Groups  []Group
+	Numbers []uint16 // of the rows, each less than Height
+	// Index has 1<<IndexShift bytes for each value, and the capacity for IndicesAhead more. Each is less than Cols.
+	Index        []byte
+	IndexShift   int
+	Values       []T
+	Height, Cols int
+	// Next is prefetched, evenly over the product.
+	Next []byte
+}
+
+// IndicesAhead is how many entries early a kernel may read an index.
+const IndicesAhead = 48
+
+// packedKernel is a kernel over Packed whose dense operands are of type D. It prefetches at ahead, and moves that on by
+// aheadStep, for each row and each turn of its inner loop.
+type packedKernel[T, D any] = func(n int, groups *Group, numbers *uint16, index *byte, values *T, ahead uintptr, aheadStep int,
+	dense *D, denseStride int, z *D, zStride, lastLanes int)
+
+// GatherPacked is [Set.Gather] for a packed block.
+func (s *Set[T]) GatherPacked(x *Packed[T], v []T, vStride, width int, z []T) {
+	eachPackedPanel(s.gatherPacked, s.vectorBytes/scalar.Size[T](), x, v[:(x.Cols-1)*vStride+width], vStride, z, width)
+}
+
+// ScatterPacked is [Set.ScatterWide] for a packed block.
+func (s *Set[T]) ScatterPacked(x *Packed[T], z []float64, width int, sums []float64, stride int) {
+	kernels := s.scatterWidePacked
+	if scalar.Size[T]() == 8 {
+		kernels = *(*[]packedKernel[T, float64])(unsafe.Pointer(&s.scatterPacked))
+	}
+	eachPackedPanel(kernels, s.vectorBytes/8, x, sums[:x.Cols*stride], stride, z, width)
+}
+
+func eachPackedPanel[T, D scalar.Number](kernels []packedKernel[T, D], lanes int, x *Packed[T], dense []D, stride int, z []D, width int) {
+	z = z[:x.Height*width]
+	for j := 0; j < width; j += mostVectors * lanes {
+		vectors, lastLanes := panelAt(j, width, stride, lanes)
+		onePackedPanel(kernels[3*vectors+x.IndexShift], x, x.aheadStep(vectors), dense[j:], stride, z[j:], width, lastLanes)
+	}
+}
+
+func (x *Packed[T]) aheadStep(vectors int) int {
+	const cacheLine = 64
+	turns := len(x.Numbers) + len(x.Values)
+	if vectors == 0 {
+		turns = 0
+		for _, g := range x.Groups {
+			turns += int(g.Rows * (1 + g.Length/4))
+		}
+	}
+	return min((len(x.Next)+turns-1)/turns, cacheLine)
+}
+
+// onePackedPanel stays a call, so that the loop around it has a preemption point.
+//
+//go:noinline
+func onePackedPanel[T, D scalar.Number](kernel packedKernel[T, D], x *Packed[T], aheadStep int, dense []D, stride int, z []D, width, lastLanes int) {
+	index, ahead := first(x.Index[:(len(x.Values)+IndicesAhead)<<x.IndexShift], 0), first(x.Next, 0)
+	if len(x.Next) == 0 {
+		ahead = index
+	}
+	kernel(len(x.Groups), first(x.Groups, 0), first(x.Numbers, 0), index, first(x.Values, 0), uintptr(unsafe.Pointer(ahead)), aheadStep,
+		first(dense, 0), stride, first(z, 0), width, lastLanes)
+}
