@@ -7,9 +7,9 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/kernel"
-	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // csrBlocks is a borrowed CSR matrix.
@@ -17,44 +17,45 @@ type csrBlocks[T blas.Float] struct{ list *rowblock.List[T] }
 
 // FromCSR returns an operator that borrows x, and adds six bytes a row. Its values may change between calls, but not
 // during one. Its row pointers and column indices must not change.
-func FromCSR[T blas.Float](ctx context.Context, x *sparse.CSR[T], options ...Option) (*Operator[T], error) {
-	s, err := newSettings(options)
-	if err != nil {
-		return nil, err
-	}
+func FromCSR[T blas.Float](ctx context.Context, x *sparse.CSR[T], options ...Option) (_ *Operator[T], err error) {
+	defer nameError(&err)
 	if x == nil {
-		return nil, fmt.Errorf("mmchain: %w: X is nil", ErrShape)
+		return nil, fmt.Errorf("%w: X is nil", ErrShape)
 	}
 	rows, cols := x.Dims()
 	rowPtr, index, values := x.Raw()
-	list, err := rowblock.New(ctx, cols, rowPtr, index, values, s.maxBlockRows)
-	if err != nil {
-		return nil, err
+	eachRow := func(yield func(sparse.Vector[T], error) bool) {
+		for i := 0; i < rows && yield(x.Row(i), nil); i++ {
+		}
 	}
-	return &Operator[T]{
-		rows: rows, cols: cols, source: csrBlocks[T]{list}, borrowed: regionOf(column(values)),
-		layout: newLayout(list.FirstRows, cols, func(row int) float64 { return rowblock.WorkBefore(rowPtr, row) }),
-	}, nil
+	problem := plan.Problem{X: shapeOf[T](rows, cols, int64(x.NNZ())), Source: plan.CSR}
+	return fromMatrix(ctx, options, problem, eachRow, sparseStride, func(op *Operator[T]) error {
+		list, err := rowblock.New(ctx, cols, rowPtr, index, values, op.settings.maxBlockRows)
+		if err != nil {
+			return err
+		}
+		op.source, op.borrowed = csrBlocks[T]{list}, regionOf(column(values))
+		op.layout = newLayout(list.FirstRows, cols, func(block int) float64 { return rowblock.WorkBefore(rowPtr, list.FirstRows[block]) })
+		return nil
+	})
 }
 
-func (c csrBlocks[T]) multiply(k *kernel.Set[T], block int, v, z blas.Matrix[T], products int) error {
+func (c csrBlocks[T]) multiply(k *kernel.Set[T], at visit[T], v, z blas.Matrix[T]) error {
 	clear(z.Data)
-	return c.verdict(block, c.list.Gather(k, rowblock.Visit{Block: block, Of: products}, v.Data, v.Stride, z.Cols, z.Data))
+	return c.verdict(at.block, c.list.Gather(k, at.first(), v.Data, v.Stride, z.Cols, z.Data))
 }
 
-func (c csrBlocks[T]) accumulate(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64, products int) error {
+func (c csrBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
 	wide, borrowed := widen(k, z.Data)
 	defer scratch.Put(borrowed)
-	return c.verdict(block, c.list.ScatterWide(k, rowblock.Visit{Block: block, Nth: products - 1, Of: products}, wide, z.Cols, sum))
+	return c.verdict(at.block, c.list.ScatterWide(k, at.last(), wide, z.Cols, sum))
 }
 
-func (c csrBlocks[T]) accumulateSquares(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64) error {
+func (c csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
 	wide, borrowed := widen(k, z.Data)
 	defer scratch.Put(borrowed)
-	return c.verdict(block, c.list.ScatterSquares(block, wide, z.Cols, sum))
+	return c.verdict(at.block, c.list.ScatterSquares(at.block, wide, z.Cols, sum))
 }
-
-func (csrBlocks[T]) sumStride(width int) int { return registry.Kernels[float64]().ScatterStride(width) }
 
 func (c csrBlocks[T]) verdict(block int, inRange bool) error {
 	if inRange {

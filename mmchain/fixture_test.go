@@ -101,6 +101,7 @@ func closing[T blas.Float](t testing.TB, op *mmchain.Operator[T]) *mmchain.Opera
 
 func (x fixture[T]) eachLayout(t *testing.T, test func(*testing.T, *mmchain.Operator[T]), options ...mmchain.Option) {
 	t.Run("csr", func(t *testing.T) { test(t, x.csr(t, options...)) })
+	t.Run("packed", func(t *testing.T) { test(t, x.csr(t, append(options, mmchain.Packed())...)) })
 	t.Run("dense", func(t *testing.T) { test(t, x.dense(t, options...)) })
 }
 

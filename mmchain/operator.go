@@ -1,33 +1,30 @@
-// Package mmchain computes matrix chains such as Xᵀ(w ⊙ Xv) in one pass over X.
+// Package mmchain computes matrix chains such as Xᵀ(w ⊙ Xv) in one pass over X, within a limit on memory.
 //
 // An [Operator] sees X as a list of row blocks. For each block it multiplies, rewrites that block's rows of the
 // product, and accumulates while the block is still in cache, so X is read once and never transposed.
 // [Operator.Apply] is that pass, and the other products are special cases of it.
 //
-// Blocks and the order of every sum depend only on the data and the options: a result has the same bits on any number
-// of threads. float32 chains sum across blocks in float64. An absent sparse entry contributes nothing, even against
-// Inf or NaN. A product over an empty dimension is zero.
+// An operator plans and reserves its memory before it allocates. Blocks that do not fit go to disk, and if even that
+// is not enough, the result is an error and not a dead process.
+//
+// Blocks and the order of every sum depend only on the data, its layout and [MaxBlockRows]: a result has the same bits
+// on any number of threads, in memory or from disk. float32 chains sum across blocks in float64. An absent sparse entry
+// contributes nothing, even against Inf or NaN. A product over an empty dimension is zero.
 package mmchain
 
 import (
 	"errors"
+	"iter"
 	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/blockfile"
 	"github.com/ballast/ballast/internal/memory"
-)
-
-// The errors that this package wraps. A call that fails with one of them has written nothing.
-// After any other error, such as a context's, the outputs are unspecified. Either way the operator stays usable.
-var (
-	// ErrShape means that an operand's dimensions do not match X, or do not fit its own slice.
-	ErrShape = errors.New("mismatched dimensions")
-	// ErrOverlap means that an output shares memory with another operand.
-	ErrOverlap = errors.New("operands overlap")
-	// ErrClosed means that Close has been called.
-	ErrClosed = errors.New("operator is closed")
-	// ErrOption means that an option has an impossible value.
-	ErrOption = errors.New("bad option")
+	"github.com/ballast/ballast/internal/packed"
 )
 
 // Operator is a matrix X prepared for chains. It is safe for concurrent use.
@@ -35,36 +32,58 @@ type Operator[T blas.Float] struct {
 	rows, cols int
 	source     source[T]
 	layout     layout
-	borrowed   memory.Region // X's values
+
+	// A borrowed X has these.
+	borrowed     memory.Region // its values
+	borrowedRows iter.Seq2[sparse.Vector[T], error]
+	// A packed one has a store, and one that was opened a file too.
+	store *packed.Store[T]
+	file  *blockfile.File
+
+	planning sync.Mutex // guards account and settings.sizing
+	account  *account
+	settings settings
+	turns    *semaphore.Weighted
+	replans  atomic.Int32
 
 	calls  sync.RWMutex // read-locked by each call
 	closed bool
 	passes sync.Pool // of *pass[T]
-	spare  spareBlocks
+	spare  memory.Spares
 }
 
 // Dims returns the dimensions of X.
 func (op *Operator[T]) Dims() (rows, cols int) { return op.rows, op.cols }
 
-// Close refuses new calls, waits for running ones, and frees the operator's memory. Closing again does nothing.
-// It must not be called from the f of one of the operator's own calls, which it would wait for.
+// Close refuses new calls, waits for those that have begun, frees the operator's memory and files, and then releases its
+// reservation. Closing again does nothing. It must not be called from one of the operator's own callbacks, which it
+// would wait for.
 func (op *Operator[T]) Close() error {
 	op.calls.Lock()
 	defer op.calls.Unlock()
-	op.closed, op.source = true, nil
-	return op.spare.free()
+	err := op.spare.Free()
+	if op.store != nil {
+		err = errors.Join(err, op.store.Close())
+	}
+	op.closed, op.source, op.borrowedRows, op.store = true, nil, nil, nil
+	op.account.reservation.Release()
+	return err
 }
 
-// enter admits a call, which must then call leave. It never waits: only Close takes the write lock.
-func (op *Operator[T]) enter() bool {
-	if !op.calls.TryRLock() {
-		return false
+// construct runs build, and closes the operator if that fails or panics.
+func (op *Operator[T]) construct(build func() error) (built *Operator[T], err error) {
+	defer func() {
+		if built == nil {
+			_ = op.Close() // the first fault is the one to report
+		}
+	}()
+	if err := build(); err != nil {
+		return nil, err
 	}
-	if op.closed {
-		op.leave()
-		return false
+	if err := op.settle(); err != nil {
+		return nil, err
 	}
-	return true
+	op.turns = newTurns(op.account.problem.Calls)
+	op.account.releaseWhenLost()
+	return op, nil
 }
-
-func (op *Operator[T]) leave() { op.calls.RUnlock() }

@@ -1,26 +1,117 @@
 package mmchain
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/ballast/ballast/mmchain/budget"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // Option changes how an operator is built.
 type Option func(*settings)
 
-type settings struct{ maxBlockRows int }
+type settings struct {
+	sizing
+	construction
+	progress func(Status)
+	err      error
+}
 
-// MaxBlockRows caps the rows in a block, and so in the z of one call to Apply's f. By default a block is what fits in
-// a core's cache. The cap changes the order of the sums, and so may change a result's last bits.
-func MaxBlockRows(n int) Option { return func(s *settings) { s.maxBlockRows = n } }
+// sizing is what Replan can change. Here and in construction, a zero count means that none was given.
+type sizing struct {
+	memoryLimit                 int64
+	rightColumns                int
+	bytesPerRow, bytesPerColumn int64
+}
 
-func newSettings(options []Option) (settings, error) {
-	s := settings{maxBlockRows: math.MaxInt}
+type construction struct {
+	maxBlockRows, calls int
+	cols                int
+	hasCols, packed     bool
+	budget              *budget.Budget
+	spillDir            string
+}
+
+func defaultSettings() settings {
+	return settings{sizing: sizing{memoryLimit: plan.Unlimited}, construction: construction{maxBlockRows: math.MaxInt}}
+}
+
+func (s settings) with(options []Option) (settings, error) {
 	for _, option := range options {
 		option(&s)
 	}
-	if s.maxBlockRows < 1 {
-		return s, fmt.Errorf("mmchain: %w: MaxBlockRows(%d) is less than 1", ErrOption, s.maxBlockRows)
-	}
-	return s, nil
+	return s, s.err
 }
+
+func atLeast[N int | int64](s *settings, option string, n, least N) N {
+	if n < least {
+		s.err = cmp.Or(s.err, fmt.Errorf("%w: %s(%d) is less than %d", ErrOption, option, n, least))
+	}
+	return n
+}
+
+// checkColumns is for an X whose columns are known.
+func (s *settings) checkColumns(cols int) error {
+	if s.hasCols && s.cols != cols {
+		return fmt.Errorf("%w: Columns(%d), but X has %d", ErrOption, s.cols, cols)
+	}
+	return nil
+}
+
+// MaxBlockRows caps the rows in a block, and so in the z of one call to Apply's f. By default a block is what fits in
+// a core's cache. The cap changes the order of the sums, and so may change a result's last bits.
+func MaxBlockRows(n int) Option {
+	return func(s *settings) { s.maxBlockRows = atLeast(s, "MaxBlockRows", n, 1) }
+}
+
+// Packed makes [FromCSR] and [FromDense] copy X into the blocks that [FromRows] makes. Sparse ones are smaller and
+// faster than a CSR. The operator keeps no reference to X, but its plan counts both copies.
+func Packed() Option { return func(s *settings) { s.packed = true } }
+
+// Columns gives X's number of columns to [FromRows], which otherwise takes one more than the greatest index.
+// The other constructors only check it.
+func Columns(n int) Option {
+	return func(s *settings) { s.cols, s.hasCols = atLeast(s, "Columns", n, 0), true }
+}
+
+// MemoryLimit bounds the peak of the operator's plan, which includes an X that it was given and [CallerMemory].
+// Packed blocks that do not fit go to disk. If the rest does not fit, the error is a [*plan.NoFitError].
+func MemoryLimit(bytes int64) Option {
+	return func(s *settings) { s.memoryLimit = atLeast(s, "MemoryLimit", bytes, 0) }
+}
+
+// Budget makes the operator reserve its plan's memory from b until Close, all but an X that it was given.
+// The constructor waits for the least that it can work in, takes more where that is free, and spills the rest.
+//
+// Without it, an operator never waits. It may take 16 MiB, and three quarters of the headroom of [budget.Default].
+func Budget(b *budget.Budget) Option { return func(s *settings) { s.budget = b } }
+
+// CallerMemory makes the plan leave room for what the caller keeps for each row and each column of X, such as 8 bytes
+// a row for a float64 w. A plan always counts each call's v and dst.
+func CallerMemory(bytesPerRow, bytesPerColumn int64) Option {
+	return func(s *settings) {
+		s.bytesPerRow, s.bytesPerColumn = atLeast(s, "CallerMemory", bytesPerRow, 0), atLeast(s, "CallerMemory", bytesPerColumn, 0)
+	}
+}
+
+// MaxRightColumns plans for a V or U of up to n columns, and makes a wider one an error.
+// By default the plan is for one column, and grows for a wider call if the memory is free.
+func MaxRightColumns(n int) Option {
+	return func(s *settings) { s.rightColumns = atLeast(s, "MaxRightColumns", n, 1) }
+}
+
+// MaxCalls plans for n calls at once. Further callers wait, until their turn or the end of their context.
+// By default the plan is for one call, and grows for others if the memory is free, up to the thread count or to four.
+func MaxCalls(n int) Option { return func(s *settings) { s.calls = atLeast(s, "MaxCalls", n, 1) } }
+
+// SpillDir is the directory for blocks that do not fit in memory. The default is [os.TempDir], or /var/tmp if that is
+// tmpfs. Spilling to tmpfs is an error, [ErrSpillInMemory]. The file has no name, and vanishes with the operator or
+// the process.
+func SpillDir(path string) Option { return func(s *settings) { s.spillDir = path } }
+
+// Progress has report told how far each construction, pass and save has come: after most blocks, and always when it
+// completes. The reports of one such call are in order and never overlap, but may come from any goroutine.
+// report holds up the work, so it should be quick.
+func Progress(report func(Status)) Option { return func(s *settings) { s.progress = report } }

@@ -7,34 +7,12 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
 )
-
-// rewrite is what a pass does with z and the request's perRow. The named products have no f, which would be allocated.
-type rewrite int
-
-const (
-	keepRows     rewrite = iota
-	weighRows            // z ⊙= perRow
-	subtractRows         // z −= perRow
-	storeRows            // z is perRow, which receives X·v
-	loadRows             // z is perRow, in place of X·v
-	squareX              // z is a copy of v's rows, in place of X·v, and multiplies X∘X
-)
-
-var perRowNames = [...]string{weighRows: "w", subtractRows: "y", storeRows: "", loadRows: "u", squareX: ""}
-
-// request is one call's operands, already checked for shape.
-type request[T blas.Float] struct {
-	rewrite rewrite
-	dst, v  blas.Matrix[T]
-	perRow  []T
-	sums    []float64
-	f       func(firstRow int, z blas.Matrix[T], sums []float64) error
-}
 
 // pass is a request in progress. It lives on the heap, with all that it points to, so that helpers can share it.
 type pass[T blas.Float] struct {
@@ -45,6 +23,7 @@ type pass[T blas.Float] struct {
 	partitions []int
 	multiplies bool
 	totals     totals
+	meter      meter
 	failure    atomic.Pointer[error]
 }
 
@@ -56,9 +35,10 @@ func (op *Operator[T]) run(ctx context.Context, r *request[T]) error {
 	if err := op.checkOverlap(r); err != nil {
 		return err
 	}
-	if err := ctx.Err(); err != nil {
+	if err := op.takeTurn(ctx); err != nil {
 		return err
 	}
+	defer op.turns.Release(1)
 	p, _ := op.passes.Get().(*pass[T])
 	if p == nil {
 		p = new(pass[T])
@@ -70,6 +50,7 @@ func (op *Operator[T]) run(ctx context.Context, r *request[T]) error {
 	}()
 	p.request, p.op, p.k = *r, op, registry.Kernels[T]()
 	p.multiplies = r.rewrite != loadRows && r.rewrite != squareX && r.v.Cols > 0
+	p.meter.report, p.meter.stage, p.meter.total = op.settings.progress, Passing, op.rows
 	if ctx.Done() != nil {
 		p.ctx = ctx
 	}
@@ -79,17 +60,22 @@ func (op *Operator[T]) run(ctx context.Context, r *request[T]) error {
 func (p *pass[T]) run() error {
 	layout, stride := &p.op.layout, 0
 	if !isEmpty(p.dst) {
-		stride = p.op.source.sumStride(p.dst.Cols)
+		stride = p.op.account.sumStride(p.dst.Cols)
 	}
 	if p.partitions = layout.summing; stride == 0 && len(p.sums) == 0 {
 		p.partitions = layout.free
 	}
 	plan := pool.Plan
-	if p.f != nil || p.ctx != nil {
+	if p.f != nil || p.ctx != nil || p.meter.report != nil {
 		plan = pool.PlanIsolated
 	}
 	count, team := len(p.partitions)-1, plan(layout.work*rowblock.NanosPerWork*(0.75+0.25*float64(p.v.Cols)))
-	if err := p.totals.reserve(&p.op.spare, p.dst.Rows, stride, len(p.sums), count, team.Helpers+1); err != nil {
+	threads, err := p.op.planFor(p.v.Cols, len(p.sums), team.Helpers+1)
+	if err != nil {
+		return err
+	}
+	team.Helpers = threads - 1
+	if err := p.totals.reserve(&p.op.spare, p.dst.Rows, stride, len(p.sums), count, threads); err != nil {
 		return fmt.Errorf("mmchain: %w", err)
 	}
 	for done := 0; done < count; {
@@ -103,6 +89,7 @@ func (p *pass[T]) run() error {
 		done += size
 	}
 	p.store(stride)
+	p.meter.finish(p.op.rows)
 	return nil
 }
 
@@ -137,14 +124,17 @@ func (w *wave[T]) Do(piece int) {
 	clear(sums)
 	z, blockSums := scratch.Get[T](w.op.layout.maxBlockRows*w.v.Cols), scratch.Get[float64](len(sums))
 	partition := w.partitions[w.firstPartition+piece:]
+	reader := w.op.store.Reader()
+	defer reader.Close()
 	for block := partition[0]; block < partition[1] && w.failure.Load() == nil; block++ {
 		clear(blockSums)
-		if err := w.block(block, z, product, blockSums[:len(sums):len(sums)]); err != nil {
+		if err := w.block(&reader, block, z, product, blockSums[:len(sums):len(sums)]); err != nil {
 			w.fail(err)
 		}
 		for i, term := range blockSums {
 			sums[i] += term
 		}
+		w.meter.advance(w.op.layout.blocks[block+1] - w.op.layout.blocks[block])
 	}
 	scratch.Put(z)
 	scratch.Put(blockSums)
@@ -152,7 +142,7 @@ func (w *wave[T]) Do(piece int) {
 
 func (p *pass[T]) fail(err error) { p.failure.CompareAndSwap(nil, new(err)) }
 
-func (p *pass[T]) block(block int, buffer []T, product, sums []float64) error {
+func (p *pass[T]) block(reader *packed.Reader[T], block int, buffer []T, product, sums []float64) (err error) {
 	if p.ctx != nil {
 		if err := p.ctx.Err(); err != nil {
 			return err
@@ -164,12 +154,17 @@ func (p *pass[T]) block(block int, buffer []T, product, sums []float64) error {
 	}
 	size := (end - first) * p.v.Cols
 	z := blas.Matrix[T]{Rows: end - first, Cols: p.v.Cols, Data: buffer[:size:size], Stride: p.v.Cols}
-	products := 1
+	at := visit[T]{block: block, products: 1}
 	if p.multiplies && len(product) > 0 {
-		products = 2
+		at.products = 2
+	}
+	if p.op.store != nil {
+		if at.packed, err = reader.Block(block); err != nil {
+			return fmt.Errorf("mmchain: %w", err)
+		}
 	}
 	if p.multiplies {
-		if err := p.op.source.multiply(p.k, block, p.v, z, products); err != nil {
+		if err := p.op.source.multiply(p.k, at, p.v, z); err != nil {
 			return err
 		}
 	}
@@ -182,7 +177,7 @@ func (p *pass[T]) block(block int, buffer []T, product, sums []float64) error {
 		p.k.Axpy(-1, p.perRow[first:end], z.Data)
 	case p.rewrite == squareX && len(product) > 0:
 		copyRows(z, p.v, first)
-		return p.op.source.accumulateSquares(p.k, block, z, product)
+		return p.op.source.accumulateSquares(p.k, at, z, product)
 	case p.f != nil:
 		if err := p.f(first, z, sums); err != nil {
 			return err
@@ -191,7 +186,7 @@ func (p *pass[T]) block(block int, buffer []T, product, sums []float64) error {
 	if len(product) == 0 {
 		return nil
 	}
-	return p.op.source.accumulate(p.k, block, z, product, products)
+	return p.op.source.accumulate(p.k, at, z, product)
 }
 
 // copyRows fills the compact z with the rows of u from first on.

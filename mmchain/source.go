@@ -4,21 +4,37 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/packed"
+	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
 )
 
-// source holds the blocks of X. z has the block's rows, and is compact. products is how many of multiply and
-// accumulate the pass runs on each block.
+// source multiplies the blocks of X. z has the block's rows, and is compact.
 type source[T blas.Float] interface {
 	// multiply sets z = X·V for one block.
-	multiply(k *kernel.Set[T], block int, v, z blas.Matrix[T], products int) error
+	multiply(k *kernel.Set[T], at visit[T], v, z blas.Matrix[T]) error
 	// accumulate adds Xᵀ·z for one block to sum.
-	accumulate(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64, products int) error
+	accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error
 	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum.
-	accumulateSquares(k *kernel.Set[T], block int, z blas.Matrix[T], sum []float64) error
-	// sumStride returns the row stride of accumulate's sum, for a z of the given width.
-	sumStride(width int) int
+	accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error
 }
+
+// visit is a pass's time with one block.
+type visit[T blas.Float] struct {
+	block    int
+	products int             // how many of multiply and accumulate it runs
+	packed   packed.Block[T] // if the operator has a store
+}
+
+func (at *visit[T]) first() rowblock.Visit { return rowblock.Visit{Block: at.block, Of: at.products} }
+
+func (at *visit[T]) last() rowblock.Visit {
+	return rowblock.Visit{Block: at.block, Nth: at.products - 1, Of: at.products}
+}
+
+// sparseStride returns the row stride of a sparse source's sum, for a z of the given width.
+func sparseStride(width int) int { return registry.Kernels[float64]().ScatterStride(width) }
 
 // widen returns z in float64, and the scratch memory, if any, that the caller must give back.
 func widen[T blas.Float](k *kernel.Set[T], z []T) (wide, borrowed []float64) {

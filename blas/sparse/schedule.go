@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/ballast/ballast/internal/rowblock"
+	"github.com/ballast/ballast/internal/footprint"
 )
 
 const (
@@ -61,7 +61,7 @@ func (m *CSR[T]) blockColumns() []span {
 }
 
 func newSchedule(columns []span, workPerColumn float64) *schedule {
-	layered := cutParts(columns, int(min(rowblock.MostAccumulators(workPerColumn), maxPieces)))
+	layered := cutParts(columns, int(min(footprint.MostAccumulators(workPerColumn), maxPieces)))
 	parts := cutParts(columns, max(fewParts, len(columns)/blocksInPart))
 	var phases [][]part
 	for _, p := range parts {

@@ -3,6 +3,7 @@ package rowblock
 import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 )
 
@@ -54,15 +55,21 @@ func (l *List[T]) ScatterWide(k *kernel.Set[T], at Visit, z []float64, width int
 	})
 }
 
-// ScatterSquares is ScatterWide for X∘X. The squares of float32s are exact.
+// Squares returns those of the values, in scratch memory that the caller must give back. A float32's is exact.
+func Squares[T scalar.Float](values []T) []float64 {
+	squares := scratch.Get[float64](len(values))
+	for e, value := range values {
+		squares[e] = float64(value) * float64(value)
+	}
+	return squares
+}
+
+// ScatterSquares is ScatterWide for X∘X.
 func (l *List[T]) ScatterSquares(block int, z []float64, width int, sum []float64) bool {
 	k := registry.Kernels[float64]()
 	return l.each(Once(block), func(x kernel.Rows[T]) bool {
-		squares := scratch.Get[float64](len(x.Values))
+		squares := Squares(x.Values)
 		defer scratch.Put(squares)
-		for e, value := range x.Values {
-			squares[e] = float64(value) * float64(value)
-		}
 		return k.Scatter(&kernel.Rows[float64]{List: x.List, Index: x.Index, Values: squares, Height: x.Height, Cols: x.Cols}, z, width, sum)
 	})
 }

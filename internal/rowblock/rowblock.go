@@ -9,6 +9,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 )
@@ -18,23 +19,13 @@ const (
 	// NanosPerWork is about the time that two products with a vector spend on one entry.
 	NanosPerWork = 0.8
 
-	rowWork      = 2        // what a row costs beyond its entries
-	blockWork    = 10 << 10 // two blocks, the current and the prefetched, stay in the second-level cache
 	longRowStep  = 16 << 10 // entries of one row in one kernel call
 	sortedLength = 64       // longer rows are not grouped: their ends are rare enough to mispredict
 )
 
 // WorkBefore returns the work in all rows before a given one.
-func WorkBefore(rowPtr []int64, row int) float64 { return float64(rowPtr[row]) + rowWork*float64(row) }
-
-// MostAccumulators returns how many copies of Xᵀ·z are worth their cost, which is a pass to clear each and one to add it.
-// That may be less than one.
-func MostAccumulators(workPerColumn float64) float64 {
-	const (
-		workForEach = 16
-		workForTwo  = 2 // a second copy is worth that cost sooner, for a second core
-	)
-	return max(workPerColumn/workForEach, min(2, workPerColumn/workForTwo))
+func WorkBefore(rowPtr []int64, row int) float64 {
+	return footprint.SparseWork(int64(row), rowPtr[row])
 }
 
 // List is the blocks of a matrix X. It adds six bytes a row.
@@ -63,8 +54,8 @@ func New[T scalar.Float](ctx context.Context, cols int, rowPtr []int64, index []
 	rows := len(rowPtr) - 1
 	l := &List[T]{FirstRows: []int{0}, cols: cols, index: index, values: values, rows: make([]kernel.Row, rows, rows+kernel.Lookahead)}
 	for row := 0; row < rows && ctx.Err() == nil; {
-		height := max(1, sort.Search(min(rows-row, blockWork/rowWork, maxHeight), func(i int) bool {
-			return WorkBefore(rowPtr, row+i+1)-WorkBefore(rowPtr, row) > blockWork
+		height := max(1, sort.Search(min(rows-row, footprint.MostSparseRows, maxHeight), func(i int) bool {
+			return WorkBefore(rowPtr, row+i+1)-WorkBefore(rowPtr, row) > footprint.BlockWork
 		}))
 		pointers := rowPtr[row : row+height+1]
 		l.blocks = append(l.blocks, block{int(pointers[0]), listByLength(pointers, l.rows[row:]), patternOf(pointers, index)})

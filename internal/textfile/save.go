@@ -3,14 +3,12 @@ package textfile
 import (
 	"bufio"
 	"compress/gzip"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
-	"os"
-	"path/filepath"
+
+	"github.com/ballast/ballast/internal/diskfile"
 )
 
 // WriteLines writes each line, which has its own line end, and stops at the first error.
@@ -29,9 +27,9 @@ func WriteLines(w io.Writer, lines iter.Seq[[]byte]) error {
 func Save(path string, write func(io.Writer) error) (err error) {
 	switch extension := compression(path); extension {
 	case "":
-		err = replace(path, write)
+		err = diskfile.Replace(path, write)
 	case ".gz":
-		err = replace(path, func(w io.Writer) error {
+		err = diskfile.Replace(path, func(w io.Writer) error {
 			compressed := gzip.NewWriter(w)
 			if err := write(compressed); err != nil {
 				return err
@@ -45,45 +43,4 @@ func Save(path string, write func(io.Writer) error) (err error) {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
-}
-
-// replace writes a temporary file beside path, and renames it.
-func replace(path string, write func(io.Writer) error) (err error) {
-	mode := fs.FileMode(0o666)
-	earlier, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return err
-	case !earlier.Mode().IsRegular():
-		return errors.New("not a regular file")
-	default:
-		mode = earlier.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-	}
-	dir, _ := filepath.Split(path)
-	file, err := os.OpenFile(dir+".ballast-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if err != nil {
-			_ = file.Close()
-			_ = os.Remove(file.Name())
-		}
-	}()
-	if earlier != nil { // the umask may have narrowed the mode
-		if err := file.Chmod(mode); err != nil {
-			return err
-		}
-	}
-	if err := write(file); err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -1,0 +1,61 @@
+// Package diskfile creates files that are whole or absent, and files that vanish.
+package diskfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Replace writes a temporary file beside path, syncs it, and renames it. On failure it leaves path as it was.
+// A file that is replaced keeps its permissions and the symbolic links to it.
+func Replace(path string, write func(io.Writer) error) (err error) {
+	mode := fs.FileMode(0o666)
+	earlier, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return err
+	case !earlier.Mode().IsRegular():
+		return errors.New("not a regular file")
+	default:
+		mode = earlier.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	dir, _ := filepath.Split(path)
+	file, err := os.OpenFile(dir+".ballast-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = file.Close()
+			_ = os.Remove(file.Name())
+		}
+	}()
+	if earlier != nil { // the umask may have narrowed the mode
+		if err := file.Chmod(mode); err != nil {
+			return err
+		}
+	}
+	if err := write(file); err != nil {
+		return err
+	}
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), path); err != nil {
+		return err
+	}
+	// Syncing the directory makes the rename last. Not every system can, and either file is whole without it.
+	if folder, err := os.Open(dir + "."); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+	return nil
+}

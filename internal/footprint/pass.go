@@ -1,0 +1,74 @@
+package footprint
+
+import "math/bits"
+
+// MostPartitions bounds the runs of blocks that a pass is cut into.
+const MostPartitions = 256
+
+// MostAccumulators returns how many copies of Xᵀ·z are worth their cost, which is a pass to clear each and one to add it.
+// That may be less than one.
+func MostAccumulators(workPerColumn float64) float64 {
+	const (
+		workForEach = 16
+		workForTwo  = 2 // a second copy is worth that cost sooner, for a second core
+	)
+	return max(workPerColumn/workForEach, min(2, workPerColumn/workForTwo))
+}
+
+// Partitions returns the greatest power of two that is at most both numbers and MostPartitions, or one.
+func Partitions(most float64, blocks int64) int64 {
+	return 1 << (bits.Len(uint(max(1, min(most, MostPartitions, float64(blocks))))) - 1)
+}
+
+// SummingPartitions returns the partitions of a pass that needs an accumulator for each.
+func SummingPartitions(work float64, cols, blocks int64) int64 {
+	return Partitions(MostAccumulators(work/float64(max(cols, 1))), blocks)
+}
+
+// Sizes in float64s.
+const (
+	slotAlignment = 16      // a pair of cache lines, so that threads share none
+	liveTotals    = 1 << 19 // past this, a pass keeps only a slot for each thread
+	HeapTotals    = 1 << 17 // past this, its slots are off the heap
+	WidestVector  = 8
+)
+
+// SlotLength returns the float64s in one partition's accumulator and sums.
+func SlotLength(cols, stride, sums int64) int64 {
+	return RoundUp(Sum(Product(cols, stride), sums), slotAlignment)
+}
+
+// Slots returns how many partitions are live at once.
+func Slots(slotLength, partitions, threads int64) int64 {
+	return max(1, min(partitions, max(Sum(threads, 1), liveTotals/max(slotLength, 1))))
+}
+
+// Accumulators bounds the bytes in the slots of one pass, with that length or any less.
+func Accumulators(slotLength, partitions, threads int64) int64 {
+	n := min(Product(partitions, slotLength), max(Product(Sum(threads, 1), slotLength), liveTotals))
+	return Sum(Product(8, n), 8*min(n, HeapTotals))
+}
+
+// DenseStep is the most elements of a dense block's accumulator or v that are copied at a time.
+const DenseStep = 16 << 10
+
+// ThreadScratch bounds one thread's heap: its z, that in float64, its sums, and the copies that its kernels make.
+func ThreadScratch(blockRows, width, sums, elementBytes int64) int64 {
+	const stack, copies, packing = 64 << 10, 3 * 8 * DenseStep, 3 << 19
+	bytes := Sum(stack, copies, pooled(Product(blockRows, width, elementBytes)), pooled(Product(sums, 8)))
+	if elementBytes < 8 {
+		bytes = Sum(bytes, pooled(Product(blockRows, width, 8)))
+	}
+	if width > 1 {
+		bytes = Sum(bytes, packing)
+	}
+	return bytes
+}
+
+// pooled returns what package scratch takes for so many bytes.
+func pooled(bytes int64) int64 {
+	if bytes > 1<<62 {
+		return Saturated
+	}
+	return 1 << bits.Len64(uint64(max(bytes, 1)-1))
+}

@@ -1,0 +1,94 @@
+package packed
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"github.com/ballast/ballast/internal/blockfile"
+	"github.com/ballast/ballast/internal/diskfile"
+	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+// readAheadBytes is how far the system is asked to stay ahead of each reader.
+const readAheadBytes = 8 << 20
+
+var errChecksum = errors.New("its checksum is wrong")
+
+// Reader is one thread's way through consecutive blocks. It reads each into a buffer that stays in its own cache, while
+// the system fetches the blocks to come from the disk.
+type Reader[T scalar.Float] struct {
+	store  *Store[T]
+	buffer *memory.Block
+	// The blocks before asked have been asked for, and ahead is the size of those not yet read.
+	asked int
+	ahead int64
+}
+
+// Reader returns a reader, which must be closed.
+func (s *Store[T]) Reader() Reader[T] { return Reader[T]{store: s} }
+
+// Close gives back the buffer.
+func (r *Reader[T]) Close() {
+	if r.buffer != nil {
+		r.store.buffers.Put(r.buffer)
+	}
+}
+
+// Bytes returns a block, which is valid until the next call.
+func (r *Reader[T]) Bytes(block int) (bytes []byte, err error) {
+	s := r.store
+	if block < len(s.resident.blocks) {
+		return s.resident.blocks[block], nil
+	}
+	if r.buffer == nil {
+		if r.buffer, err = s.buffers.Take(int(s.MostBytes) + Slack); err != nil {
+			return nil, err
+		}
+	}
+	r.readAhead(block)
+	bytes = r.buffer.Bytes[:s.extents[block].size]
+	return bytes, s.read(block, bytes)
+}
+
+// Block is Bytes for the products.
+func (r *Reader[T]) Block(block int) (Block[T], error) {
+	bytes, err := r.Bytes(block)
+	if err != nil {
+		return Block[T]{}, err
+	}
+	b := view[T](bytes)
+	if b.has(allOnes) {
+		b.ones = r.store.ones()
+	}
+	if resident := r.store.resident.blocks; block+1 < len(resident) {
+		b.next = resident[block+1]
+	}
+	return b, nil
+}
+
+func (r *Reader[T]) readAhead(block int) {
+	extents := r.store.extents
+	for r.asked = max(r.asked, block); r.asked < len(extents) && r.ahead < readAheadBytes; r.asked++ {
+		diskfile.ReadAhead(r.store.file, extents[r.asked].offset, extents[r.asked].size)
+		r.ahead += extents[r.asked].size
+	}
+	r.ahead -= extents[block].size
+}
+
+func (s *Store[T]) read(block int, bytes []byte) error {
+	first, end := s.FirstRows[block], s.FirstRows[block+1]
+	err := blockfile.ReadAt(s.file, bytes, s.extents[block].offset)
+	if err == nil {
+		damage := errChecksum
+		if crc32.ChecksumIEEE(bytes) == s.extents[block].checksum {
+			damage = verify[T](bytes, int64(end-first), s.EntriesBefore[block+1]-s.EntriesBefore[block], int64(s.Cols))
+		}
+		if damage == nil {
+			return nil
+		}
+		err = fmt.Errorf("%w: %w", blockfile.ErrCorrupt, damage)
+	}
+	return fmt.Errorf("%s: the block of rows %d to %d: %w", s.fileName, first, end-1, err)
+}

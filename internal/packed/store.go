@@ -1,0 +1,176 @@
+package packed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/ballast/ballast/internal/blockfile"
+	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+// Store is the blocks of a matrix. The first so many are in memory, and the others in a file.
+// Readers may run concurrently with each other, but with nothing else.
+type Store[T scalar.Float] struct {
+	// These have an element for each block, and one more for the whole matrix.
+	FirstRows     []int
+	EntriesBefore []int64
+	Cols          int
+	// The most that any block has.
+	MostEntries, MostBytes int64
+
+	extents  []extent
+	resident arena
+	file     *os.File
+	fileName string // for errors
+	fileEnd  int64
+	create   func() (*os.File, error)
+	buffers  memory.Spares
+	ones     func() []T
+}
+
+// extent is a block's place in the file. It has only a size until the block is written.
+type extent struct {
+	offset, size int64
+	checksum     uint32
+	written      bool
+}
+
+// NewStore returns a matrix of no rows, which calls create if it comes to need a file.
+func NewStore[T scalar.Float](create func() (*os.File, error)) *Store[T] {
+	s := &Store[T]{FirstRows: []int{0}, EntriesBefore: []int64{0}, create: create, fileName: "the spill file"}
+	s.ones = sync.OnceValue(func() []T { return slices.Repeat([]T{1}, int(min(s.MostEntries, mostFullOnes))) })
+	return s
+}
+
+// StoreOver returns a matrix of no rows, whose blocks are in file, which it will close. [Store.Note] lists them.
+func StoreOver[T scalar.Float](file *os.File) *Store[T] {
+	s := NewStore[T](nil)
+	s.file, s.fileName = file, file.Name()
+	return s
+}
+
+// Note adds a block that is in the file already.
+func (s *Store[T]) Note(offset int64, r blockfile.Record) error {
+	if r.Rows > MostHeight {
+		return fmt.Errorf("%w: a block has %d rows", blockfile.ErrCorrupt, r.Rows)
+	}
+	return s.list(extent{offset, int64(r.Bytes), r.Checksum, true}, r.Rows, r.Entries)
+}
+
+func (s *Store[T]) list(e extent, rows, entries uint32) error {
+	n := len(s.extents)
+	if int64(rows) > int64(math.MaxInt-s.FirstRows[n]) || e.size > math.MaxInt-Slack {
+		return errors.New("the matrix is too large for this machine's int")
+	}
+	s.FirstRows, s.EntriesBefore = append(s.FirstRows, s.FirstRows[n]+int(rows)), append(s.EntriesBefore, s.EntriesBefore[n]+int64(entries))
+	s.extents, s.MostEntries, s.MostBytes = append(s.extents, e), max(s.MostEntries, int64(entries)), max(s.MostBytes, e.size)
+	return nil
+}
+
+// Blocks returns their number.
+func (s *Store[T]) Blocks() int { return len(s.extents) }
+
+// ResidentBytes returns the size of the blocks in memory.
+func (s *Store[T]) ResidentBytes() int64 { return s.resident.bytes }
+
+// NextToLoad returns the first block that is not in memory, and its size, which is zero if there is none.
+func (s *Store[T]) NextToLoad() (block int, size int64) {
+	if block = len(s.resident.blocks); block < len(s.extents) {
+		size = s.extents[block].size
+	}
+	return block, size
+}
+
+// Append adds a block. It can be resident only if all those before it are.
+func (s *Store[T]) Append(d *Draft[T], resident bool) error {
+	if err := s.list(extent{size: d.Bytes()}, d.Height, d.Entries); err != nil {
+		return err
+	}
+	s.Cols = max(s.Cols, int(d.Cols))
+	size := int(d.Bytes())
+	if resident {
+		bytes, err := s.resident.push(size)
+		if err == nil {
+			d.Encode(bytes)
+		}
+		return err
+	}
+	buffer, err := s.buffers.Take(size + Slack)
+	if err != nil {
+		return err
+	}
+	defer s.buffers.Put(buffer)
+	d.Encode(buffer.Bytes[:size])
+	return s.write(&s.extents[len(s.extents)-1], buffer.Bytes[:size])
+}
+
+func (s *Store[T]) write(e *extent, bytes []byte) (err error) {
+	if s.file == nil {
+		if s.file, err = s.create(); err != nil {
+			return err
+		}
+	}
+	if _, err := s.file.WriteAt(bytes, s.fileEnd); err != nil {
+		return fmt.Errorf("spilling to disk: %w", err)
+	}
+	*e = extent{s.fileEnd, e.size, crc32.ChecksumIEEE(bytes), true}
+	s.fileEnd += e.size
+	return nil
+}
+
+// Load brings the block of NextToLoad into memory.
+func (s *Store[T]) Load() error {
+	block := len(s.resident.blocks)
+	bytes, err := s.resident.push(int(s.extents[block].size))
+	if err != nil {
+		return err
+	}
+	if err := s.read(block, bytes); err != nil {
+		return errors.Join(err, s.resident.truncate(block))
+	}
+	return nil
+}
+
+// Evict moves the last blocks to the file, until at most keep bytes are in memory.
+func (s *Store[T]) Evict(ctx context.Context, keep int64) error {
+	if s.resident.bytes <= keep {
+		return nil
+	}
+	kept := len(s.resident.blocks)
+	for left := s.resident.bytes; kept > 0 && left > keep; left -= s.extents[kept].size {
+		kept--
+	}
+	for i, bytes := range s.resident.blocks[kept:] {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if e := &s.extents[kept+i]; !e.written {
+			if err := s.write(e, bytes); err != nil {
+				return err
+			}
+		}
+	}
+	return s.resident.truncate(kept)
+}
+
+// Trim gives back the memory that holds no block.
+func (s *Store[T]) Trim() error {
+	s.resident.trim()
+	return s.buffers.Free()
+}
+
+// Close frees the blocks and closes the file.
+func (s *Store[T]) Close() error {
+	err := errors.Join(s.resident.truncate(0), s.buffers.Free())
+	if s.file != nil {
+		err = errors.Join(err, s.file.Close())
+	}
+	return err
+}

@@ -1,0 +1,195 @@
+package mmchain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/pool"
+	"github.com/ballast/ballast/mmchain/budget"
+	"github.com/ballast/ballast/mmchain/plan"
+)
+
+// Without a Budget, an operator's first bytes are not reserved, so that small ones work however full the heap is.
+const unreservedBytes = 16 << 20
+
+// account keeps an operator's plan within its limits, and its reservation as large as its plan.
+// It does only the arithmetic: its owner moves the blocks to match.
+type account struct {
+	problem     plan.Problem // with no limits of its own
+	sumStride   func(width int) int
+	limit       int64 // on the peak
+	share       int64 // on the peak without the caller's X
+	unreserved  int64
+	budget      *budget.Budget
+	waits       bool
+	reservation *budget.Reservation
+}
+
+// newAccount takes X's shape, source and census from problem.
+func newAccount(s *settings, problem plan.Problem, sumStride func(int) int) *account {
+	a := &account{problem: problem, sumStride: sumStride, budget: s.budget, waits: true, share: plan.Unlimited}
+	if a.budget == nil {
+		a.budget, a.waits, a.unreserved = budget.Default(), false, unreservedBytes
+		a.share = unreservedBytes + a.budget.Headroom()/4*3
+	}
+	a.problem.Calls, a.problem.Threads = max(s.calls, 1), pool.Threads()
+	a.problem.Limits = plan.Limits{Memory: plan.Unlimited, Disk: plan.Unlimited}
+	a.resize(s.sizing)
+	a.reservation, _ = a.budget.TryReserve(0) // nothing is always granted
+	return a
+}
+
+func (a *account) resize(s sizing) {
+	a.limit, a.problem.BytesPerRow, a.problem.BytesPerColumn = s.memoryLimit, s.bytesPerRow, s.bytesPerColumn
+	a.problem.RightColumns, a.problem.Sums = 0, 0
+	a.widen(max(s.rightColumns, 1), 0)
+}
+
+// widen plans for some sums even if none are asked for, since they cost little and no option gives their number.
+func (a *account) widen(width, sums int) {
+	p := &a.problem
+	p.RightColumns = max(p.RightColumns, width)
+	// The minimums keep an absurd width from overflowing, so that the plan can refuse it.
+	p.Sums, p.Census.SumStride = max(p.Sums, sums, 64+4*min(width, 1<<20)), int64(a.sumStride(min(p.RightColumns, math.MaxInt/2)))
+}
+
+func (a *account) candidate(strategy plan.Strategy) plan.Candidate {
+	return plan.Candidate{Method: plan.Fused, Layout: cmp.Or(a.problem.Census.Layout, a.problem.Source), Strategy: strategy}
+}
+
+func (a *account) strategy() plan.Strategy {
+	switch c := &a.problem.Census; c.ResidentBytes {
+	case c.Matrix.Total():
+		return plan.InMemory
+	case 0:
+		return plan.OnDisk
+	}
+	return plan.PartlyOnDisk
+}
+
+func (a *account) price() (plan.Plan, error) { return plan.Price(a.problem, a.candidate(a.strategy())) }
+
+// ceiling returns the limit on p's peak.
+func (a *account) ceiling(p *plan.Plan) int64 {
+	return min(a.limit, footprint.Sum(a.share, p.SourceBytes))
+}
+
+func (a *account) need(p *plan.Plan) int64 { return max(p.PeakBytes-p.SourceBytes-a.unreserved, 0) }
+
+// cover grows the reservation to the plan as it stands, without waiting.
+func (a *account) cover() error {
+	p, err := a.price()
+	if err != nil {
+		return err
+	}
+	if ceiling := a.ceiling(&p); p.PeakBytes > ceiling {
+		return &plan.NoFitError{Limit: ceiling, LeastMemory: p.PeakBytes}
+	}
+	held := a.reservation.Bytes()
+	more := a.need(&p) - held
+	if more <= 0 || more < held/64 && a.reservation.TryGrow(held/64) == nil { // few steps, however many blocks
+		return nil
+	}
+	return a.refusal(&p, a.reservation.TryGrow(more))
+}
+
+// refusal adds the least memory to a budget's final no.
+func (a *account) refusal(p *plan.Plan, err error) error {
+	if refused, ok := errors.AsType[*budget.Error](err); ok && errors.Is(err, budget.ErrTooLarge) {
+		return fmt.Errorf("%w; %w", &plan.NoFitError{Limit: refused.Available, LeastMemory: a.need(p)}, err)
+	}
+	return err
+}
+
+// try makes a change to the problem, and undoes it unless it can be covered.
+func (a *account) try(change func()) error {
+	before := a.problem
+	change()
+	err := a.cover()
+	if err != nil {
+		a.problem = before
+	}
+	return err
+}
+
+// smallest returns the plan with the least peak: on disk, unless X is smaller than the buffers for that.
+func (a *account) smallest() (plan.Plan, error) {
+	p, err := plan.Price(a.problem, a.candidate(plan.InMemory))
+	if onDisk, diskErr := plan.Price(a.problem, a.candidate(plan.OnDisk)); diskErr == nil && onDisk.PeakBytes < p.PeakBytes {
+		return onDisk, nil
+	}
+	return p, err
+}
+
+// fit lowers the census's resident bytes until the plan is covered. If none is, it leaves the smallest plan.
+func (a *account) fit() error {
+	if a.cover() == nil {
+		return nil
+	}
+	smallest, err := a.smallest()
+	if err != nil {
+		return err
+	}
+	c := &a.problem.Census
+	for smallest.DiskBytes > 0 && c.ResidentBytes > 0 {
+		c.ResidentBytes = max(0, c.ResidentBytes-c.ResidentBytes/64-footprint.LeastChunkBytes)
+		if a.cover() == nil {
+			return nil
+		}
+	}
+	if smallest.DiskBytes == 0 {
+		c.ResidentBytes = c.Matrix.Total()
+	}
+	return a.cover()
+}
+
+// whyNot returns the error of a problem that has been refused, and has since grown.
+func (a *account) whyNot() error {
+	a.problem.Census.ResidentBytes = 0
+	return cmp.Or(a.fit(), error(plan.ErrNoFit))
+}
+
+// wait gives up the reservation, and waits for one that covers the plan.
+func (a *account) wait(ctx context.Context) error {
+	p, err := a.price()
+	if err != nil {
+		return err
+	}
+	a.reservation.Release()
+	granted, err := a.budget.Reserve(ctx, a.need(&p))
+	if err != nil {
+		return a.refusal(&p, err)
+	}
+	a.reservation = granted
+	return nil
+}
+
+// trim gives back what the plan does not need.
+func (a *account) trim() {
+	if p, err := a.price(); err == nil {
+		a.reservation.ShrinkTo(a.need(&p))
+	}
+}
+
+// releaseWhenLost ends the reservation of an operator that is never closed, as the collector frees its blocks.
+func (a *account) releaseWhenLost() {
+	runtime.AddCleanup(a, (*budget.Reservation).Release, a.reservation)
+}
+
+// report returns the plan under the limits that shaped it.
+func (a *account) report() plan.Plan {
+	p, _ := a.price() // it has been covered
+	problem := a.problem
+	problem.Limits.Memory = max(p.PeakBytes, min(a.ceiling(&p), footprint.Sum(p.PeakBytes, a.budget.Headroom())))
+	p, _ = plan.Price(problem, p.Candidate)
+	if p.DiskBytes > 0 {
+		whole, _ := plan.Price(problem, a.candidate(plan.InMemory))
+		p.Rejected = []plan.Rejection{{Candidate: whole.Candidate, Reason: plan.OverMemory, PeakBytes: whole.PeakBytes, LeastMemory: whole.PeakBytes}}
+	}
+	return p
+}

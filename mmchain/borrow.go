@@ -1,0 +1,49 @@
+package mmchain
+
+import (
+	"context"
+	"iter"
+	"math"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/mmchain/plan"
+)
+
+// fromMatrix returns an operator for an X that the caller holds. It either packs the rows, or reserves from the
+// planner's bounds and has index set the operator's source and layout.
+func fromMatrix[T blas.Float](ctx context.Context, options []Option, problem plan.Problem,
+	rows iter.Seq2[sparse.Vector[T], error], sumStride func(int) int, index func(*Operator[T]) error,
+) (*Operator[T], error) {
+	s, err := defaultSettings().with(options)
+	if err == nil {
+		err = s.checkColumns(int(problem.X.Cols))
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.packed {
+		return pack(ctx, s, problem, rows)
+	}
+	if s.maxBlockRows < math.MaxInt {
+		problem.MaxBlockRows = s.maxBlockRows
+	}
+	op := &Operator[T]{rows: int(problem.X.Rows), cols: int(problem.X.Cols), borrowedRows: rows, settings: s}
+	op.account = newAccount(&s, problem, sumStride)
+	return op.construct(func() error {
+		if err := op.place(ctx, true, &unwatched); err != nil {
+			return err
+		}
+		if err := index(op); err != nil {
+			return err
+		}
+		c := &op.account.problem.Census
+		c.Layout, c.Blocks, c.BlockRows = problem.Source, int64(len(op.layout.blocks)-1), int64(op.layout.maxBlockRows)
+		c.Matrix, err = plan.SizeOf(problem.X, problem.Source, plan.ObjectCosts{})
+		c.ResidentBytes = c.Matrix.Total()
+		return err
+	})
+}

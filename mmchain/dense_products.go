@@ -1,0 +1,62 @@
+package mmchain
+
+import (
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/scratch"
+)
+
+// These are the products of a dense block x, which may have fewer columns than X. They take its columns in steps, so
+// that their scratch memory does not grow with its width.
+
+// multiplyDense: z = x·v.
+func multiplyDense[T blas.Float](k *kernel.Set[T], x, v, z blas.Matrix[T]) {
+	if x.Cols == 0 {
+		clear(z.Data)
+	}
+	for j, beta := 0, T(0); j < x.Cols; j, beta = j+footprint.DenseStep, 1 {
+		dense.Gemm(k, z.Rows, z.Cols, min(footprint.DenseStep, x.Cols-j),
+			1, dense.Op(blas.NoTrans, x.Data[j:], x.Stride), dense.Op(blas.NoTrans, v.Data[j*v.Stride:], v.Stride), beta, z.Data, z.Stride)
+	}
+}
+
+// accumulateDense: sum += xᵀ·z.
+func accumulateDense[T blas.Float](k *kernel.Set[T], x, z blas.Matrix[T], sum []float64, stride int) {
+	right := dense.Op(blas.NoTrans, z.Data, z.Stride)
+	if same, ok := any(&sum).(*[]T); ok {
+		dense.Gemm(k, x.Cols, z.Cols, z.Rows, 1, dense.Op(blas.Trans, x.Data, x.Stride), right, 1, *same, stride)
+		return
+	}
+	step := min(x.Cols, max(1, 2*footprint.DenseStep/stride))
+	term := scratch.Get[T](step * stride)
+	defer scratch.Put(term)
+	if stride > z.Cols {
+		clear(term)
+	}
+	for j := 0; j < x.Cols; j += step {
+		cols := min(step, x.Cols-j)
+		dense.Gemm(k, cols, z.Cols, z.Rows, 1, dense.Op(blas.Trans, x.Data[j:], x.Stride), right, 0, term, stride)
+		dense.AddWide(k, term[:cols*stride], sum[j*stride:])
+	}
+}
+
+// accumulateDenseSquares: sum += (x∘x)ᵀ·z, in float64, for a compact z of the given width.
+func accumulateDenseSquares[T blas.Float](x blas.Matrix[T], z []float64, width int, sum []float64, stride int) {
+	step := min(x.Cols, max(1, footprint.DenseStep/x.Rows))
+	squares := scratch.Get[float64](x.Rows * step)
+	defer scratch.Put(squares)
+	for j := 0; j < x.Cols; j += step {
+		cols := min(step, x.Cols-j)
+		for i := range x.Rows {
+			row := squares[i*step:][:cols]
+			for c, value := range x.Row(i)[j:][:cols] {
+				row[c] = float64(value) * float64(value)
+			}
+		}
+		dense.Gemm(registry.Kernels[float64](), cols, width, x.Rows,
+			1, dense.Op(blas.Trans, squares, step), dense.Op(blas.NoTrans, z, width), 1, sum[j*stride:], stride)
+	}
+}

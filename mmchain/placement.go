@@ -1,0 +1,115 @@
+package mmchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ballast/ballast/mmchain/budget"
+	"github.com/ballast/ballast/mmchain/plan"
+)
+
+// Plan returns the memory that the operator and its calls may take, where its blocks are, and what a pass costs.
+func (op *Operator[T]) Plan() plan.Plan {
+	op.planning.Lock()
+	defer op.planning.Unlock()
+	return op.account.report()
+}
+
+// Replan changes [MemoryLimit], [CallerMemory] or [MaxRightColumns], such as when the rows have shown how many classes
+// there are, and moves blocks to or from disk to match. No result changes. It waits for running calls, but not for
+// memory. After an error the earlier options hold.
+func (op *Operator[T]) Replan(ctx context.Context, options ...Option) (err error) {
+	defer nameError(&err)
+	if alone, err := defaultSettings().with(options); err != nil {
+		return err
+	} else if alone.construction != defaultSettings().construction || alone.progress != nil {
+		return fmt.Errorf("%w: Replan takes only MemoryLimit, CallerMemory and MaxRightColumns", ErrOption)
+	}
+	if !op.enter() {
+		return ErrClosed
+	}
+	defer op.leave()
+	turns, err := op.takeAllTurns(ctx)
+	if err != nil {
+		return err
+	}
+	defer op.returnAllTurns(turns)
+
+	op.planning.Lock()
+	defer op.planning.Unlock()
+	a, before := op.account, *op.account
+	s, _ := op.settings.with(options)
+	a.resize(s.sizing)
+	a.problem.Census.ResidentBytes = a.problem.Census.Matrix.Total()
+	if err = op.spare.Free(); err == nil {
+		err = op.place(ctx, false, &unwatched)
+	}
+	if err == nil {
+		op.settings.sizing = s.sizing
+	} else {
+		*a = before
+		err = errors.Join(err, op.evict(context.WithoutCancel(ctx)))
+	}
+	return errors.Join(err, op.settle())
+}
+
+// place keeps as much of the census's resident bytes in memory as can be reserved, and moves the blocks to match.
+func (op *Operator[T]) place(ctx context.Context, mayWait bool, loaded *meter) error {
+	a := op.account
+	wanted := a.problem.Census.ResidentBytes
+	err := a.fit()
+	if errors.Is(err, budget.ErrBusy) && a.waits && mayWait {
+		if err := op.evict(ctx); err != nil {
+			return err
+		}
+		if err := errors.Join(op.settleStore(), a.wait(ctx)); err != nil {
+			return err
+		}
+		a.problem.Census.ResidentBytes = wanted
+		err = a.fit()
+	}
+	if err != nil || op.store == nil {
+		return err
+	}
+	if err := op.evict(ctx); err != nil {
+		return err
+	}
+	for {
+		block, size := op.store.NextToLoad()
+		if size == 0 || op.store.ResidentBytes()+size > a.problem.Census.ResidentBytes {
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := op.store.Load(); err != nil {
+			return err
+		}
+		loaded.advance(op.store.FirstRows[block+1] - op.store.FirstRows[block])
+	}
+}
+
+func (op *Operator[T]) evict(ctx context.Context) error {
+	if op.store == nil {
+		return nil
+	}
+	return op.store.Evict(ctx, op.account.problem.Census.ResidentBytes)
+}
+
+func (op *Operator[T]) settleStore() error {
+	if op.store == nil {
+		return nil
+	}
+	return op.store.Trim()
+}
+
+// settle gives back the memory and the reservation that the blocks turned out not to need.
+func (op *Operator[T]) settle() error {
+	err := op.settleStore()
+	if op.store != nil {
+		op.account.problem.Census.ResidentBytes = op.store.ResidentBytes()
+	}
+	op.account.trim()
+	return err
+}

@@ -1,0 +1,100 @@
+package mmchain
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/ballast/ballast/internal/blockfile"
+	"github.com/ballast/ballast/internal/diskfile"
+	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/packed"
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+// Save writes X to a block file for [Open], with named vectors that have an element for each row, such as labels.
+// vectors may be nil, and a name may have up to 255 bytes. A borrowed X is packed as it is written.
+//
+// It writes a temporary file beside path, syncs it, and renames it, so whatever happens, path is either as it was or
+// the whole new file. It counts as one of [MaxCalls].
+func (op *Operator[T]) Save(ctx context.Context, path string, vectors map[string][]T) (err error) {
+	names := slices.Sorted(maps.Keys(vectors))
+	for _, name := range names {
+		if err := op.checkPerRow(fmt.Sprintf("the vector %q", name), vectors[name]); err != nil {
+			return err
+		}
+	}
+	defer nameError(&err)
+	if len(names) > blockfile.MostVectors || slices.ContainsFunc(names, func(name string) bool { return len(name) > blockfile.MostNameBytes }) {
+		return fmt.Errorf("%w: a file holds at most %d, of at most %d bytes", ErrName, blockfile.MostVectors, blockfile.MostNameBytes)
+	}
+	if !op.enter() {
+		return ErrClosed
+	}
+	defer op.leave()
+	if err := op.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer op.turns.Release(1)
+
+	saved := &meter{report: op.settings.progress, stage: Saving, total: op.rows}
+	if err := diskfile.Replace(path, func(w io.Writer) error { return op.write(ctx, w, names, vectors, saved) }); err != nil {
+		return fmt.Errorf("saving %s: %w", path, err)
+	}
+	saved.finish(op.rows)
+	return nil
+}
+
+func (op *Operator[T]) write(ctx context.Context, w io.Writer, names []string, vectors map[string][]T, saved *meter) error {
+	file, err := blockfile.NewWriter(w)
+	if err != nil {
+		return err
+	}
+	err = op.eachPackedBlock(ctx, func(block []byte) error {
+		h := packed.HeaderOf(block)
+		size := h.Size(scalar.Size[T]())
+		saved.advance(int(h.Height))
+		return file.Block(block, h.Height, h.Entries, size.Values, size.Indices)
+	})
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := file.Vector(ctx, name, memory.BytesOf(vectors[name])); err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return file.Finish(op.cols, scalar.Size[T]())
+}
+
+func (op *Operator[T]) eachPackedBlock(ctx context.Context, use func(block []byte) error) error {
+	if op.store == nil {
+		var buffer []uint64
+		return eachBlock(ctx, op.borrowedRows, op.cols, op.settings.maxBlockRows, func(d *packed.Draft[T]) error {
+			words := int(d.Bytes() / 8)
+			buffer = slices.Grow(buffer[:0], words)[:words]
+			d.Encode(memory.BytesOf(buffer))
+			return use(memory.BytesOf(buffer))
+		})
+	}
+	reader := op.store.Reader()
+	defer reader.Close()
+	for i := range op.store.Blocks() {
+		block, err := reader.Bytes(i)
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = use(block)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
