@@ -1,16 +1,18 @@
 package bench
 
 import (
-	"math/rand/v2"
+	"errors"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/mmchain"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
-// Both benchmarks are of Xᵀ(w ⊙ Xv), in bytes of X a second.
+// The benchmarks are of Xᵀ(w ⊙ Xv), in bytes of X a second.
 
 func fused(b *testing.B, op *mmchain.Operator[float64], dst, v, w []float64) contender {
 	b.Cleanup(func() {
@@ -47,31 +49,62 @@ func BenchmarkDenseChain(b *testing.B) {
 	compare(b, bytes(8*rows*cols), contenders...)
 }
 
-// The peer is the plain loop, which has one thread in both comparisons.
-func BenchmarkSparseChain(b *testing.B) {
-	const rows, cols, meanLength = 10_000_000, 1000, 10
-	rowPtr, index := make([]int64, 1, rows+1), make([]int32, 0, rows*(meanLength+1))
-	for range rows {
+// tallCSR has about ten entries a row.
+func tallCSR(rows, cols int) *sparse.CSR[float64] {
+	rowPtr, index := make([]int64, 1, rows+1), make([]int32, 0, rows*11)
+	for i := range rows {
 		start := len(index)
-		for range 1 + rand.IntN(2*meanLength-1) {
-			index = append(index, rand.Int32N(cols))
-		}
+		index = patterns[0].row(index, i, cols)
 		slices.Sort(index[start:])
 		index = index[:start+len(slices.Compact(index[start:]))]
 		rowPtr = append(rowPtr, int64(len(index)))
 	}
-	values := random[float64](len(index))
-	v, w, z, dst := random[float64](cols), random[float64](rows), make([]float64, rows), make([]float64, cols)
-	x, err := sparse.NewCSR(rows, cols, rowPtr, index, values)
-	if err != nil {
-		b.Fatal(err)
-	}
-	op, err := mmchain.FromCSR(b.Context(), x)
-	if err != nil {
-		b.Fatal(err)
-	}
+	return must(sparse.NewCSR(rows, cols, rowPtr, index, random[float64](len(index))))
+}
+
+const tallRows, tallCols = 10_000_000, 1000
+
+// The peer is the plain loop, which has one thread in both comparisons.
+func BenchmarkSparseChain(b *testing.B) {
+	x := tallCSR(tallRows, tallCols)
+	rowPtr, index, values := x.Raw()
+	v, w, z, dst := random[float64](tallCols), random[float64](tallRows), make([]float64, tallRows), make([]float64, tallCols)
 	plain := contender{peer{name: "plain", setThreads: oneThread}, func() { twoPasses(rowPtr, index, values, dst, v, w, z) }}
-	compare(b, bytes(float64(12*len(index)+8*rows)), fused(b, op, dst, v, w), plain)
+	for _, layout := range []string{"csr", "packed"} {
+		b.Run("layout="+layout, func(b *testing.B) {
+			options := map[string][]mmchain.Option{"packed": {mmchain.Packed()}}[layout]
+			compare(b, bytes(float64(12*len(index)+8*tallRows)), fused(b, must(mmchain.FromCSR(b.Context(), x, options...)), dst, v, w), plain)
+		})
+	}
+}
+
+// Ballast reads every block from the page cache. The peer is the same operator in memory.
+func BenchmarkChainFromDisk(b *testing.B) {
+	v, w, dst := random[float64](tallCols), random[float64](tallRows), make([]float64, tallCols)
+	resident, path := must(mmchain.FromCSR(b.Context(), tallCSR(tallRows, tallCols), mmchain.Packed())), filepath.Join(b.TempDir(), "x")
+	if err := resident.Save(b.Context(), path, nil); err != nil {
+		b.Fatal(err)
+	}
+	_, err := mmchain.Open[float64](b.Context(), path, mmchain.MemoryLimit(0))
+	noFit, ok := errors.AsType[*plan.NoFitError](err)
+	if !ok {
+		b.Fatal(err)
+	}
+	onDisk, inMemory := must(mmchain.Open[float64](b.Context(), path, mmchain.MemoryLimit(noFit.LeastMemory))), fused(b, resident, dst, v, w)
+	inMemory.name = "memory"
+	compare(b, bytes(float64(onDisk.Plan().DiskBytes)), fused(b, onDisk, dst, v, w), inMemory)
+}
+
+// Ballast packs X. The peer is one pass over the result.
+func BenchmarkPacking(b *testing.B) {
+	x := tallCSR(tallRows, tallCols)
+	pass := fused(b, must(mmchain.FromCSR(b.Context(), x, mmchain.Packed())), make([]float64, tallCols), random[float64](tallCols), random[float64](tallRows))
+	pass.name = "pass"
+	compare(b, bytes(float64(12*x.NNZ()+8*tallRows)), contender{peers[0], func() {
+		if err := must(mmchain.FromCSR(b.Context(), x, mmchain.Packed())).Close(); err != nil {
+			panic(err)
+		}
+	}}, pass)
 }
 
 func twoPasses(rowPtr []int64, index []int32, values, dst, v, w, z []float64) {

@@ -32,9 +32,18 @@ func Open[T blas.Float](ctx context.Context, path string, options ...Option) (_ 
 	}
 	op := newPacked(s, packed.StoreOver[T](file), plan.Problem{})
 	return op.construct(func() error {
-		if err := op.readDirectory(ctx, file); err != nil {
+		if err := op.count(file); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
+		// The list of blocks is reserved for before it is made, and then they are loaded.
+		if err := op.place(ctx, true, &unwatched); err != nil {
+			return err
+		}
+		if err := op.file.ReadDirectory(op.store.Note); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		op.store.Cols = int(op.file.Cols)
+		op.adoptStore()
 		loaded := &meter{report: s.progress, stage: Opening, total: op.rows}
 		if err := op.place(ctx, true, loaded); err != nil {
 			return err
@@ -44,8 +53,8 @@ func Open[T blas.Float](ctx context.Context, path string, options ...Option) (_ 
 	})
 }
 
-// readDirectory lists the file's blocks, and counts them all as resident.
-func (op *Operator[T]) readDirectory(ctx context.Context, file *os.File) error {
+// count takes the problem and its census from the file, with all the blocks as resident.
+func (op *Operator[T]) count(file *os.File) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
@@ -63,23 +72,21 @@ func (op *Operator[T]) readDirectory(ctx context.Context, file *os.File) error {
 	if err := op.settings.checkColumns(int(f.Cols)); err != nil {
 		return err
 	}
-	// The list of blocks is itself reserved for before it is read.
-	problem, c := &op.account.problem, &op.account.problem.Census
-	c.Blocks = int64(f.Blocks)
-	if err := op.place(ctx, true, &unwatched); err != nil {
+	x, c := &op.account.problem.X, &op.account.problem.Census
+	*x = shapeOf[T](0, int(f.Cols), 0)
+	err = f.ReadDirectory(func(_ int64, r blockfile.Record) error {
+		x.Rows, x.NonZeros = x.Rows+int64(r.Rows), x.NonZeros+int64(r.Entries)
+		countBlock(c, r.Rows, r.Entries, int64(r.Bytes))
+		return nil
+	})
+	if err != nil {
 		return err
 	}
-	if err := f.ReadDirectory(op.store.Note); err != nil {
-		return err
+	if c.BlockRows > int64(op.settings.maxBlockRows) {
+		return fmt.Errorf("%w: MaxBlockRows(%d), but a block has %d", ErrOption, op.settings.maxBlockRows, c.BlockRows)
 	}
-	op.file, op.store.Cols = f, int(f.Cols)
-	op.adoptStore()
-	if op.layout.maxBlockRows > op.settings.maxBlockRows {
-		return fmt.Errorf("%w: MaxBlockRows(%d), but a block has %d", ErrOption, op.settings.maxBlockRows, op.layout.maxBlockRows)
-	}
-	problem.X = shapeOf[T](op.rows, op.cols, op.store.EntriesBefore[op.store.Blocks()])
 	c.Matrix = plan.Size{Values: int64(f.ValueBytes), Indices: int64(f.IndexBytes), RowOverhead: f.BlockBytes - int64(f.ValueBytes+f.IndexBytes)}
-	c.ResidentBytes, c.BlockRows, c.BlockEntries, c.BlockBytes = f.BlockBytes, int64(op.layout.maxBlockRows), op.store.MostEntries, op.store.MostBytes
+	op.file, c.ResidentBytes = f, f.BlockBytes
 	return nil
 }
 

@@ -18,6 +18,11 @@ func newPacked[T blas.Float](s settings, store *packed.Store[T], problem plan.Pr
 	return &Operator[T]{source: packedBlocks[T]{}, store: store, settings: s, account: newAccount(&s, problem, sparseStride)}
 }
 
+func countBlock(c *plan.Census, rows, entries uint32, bytes int64) {
+	c.Blocks, c.BlockRows = c.Blocks+1, max(c.BlockRows, int64(rows))
+	c.BlockEntries, c.BlockBytes = max(c.BlockEntries, int64(entries)), max(c.BlockBytes, bytes)
+}
+
 // adoptStore takes the dimensions and the partitions from a complete store.
 func (op *Operator[T]) adoptStore() {
 	s := op.store

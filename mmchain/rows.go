@@ -126,8 +126,7 @@ func (b *builder[T]) count(d *packed.Draft[T]) {
 		c.ResidentBytes += d.Bytes()
 	}
 	c.Matrix = plan.Size(footprint.Size(c.Matrix).Plus(d.Size(scalar.Size[T]())))
-	c.Blocks, c.BlockRows = c.Blocks+1, max(c.BlockRows, int64(d.Height))
-	c.BlockEntries, c.BlockBytes = max(c.BlockEntries, int64(d.Entries)), max(c.BlockBytes, d.Bytes())
+	countBlock(c, d.Height, d.Entries, d.Bytes())
 }
 
 func (b *builder[T]) makeRoom(ctx context.Context) error {

@@ -1,13 +1,12 @@
 package sparse_test
 
 import (
-	"math"
-	"os"
 	"slices"
 	"testing"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/backendtest"
 )
 
 func TestRearrangements(t *testing.T) {
@@ -95,9 +94,7 @@ func testVectors[T blas.Float](t *testing.T) {
 }
 
 func TestMoreEntriesThanInt32(t *testing.T) {
-	if os.Getenv("BALLAST_TEST_HUGE") == "" || math.MaxInt == math.MaxInt32 {
-		t.Skip("set BALLAST_TEST_HUGE to run this, with 9 GiB of memory")
-	}
+	backendtest.SkipUnlessHuge(t)
 	rows, cols := 1<<11+2, 1<<20
 	rowPtr, colIdx, values := make([]int64, rows+1), make([]int32, rows*cols), make([]float32, rows*cols)
 	for i := range rowPtr {

@@ -9,7 +9,6 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/examples/internal/cli/clitest"
 	"github.com/ballast/ballast/examples/internal/dataset"
-	"github.com/ballast/ballast/mmchain"
 )
 
 func TestLossesAtExtremeScores(t *testing.T) {
@@ -45,9 +44,8 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, classes := range []int{2, 3, 7} {
-		csr, labels, err := dataset.Generate[int32](t.Context(), dataset.Recipe{Rows: 3000, Cols: 12, PerRow: 4, Classes: classes})
-		must(err)
-		x, err := mmchain.FromCSR(t.Context(), csr)
+		recipe := dataset.Recipe{Rows: 3000, Cols: 12, PerRow: 4, Classes: classes}
+		x, labels, err := dataset.Generate[int32](t.Context(), dataset.Machine{}, recipe, needs(classes))
 		must(err)
 		m := newModel(x, labels, classes)
 		weights, direction := make([]float64, m.size()), make([]float64, m.size())

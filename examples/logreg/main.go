@@ -13,6 +13,8 @@
 // Each evaluation with its gradient, and each Hessian-vector product, is one mmchain pass over X.
 // One more for each Newton step gives the Hessian's diagonal, as a preconditioner.
 //
+// With -memory, the rows that do not fit go to disk, and the result is the same.
+//
 // Progress goes to standard error. Standard output gets the number of training rows classified
 // correctly, then the objective.
 package main
@@ -25,7 +27,6 @@ import (
 	"log"
 
 	"github.com/ballast/ballast/examples/internal/cli"
-	"github.com/ballast/ballast/mmchain"
 )
 
 var command = cli.Command{
@@ -39,16 +40,10 @@ func train(ctx context.Context, c cli.Config, stdout io.Writer, progress *log.Lo
 	if err != nil {
 		return err
 	}
-	rows, cols := p.x.Dims()
-	progress.Printf("shape: %d rows × %d columns, %d entries, %d classes", rows, cols, p.x.NNZ(), p.classes)
+	defer func() { err = errors.Join(err, p.x.Close()) }()
+	c.Describe(progress, p.x, fmt.Sprintf(", %d classes", p.classes))
 
-	x, err := mmchain.FromCSR(ctx, p.x)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, x.Close()) }()
-
-	m := newModel(x, p.labels, p.classes)
+	m := newModel(p.x, p.labels, p.classes)
 	weights, objective, err := minimise(ctx, m, c.Lambda, c.Iterations, progress)
 	if err != nil {
 		return err
@@ -57,6 +52,6 @@ func train(ctx context.Context, c cli.Config, stdout io.Writer, progress *log.Lo
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(stdout, "correct: %d of %d\nobjective: %#.12g\n", correct, rows, objective)
+	_, err = fmt.Fprintf(stdout, "correct: %d of %d\nobjective: %#.12g\n", correct, len(p.labels), objective)
 	return err
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
@@ -143,6 +145,8 @@ func TestBadFlags(t *testing.T) {
 		"-lambda NaN":        "-lambda is NaN",
 		"-lambda Inf":        "-lambda is +Inf",
 		"-iterations -1":     "-iterations is -1",
+		"-memory 0":          "-memory is 0",
+		"-memory lots":       "not a size",
 		"-classes 3 file":    "-classes describes a generated problem",
 		"file -lambda 2":     "after the flags",
 		"":                   "FILE is an empty string",
@@ -168,12 +172,57 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestTooLargeIsRefused(t *testing.T) {
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
-	clitest.WantFailure(t, command, cli.ExitFailure, "2000000000 columns with 3 classes", clitest.WriteFile(t, "1 1:1\n2 1:2\n3 2000000000:1\n"))
-	clitest.WantFailure(t, command, cli.ExitFailure, "GOMEMLIMIT", "-rows", strconv.Itoa(math.MaxInt))
-	clitest.WantFailure(t, command, cli.ExitFailure, "GOMEMLIMIT", "-classes", "2000000000")
-	debug.SetMemoryLimit(1 << 29)
-	clitest.WantFailure(t, command, cli.ExitFailure, "the limit is 0.5 GiB", "-rows", "10000000")
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
+	clitest.WantFailure(t, command, cli.ExitFailure, "2000000000 columns", clitest.WriteFile(t, "1 1:1\n2 1:2\n3 2000000000:1\n"))
+	clitest.WantFailure(t, command, cli.ExitFailure, "with 3 classes", clitest.WriteFile(t, "1 1:1\n2 1:2\n3 5000000:1\n"))
+	clitest.WantFailure(t, command, cli.ExitFailure, "no plan fits", "-rows", strconv.Itoa(math.MaxInt))
+	clitest.WantFailure(t, command, cli.ExitFailure, "no plan fits", "-classes", "2000000000")
+}
+
+func TestTheMemoryThatAnErrorAsksForIsEnough(t *testing.T) {
+	for _, problem := range [][]string{{"-rows", "20000"}, {clitest.WriteFile(t, "1 1:1\n2 90000:2\n3 2:1\n")}} {
+		memory, want := "1MiB", fit(t, append([]string{"-iterations", "1"}, problem...)...)
+		// A file is refused before it is read, when its columns are known, and when its classes are.
+		for range 4 {
+			var stderr strings.Builder
+			command.Run(t.Context(), append([]string{"-iterations", "0", "-memory", memory}, problem...), io.Discard, &stderr)
+			if match := regexp.MustCompile(`that is -memory (\w+)`).FindStringSubmatch(stderr.String()); match != nil {
+				memory = match[1]
+			}
+		}
+		if got := fit(t, append([]string{"-iterations", "1", "-memory", memory}, problem...)...); got.objective != want.objective {
+			t.Errorf("in %s, got %v, want %v", memory, got.objective, want.objective)
+		}
+	}
+}
+
+// This is a hundredth of the job of SYSTEMDS-1772. The limit for disk is more than a hundredth, to hold the program too.
+func TestPeakMemoryInMemoryAndFromDisk(t *testing.T) {
+	backendtest.SkipUnlessMemoryIsMeasurable(t)
+	if memory, ok := os.LookupEnv("BALLAST_TEST_MEMORY"); ok {
+		r := fit(t, strings.Fields("-rows 1000000 -cols 1000 -per-row 10 -iterations 2 "+memory)...)
+		fmt.Println(backendtest.PeakRSS(t), r.objective, strings.Contains(r.stderr, "from disk"))
+		return
+	}
+	if testing.Short() || os.Getenv("BALLAST_BACKEND") != "" {
+		t.Skip("one backend is enough")
+	}
+	var objectives []float64
+	for memory, limit := range map[string]int64{"": 13 << 30 / 100, "-memory 48MiB": 48 << 20} {
+		child := backendtest.Command(t, "-test.run=^"+t.Name()+"$")
+		child.Env = append(child.Env, "BALLAST_TEST_MEMORY="+memory, "BALLAST_THREADS=2")
+		output, err := child.CombinedOutput()
+		var peak int64
+		var objective float64
+		var fromDisk bool
+		if _, scanErr := fmt.Sscan(string(output), &peak, &objective, &fromDisk); err != nil || scanErr != nil || peak > limit || fromDisk != (memory != "") {
+			t.Errorf("%q: %v, want a peak of at most %d bytes, but got %s", memory, err, limit, output)
+		}
+		objectives = append(objectives, objective)
+	}
+	if objectives[0] != objectives[1] {
+		t.Errorf("the objectives are %v", objectives)
+	}
 }
 
 func TestInterruptStopsAtOnce(t *testing.T) { clitest.Interrupt(t, command) }

@@ -2,61 +2,69 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/examples/internal/dataset"
+	"github.com/ballast/ballast/mmchain"
 )
 
 // problem is a training set. Row i of x belongs to class labels[i], counted from 0.
 type problem struct {
-	x       *sparse.CSR[float64]
+	x       *mmchain.Operator[float64]
 	labels  []int32
 	classes int
+}
+
+// needs counts the labels and the curvature for each row, and the solver's vectors for each column.
+func needs(classes int) dataset.Needs {
+	const solverVectors = 8
+	if classes == 2 {
+		return dataset.Needs{Width: 1, BytesPerRow: 4 + 8, BytesPerColumn: 8 * solverVectors}
+	}
+	return dataset.Needs{Width: classes, BytesPerRow: 4 + 8*(int64(classes)+1), BytesPerColumn: 8 * solverVectors * int64(classes)}
 }
 
 // chooseProblem reads or generates what the command line asks for.
 func chooseProblem(ctx context.Context, c cli.Config) (problem, error) {
 	if c.Path == "" {
-		x, labels, err := dataset.Generate[int32](ctx, c.Recipe)
+		x, labels, err := dataset.Generate[int32](ctx, c.Machine, c.Recipe, needs(c.Recipe.Classes))
 		return problem{x, labels, c.Recipe.Classes}, err
 	}
-	x, labels, err := dataset.Load(ctx, c.Path, c.ZeroBased)
+	x, labels, err := dataset.Load(ctx, c.Machine, c.Path, c.ZeroBased)
 	if err != nil {
 		return problem{}, err
 	}
-	p, err := newProblem(x, labels)
-	if err != nil {
-		return problem{}, fmt.Errorf("%s: %w", c.Path, err)
+	p := problem{x: x}
+	if p.labels, p.classes, err = numberClasses(labels); err != nil {
+		return problem{}, errors.Join(fmt.Errorf("%s: %w", c.Path, err), x.Close())
+	}
+	if err := c.Machine.Replan(ctx, x, needs(p.classes)); err != nil {
+		return problem{}, errors.Join(fmt.Errorf("%s, with %d classes: %w", c.Path, p.classes, err), x.Close())
 	}
 	return p, nil
 }
 
-// newProblem numbers the distinct labels in increasing order, and checks that there is something to fit.
-func newProblem(x *sparse.CSR[float64], labels []float64) (problem, error) {
-	rows, cols := x.Dims()
+// numberClasses numbers the distinct labels in increasing order, and checks that there is something to fit.
+func numberClasses(labels []float64) (numbers []int32, classes int, err error) {
 	distinct := slices.Clone(labels)
 	slices.Sort(distinct)
 	distinct = slices.Compact(distinct)
 	fraction := slices.IndexFunc(distinct, func(label float64) bool { return label != math.Trunc(label) })
 	switch {
 	case len(distinct) == 1:
-		return problem{}, fmt.Errorf("every row has label %v, but a classifier needs at least two classes", distinct[0])
+		return nil, 0, fmt.Errorf("every row has label %v, but a classifier needs at least two classes", distinct[0])
 	case len(distinct) > 2 && fraction >= 0:
-		return problem{}, fmt.Errorf("the labels look like a regression target, not classes: "+
+		return nil, 0, fmt.Errorf("the labels look like a regression target, not classes: "+
 			"there are %d different ones, and %v is not an integer", len(distinct), distinct[fraction])
 	}
-	if err := dataset.CheckMemory(rows, cols, len(distinct), float64(x.NNZ())); err != nil {
-		return problem{}, err
-	}
-
-	p := problem{x: x, labels: make([]int32, rows), classes: len(distinct)}
+	numbers = make([]int32, len(labels))
 	for i, label := range labels {
 		class, _ := slices.BinarySearch(distinct, label)
-		p.labels[i] = int32(class)
+		numbers[i] = int32(class)
 	}
-	return p, nil
+	return numbers, len(distinct), nil
 }

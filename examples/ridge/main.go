@@ -11,6 +11,8 @@
 //
 // with no intercept, by solving (XᵀX + λI)b = Xᵀy. Each step is one mmchain pass over X.
 //
+// With -memory, the rows that do not fit go to disk, and the result is the same.
+//
 // Progress goes to standard error. Standard output gets the root mean square error, then the objective.
 package main
 
@@ -23,7 +25,6 @@ import (
 	"math"
 
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/examples/internal/dataset"
 	"github.com/ballast/ballast/mmchain"
@@ -34,18 +35,12 @@ var command = cli.Command{Name: "ridge", Fits: "ridge regression", Steps: "conju
 func main() { command.Main() }
 
 func train(ctx context.Context, c cli.Config, stdout io.Writer, progress *log.Logger) (err error) {
-	csr, y, err := chooseProblem(ctx, c)
-	if err != nil {
-		return err
-	}
-	rows, cols := csr.Dims()
-	progress.Printf("shape: %d rows × %d columns, %d entries", rows, cols, csr.NNZ())
-
-	x, err := mmchain.FromCSR(ctx, csr)
+	x, y, err := chooseProblem(ctx, c)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, x.Close()) }()
+	c.Describe(progress, x, "")
 
 	b, err := solve(ctx, x, y, c.Lambda, c.Iterations, progress)
 	if err != nil {
@@ -56,19 +51,24 @@ func train(ctx context.Context, c cli.Config, stdout io.Writer, progress *log.Lo
 		return err
 	}
 	penalty := math.Sqrt(c.Lambda) * blas.Nrm2(b)
-	_, err = fmt.Fprintf(stdout, "rmse: %.6g\nobjective: %#.12g\n", math.Sqrt(squares/float64(rows)), (squares+penalty*penalty)/2)
+	_, err = fmt.Fprintf(stdout, "rmse: %.6g\nobjective: %#.12g\n", math.Sqrt(squares/float64(len(y))), (squares+penalty*penalty)/2)
 	return err
 }
 
+// needs counts y with room to have grown, a vector of ones, and the solver's six vectors.
+var needs = dataset.Needs{Width: 1, BytesPerRow: 10 + 8, BytesPerColumn: 6 * 8}
+
 // chooseProblem reads or generates what the command line asks for.
-func chooseProblem(ctx context.Context, c cli.Config) (*sparse.CSR[float64], []float64, error) {
+func chooseProblem(ctx context.Context, c cli.Config) (*mmchain.Operator[float64], []float64, error) {
 	if c.Path == "" {
-		return dataset.Generate[float64](ctx, c.Recipe)
+		return dataset.Generate[float64](ctx, c.Machine, c.Recipe, needs)
 	}
-	x, y, err := dataset.Load(ctx, c.Path, c.ZeroBased)
+	x, y, err := dataset.Load(ctx, c.Machine, c.Path, c.ZeroBased)
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, cols := x.Dims()
-	return x, y, dataset.CheckMemory(rows, cols, 1, float64(x.NNZ()))
+	if err := c.Machine.Replan(ctx, x, needs); err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("%s: %w", c.Path, err), x.Close())
+	}
+	return x, y, nil
 }

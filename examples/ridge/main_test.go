@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"math"
+	"runtime/debug"
 	"strings"
 	"testing"
 
+	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/examples/internal/cli/clitest"
 	"github.com/ballast/ballast/internal/backendtest"
@@ -64,6 +66,16 @@ func TestGeneratedProblemLeavesOnlyItsNoise(t *testing.T) {
 	}
 }
 
+func TestSameResultFromDisk(t *testing.T) {
+	backend.SetThreads(2)
+	defer backend.SetThreads(0)
+	args := []string{"-rows", "40000", "-cols", "50", "-iterations", "2"}
+	clitest.WantFailure(t, command, cli.ExitFailure, "spilling to disk", append(args, "-memory", "19MiB", "-spill-dir", "absent")...)
+	if got, want := fit(t, append(args, "-memory", "19MiB")...), fit(t, args...); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestIterationsCapsTheSteps(t *testing.T) {
 	if got := fit(t, "-rows", "500", "-cols", "20", "-iterations", "2"); got.steps != 2 || got.converged {
 		t.Errorf("got %+v, want two steps and a warning", got)
@@ -71,6 +83,7 @@ func TestIterationsCapsTheSteps(t *testing.T) {
 }
 
 func TestBadInput(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
 	clitest.WantFailure(t, command, cli.ExitUsage, "-classes", "-classes", "2")
 	for file, message := range map[string]string{
 		"":               "no rows",
@@ -78,7 +91,7 @@ func TestBadInput(t *testing.T) {
 		"1 0:1\n":        "the flag -zero-based",
 		"1 1:1e200\n":    "overflowed",
 		"1e200 1:1\n":    "overflowed",
-		"1 2000000000:1": "GOMEMLIMIT",
+		"1 2000000000:1": "no plan fits",
 	} {
 		clitest.WantFailure(t, command, cli.ExitFailure, message, clitest.WriteFile(t, file))
 	}

@@ -8,8 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
-	"slices"
 	"testing"
 
 	"github.com/ballast/ballast/internal/kernel"
@@ -87,12 +85,4 @@ func Expected[Answers any](t testing.TB) (folder string, answers map[string]Answ
 		t.Fatal(err)
 	}
 	return folder, answers
-}
-
-// SkipUnderRace skips a test that counts allocations, since the race detector makes sync.Pool drop items.
-func SkipUnderRace(t *testing.T) {
-	t.Helper()
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector adds allocations")
-	}
 }

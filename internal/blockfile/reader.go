@@ -1,8 +1,10 @@
 package blockfile
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -49,8 +51,7 @@ func Open(source io.ReaderAt, size int64) (*File, error) {
 	case !whole:
 		return nil, corrupt("the footer's checksum is wrong")
 	case f.ElementBytes != 4 && f.ElementBytes != 8 || f.Cols > math.MaxInt32 || f.Rows > math.MaxInt64 || f.Vectors > MostVectors,
-		f.DirectoryBytes > uint64(size) || f.Blocks > f.DirectoryBytes/recordBytes,
-		f.DirectoryBytes-f.Blocks*recordBytes > uint64(f.Vectors)*(8+MostNameBytes):
+		f.DirectoryBytes > uint64(size) || f.Blocks > f.DirectoryBytes/recordBytes:
 		return nil, corrupt("the footer's counts are impossible")
 	}
 	others := footprint.Sum(headerBytes, footprint.Product(int64(f.Vectors), int64(f.Rows), int64(f.ElementBytes)), int64(f.DirectoryBytes), footerBytes)
@@ -81,20 +82,18 @@ func readHeader(source io.ReaderAt, size int64) error {
 	return nil
 }
 
-// ReadDirectory gives each block's record to note, in order, and lists the vectors.
+// ReadDirectory gives each block's record to note, in order, and lists the vectors. The records are known to be
+// undamaged only once it has returned.
 func (f *File) ReadDirectory(note func(offset int64, r Record) error) error {
-	vectorBytes := int64(f.Rows) * int64(f.ElementBytes)
-	directory := make([]byte, f.footer.DirectoryBytes)
-	if err := ReadAt(f.source, directory, headerBytes+f.BlockBytes+int64(f.footer.Vectors)*vectorBytes); err != nil {
-		return err
-	}
-	if crc32.ChecksumIEEE(directory) != f.footer.DirectoryChecksum {
-		return corrupt("the directory's checksum is wrong")
-	}
-	unread, offset, rows := bytes.NewBuffer(directory), int64(0), uint64(0)
+	vectorBytes, checksum := int64(f.Rows)*int64(f.ElementBytes), crc32.NewIEEE()
+	directory := io.NewSectionReader(f.source, headerBytes+f.BlockBytes+int64(f.footer.Vectors)*vectorBytes, int64(f.footer.DirectoryBytes))
+	unread, offset, rows := bufio.NewReaderSize(io.TeeReader(directory, checksum), 32<<10), int64(0), uint64(0)
 	for block := range f.Blocks {
 		var r Record
-		if err := binary.Read(unread, binary.LittleEndian, &r); err != nil || r.Rows == 0 || uint64(r.Entries) > uint64(r.Rows)*f.Cols ||
+		if err := binary.Read(unread, binary.LittleEndian, &r); err != nil {
+			return endedEarly(err)
+		}
+		if r.Rows == 0 || uint64(r.Entries) > uint64(r.Rows)*f.Cols ||
 			r.Bytes < footprint.HeaderBytes || r.Bytes%footprint.Alignment != 0 || r.Bytes > uint64(f.BlockBytes-offset) {
 			return corrupt("the record of block %d is impossible", block)
 		}
@@ -106,13 +105,32 @@ func (f *File) ReadDirectory(note func(offset int64, r Record) error) error {
 	f.vectors = map[string]vector{}
 	for i := range int64(f.footer.Vectors) {
 		var r vectorRecord
-		if err := binary.Read(unread, binary.LittleEndian, &r); err != nil || r.NameBytes > uint32(min(unread.Len(), MostNameBytes)) {
+		if err := binary.Read(unread, binary.LittleEndian, &r); err != nil {
+			return endedEarly(err)
+		}
+		if r.NameBytes > MostNameBytes {
 			return corrupt("the record of vector %d is impossible", i)
 		}
-		f.vectors[string(unread.Next(int(r.NameBytes)))] = vector{headerBytes + f.BlockBytes + i*vectorBytes, r.Checksum}
+		name := make([]byte, r.NameBytes)
+		if _, err := io.ReadFull(unread, name); err != nil {
+			return endedEarly(err)
+		}
+		f.vectors[string(name)] = vector{headerBytes + f.BlockBytes + i*vectorBytes, r.Checksum}
 	}
-	if offset != f.BlockBytes || rows != f.Rows || unread.Len() > 0 || len(f.vectors) != int(f.footer.Vectors) {
+	switch left, err := io.Copy(io.Discard, unread); {
+	case err != nil:
+		return err
+	case checksum.Sum32() != f.footer.DirectoryChecksum:
+		return corrupt("the directory's checksum is wrong")
+	case left > 0 || offset != f.BlockBytes || rows != f.Rows || len(f.vectors) != int(f.footer.Vectors):
 		return corrupt("the directory disagrees with the footer")
 	}
 	return nil
+}
+
+func endedEarly(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return corrupt("the directory is cut short")
+	}
+	return err
 }

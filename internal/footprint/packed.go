@@ -71,8 +71,11 @@ const (
 	MostChunkBytes  = 64 << 20
 )
 
-// Rounding bounds what chunks hold beyond their blocks: the rest of the last page of each, and of one huge page.
-func Rounding(resident int64) int64 { return min(resident/2, 5<<19) + resident/512 }
+// Rounding bounds what chunks hold beyond their blocks: the rest of the last page of each.
+func Rounding(resident int64) int64 { return min(resident/2, 512<<10) + resident/512 }
+
+// OpenPage bounds the unused part of the huge page that is being filled. It is given back before the first pass.
+func OpenPage(resident int64) int64 { return min(resident/2, 2<<20) }
 
 // Staging bounds the heap that packing takes, and the ones that stand in for absent values.
 func Staging(mostBlockEntries, elementBytes int64) int64 {

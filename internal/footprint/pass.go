@@ -46,7 +46,10 @@ func Slots(slotLength, partitions, threads int64) int64 {
 // Accumulators bounds the bytes in the slots of one pass, with that length or any less.
 func Accumulators(slotLength, partitions, threads int64) int64 {
 	n := min(Product(partitions, slotLength), max(Product(Sum(threads, 1), slotLength), liveTotals))
-	return Sum(Product(8, n), 8*min(n, HeapTotals))
+	if n <= HeapTotals {
+		return pooled(8 * n)
+	}
+	return Product(8, n)
 }
 
 // DenseStep is the most elements of a dense block's accumulator or v that are copied at a time.
@@ -60,7 +63,7 @@ func ThreadScratch(blockRows, width, sums, elementBytes int64) int64 {
 		bytes = Sum(bytes, pooled(Product(blockRows, width, 8)))
 	}
 	if width > 1 {
-		bytes = Sum(bytes, packing)
+		bytes = Sum(bytes, packing, 8*HeapTotals) // the last is a narrower call's slots
 	}
 	return bytes
 }

@@ -19,7 +19,7 @@ const (
 
 // The limits of the format.
 const (
-	MostHeight = 1 << 16
+	mostHeight = 1 << 16
 	// mostSparseEntries bounds the time of a kernel call. A block with more has one filled row, and takes several.
 	mostSparseEntries = 16 << 10
 	mostFullOnes      = 1 << 16

@@ -43,7 +43,7 @@ func (r *Reader[T]) Bytes(block int) (bytes []byte, err error) {
 		return s.resident.blocks[block], nil
 	}
 	if r.buffer == nil {
-		if r.buffer, err = s.buffers.Take(int(s.MostBytes) + Slack); err != nil {
+		if r.buffer, err = s.buffers.Take(int(s.mostBytes) + Slack); err != nil {
 			return nil, err
 		}
 	}

@@ -22,17 +22,16 @@ type Store[T scalar.Float] struct {
 	FirstRows     []int
 	EntriesBefore []int64
 	Cols          int
-	// The most that any block has.
-	MostEntries, MostBytes int64
 
-	extents  []extent
-	resident arena
-	file     *os.File
-	fileName string // for errors
-	fileEnd  int64
-	create   func() (*os.File, error)
-	buffers  memory.Spares
-	ones     func() []T
+	mostEntries, mostBytes int64 // in any block
+	extents                []extent
+	resident               arena
+	file                   *os.File
+	fileName               string // for errors
+	fileEnd                int64
+	create                 func() (*os.File, error)
+	buffers                memory.Spares
+	ones                   func() []T
 }
 
 // extent is a block's place in the file. It has only a size until the block is written.
@@ -45,7 +44,7 @@ type extent struct {
 // NewStore returns a matrix of no rows, which calls create if it comes to need a file.
 func NewStore[T scalar.Float](create func() (*os.File, error)) *Store[T] {
 	s := &Store[T]{FirstRows: []int{0}, EntriesBefore: []int64{0}, create: create, fileName: "the spill file"}
-	s.ones = sync.OnceValue(func() []T { return slices.Repeat([]T{1}, int(min(s.MostEntries, mostFullOnes))) })
+	s.ones = sync.OnceValue(func() []T { return slices.Repeat([]T{1}, int(min(s.mostEntries, mostFullOnes))) })
 	return s
 }
 
@@ -58,9 +57,6 @@ func StoreOver[T scalar.Float](file *os.File) *Store[T] {
 
 // Note adds a block that is in the file already.
 func (s *Store[T]) Note(offset int64, r blockfile.Record) error {
-	if r.Rows > MostHeight {
-		return fmt.Errorf("%w: a block has %d rows", blockfile.ErrCorrupt, r.Rows)
-	}
 	return s.list(extent{offset, int64(r.Bytes), r.Checksum, true}, r.Rows, r.Entries)
 }
 
@@ -70,7 +66,7 @@ func (s *Store[T]) list(e extent, rows, entries uint32) error {
 		return errors.New("the matrix is too large for this machine's int")
 	}
 	s.FirstRows, s.EntriesBefore = append(s.FirstRows, s.FirstRows[n]+int(rows)), append(s.EntriesBefore, s.EntriesBefore[n]+int64(entries))
-	s.extents, s.MostEntries, s.MostBytes = append(s.extents, e), max(s.MostEntries, int64(entries)), max(s.MostBytes, e.size)
+	s.extents, s.mostEntries, s.mostBytes = append(s.extents, e), max(s.mostEntries, int64(entries)), max(s.mostBytes, e.size)
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 
-	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
 )
@@ -15,6 +14,8 @@ func verify[T scalar.Float](bytes []byte, rows, entries, cols int64) error {
 	switch {
 	case int64(h.Height) != rows || int64(h.Entries) != entries || int64(h.Cols) > cols:
 		return errors.New("its dimensions disagree with the directory")
+	case h.Height > mostHeight:
+		return errors.New("it has too many rows")
 	case h.Flags&^(allOnes|full) != 0:
 		return errors.New("it has unknown flags")
 	case h.Size(scalar.Size[T]()).Total() != int64(len(bytes)):
@@ -25,7 +26,7 @@ func verify[T scalar.Float](bytes []byte, rows, entries, cols int64) error {
 		}
 		return nil
 	case h.Groups > h.FilledRows || h.FilledRows > h.Height || h.FilledRows > 1 && entries > mostSparseEntries || entries > math.MaxInt32:
-		return errors.New("it has too many rows or entries")
+		return errors.New("it has too many groups, rows or entries")
 	}
 	b := view[T](bytes)
 	filled := int64(0)
@@ -46,21 +47,37 @@ func verify[T scalar.Float](bytes []byte, rows, entries, cols int64) error {
 	return nil
 }
 
-// allBelow reports whether each number of so many bits is less than limit. It adds 2^bits − limit to every second one
-// in a word at once, so that any that is too large carries into the gap above it.
+// allBelow reports whether each number of so many bits is less than limit, a word at a time. Adding to the low bits of
+// each carries into its top bit where they reach the limit's low bits.
 func allBelow(numbers []byte, bits uint, limit uint32) bool {
-	alternate := uint64(0)
-	for shift := uint(0); shift < 64; shift += 2 * bits {
-		alternate |= 1 << shift
+	half, each := uint64(1)<<(bits-1), math.MaxUint64/(uint64(1)<<bits-1)
+	var tail [4]uint64
+	whole := memory.As[[4]uint64](numbers)
+	copy(memory.BytesOf(tail[:]), numbers[len(memory.BytesOf(whole)):])
+	tops, bad := each*half, uint64(0)
+	for _, words := range [...][][4]uint64{whole, {tail}} {
+		if uint64(limit) <= half {
+			bad |= topOrCarry(words, each*(half-uint64(limit)))
+		} else {
+			bad |= topAndCarry(words, ^tops, each*(2*half-uint64(limit)))
+		}
 	}
-	mask, bias, carries := alternate*(1<<bits-1), alternate*(1<<bits-uint64(limit)), uint64(0)
-	check := func(word uint64) { carries |= (word&mask + bias) | (word>>(bits&63)&mask + bias) }
-	for _, word := range memory.As[uint64](numbers) {
-		check(word)
+	return bad&tops == 0 || len(numbers) == 0
+}
+
+// topOrCarry needs no mask: only a number that is bad already can carry into the next.
+func topOrCarry(words [][4]uint64, bias uint64) (bad uint64) {
+	for i := range words {
+		w := &words[i]
+		bad |= (w[0] | (w[0] + bias)) | (w[1] | (w[1] + bias)) | (w[2] | (w[2] + bias)) | (w[3] | (w[3] + bias))
 	}
-	var tail [1]uint64
-	if copy(memory.BytesOf(tail[:]), numbers[len(numbers)&^(footprint.Alignment-1):]) > 0 {
-		check(tail[0])
+	return bad
+}
+
+func topAndCarry(words [][4]uint64, low, bias uint64) (bad uint64) {
+	for i := range words {
+		w := &words[i]
+		bad |= w[0]&(w[0]&low+bias) | w[1]&(w[1]&low+bias) | w[2]&(w[2]&low+bias) | w[3]&(w[3]&low+bias)
 	}
-	return carries&^mask == 0
+	return bad
 }

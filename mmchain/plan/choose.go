@@ -115,10 +115,11 @@ func price(p *Problem, c Candidate) (Plan, Rejection) {
 	case plan.DiskBytes > p.Limits.Disk:
 		verdict.Reason = OverDisk
 	default:
-		if c.Strategy == Distributed {
-			s = newShare(p, c, available)
+		if verdict.LeastMemory = s.leastMemory(); c.Strategy == Distributed { // rounding up can make few ranks need less
+			fewest, most := newShare(p, c, 2), newShare(p, c, available)
+			verdict.LeastMemory = min(fewest.leastMemory(), most.leastMemory())
 		}
-		if verdict.LeastMemory = s.leastMemory(); plan.PeakBytes > p.Limits.Memory {
+		if plan.PeakBytes > p.Limits.Memory {
 			verdict.Reason = OverMemory
 		}
 	}

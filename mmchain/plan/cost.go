@@ -43,9 +43,12 @@ func (s *share) borrows() bool {
 	return s.Source == s.Layout && !s.Transposed && !s.Strategy.usesDisk()
 }
 
-// slotLength is that of the accumulators for the product with the transpose of what is held.
+// slotLength is that of the accumulators. With Xᵀ held, the product that sums does so in the intermediate itself.
 func (s *share) slotLength() int64 {
-	return footprint.SlotLength(s.held.Cols, s.census.SumStride, int64(s.Sums))
+	if s.Transposed {
+		return footprint.SlotLength(0, 0, int64(s.Sums))
+	}
+	return footprint.SlotLength(s.x.Cols, s.census.SumStride, int64(s.Sums))
 }
 
 func (s *share) partitions() int64 {
@@ -81,16 +84,17 @@ func (s *share) overhead() Memory {
 		m.Intermediate = footprint.Product(calls, s.rightBytes(s.x.Rows))
 	}
 	switch s.Layout {
+	case RowObjects:
+		m.BlockIndex = 0
 	case CSR:
 		m.BlockIndex = footprint.Sum(m.BlockIndex, footprint.Product(s.held.Rows, footprint.BorrowedRowBytes))
 	case Packed:
-		m.Building = footprint.Staging(s.census.BlockEntries, element)
-		switch {
-		case s.Strategy == PartlyOnDisk && s.counted:
-			m.Rounding = footprint.Rounding(s.census.ResidentBytes)
-		case s.Strategy != OnDisk:
-			m.Rounding = footprint.Rounding(s.census.Matrix.Total())
+		resident := s.census.Matrix.Total()
+		if s.counted || s.Strategy == OnDisk {
+			resident, _ = s.residentRange()
 		}
+		m.Rounding = footprint.Rounding(resident)
+		m.Building = footprint.Staging(s.census.BlockEntries, element) + max(0, footprint.OpenPage(resident)-footprint.Sum(m.Accumulators, m.Scratch))
 	}
 	if s.Strategy.usesDisk() {
 		m.IOBuffers = footprint.Product(workers, s.census.BlockBytes)

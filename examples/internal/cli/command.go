@@ -9,8 +9,11 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime/debug"
 
 	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/examples/internal/dataset"
+	"github.com/ballast/ballast/mmchain"
 )
 
 // The exit statuses.
@@ -50,7 +53,13 @@ func (cmd Command) Run(ctx context.Context, args []string, stdout, stderr io.Wri
 		return ExitUsage
 	}
 	logger.Printf("backend: %v", backend.Current())
-	switch err := cmd.Fit(ctx, c, stdout, logger); {
+	if c.Machine.Memory > 0 {
+		defer debug.SetGCPercent(debug.SetGCPercent(dataset.GCPercent))
+	}
+	progress := newBar(stderr)
+	c.Machine.Progress = progress.report
+	err = cmd.Fit(ctx, c, stdout, logger)
+	switch progress.erase(); {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
@@ -59,5 +68,15 @@ func (cmd Command) Run(ctx context.Context, args []string, stdout, stderr io.Wri
 	default:
 		logger.Printf("%s: %v", cmd.Name, err)
 		return ExitFailure
+	}
+}
+
+// Describe logs X's shape, followed by more, and its plan too if it is large or memory is limited.
+func (c Config) Describe(progress *log.Logger, x *mmchain.Operator[float64], more string) {
+	const large = 64 << 20
+	p := x.Plan()
+	progress.Printf("shape: %d rows × %d columns, %d entries%s", p.Problem.X.Rows, p.Problem.X.Cols, p.Problem.X.NonZeros, more)
+	if c.Machine.Memory > 0 || p.PeakBytes+p.DiskBytes >= large {
+		progress.Print(p)
 	}
 }

@@ -16,6 +16,7 @@ type Config struct {
 	Path       string // empty for a generated problem
 	ZeroBased  bool
 	Recipe     dataset.Recipe
+	Machine    dataset.Machine
 	Lambda     float64
 	Iterations int
 }
@@ -32,6 +33,8 @@ func (cmd Command) flagSet(c *Config) *flag.FlagSet {
 	flags.BoolVar(&c.ZeroBased, "zero-based", false, "FILE counts its columns from 0, as scikit-learn writes them")
 	flags.Float64Var(&c.Lambda, "lambda", 1, "strength of the L2 penalty")
 	flags.IntVar(&c.Iterations, "iterations", cmd.MostSteps, "most "+cmd.Steps+" to take")
+	SizeFlag(flags, &c.Machine.Memory, "memory", "most memory for the whole process, a `SIZE` such as 2GiB; what does not fit goes to disk")
+	flags.StringVar(&c.Machine.SpillDir, "spill-dir", "", "the `directory` for what does not fit (default the temporary one)")
 	return flags
 }
 
@@ -50,7 +53,11 @@ func (cmd Command) parseFlags(args []string) (c Config, err error) {
 		return c, err
 	}
 	c.Path = flags.Arg(0)
+	given := map[string]bool{}
+	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	switch {
+	case given["memory"] && c.Machine.Memory == 0:
+		return c, errors.New("-memory is 0")
 	case flags.NArg() > 1:
 		return c, fmt.Errorf("unexpected %q: give one FILE, after the flags", flags.Arg(1))
 	case flags.NArg() == 1 && c.Path == "":
@@ -64,12 +71,12 @@ func (cmd Command) parseFlags(args []string) (c Config, err error) {
 	case c.Path == "":
 		return c, cmd.checkRecipe(c.Recipe)
 	}
-	flags.Visit(func(f *flag.Flag) {
-		if f.Name != "lambda" && f.Name != "iterations" && f.Name != "zero-based" {
-			err = fmt.Errorf("-%s describes a generated problem, so it cannot go with a FILE", f.Name)
+	for _, name := range []string{"rows", "cols", "per-row", "classes"} {
+		if given[name] {
+			return c, fmt.Errorf("-%s describes a generated problem, so it cannot go with a FILE", name)
 		}
-	})
-	return c, err
+	}
+	return c, nil
 }
 
 func (cmd Command) checkRecipe(r dataset.Recipe) error {

@@ -3,40 +3,55 @@ package dataset
 
 import (
 	"context"
+	"fmt"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/mmchain"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // Recipe is the size of a generated problem. PerRow is the mean number of entries in a row.
 // Classes is 1 for a regression.
 type Recipe struct{ Rows, Cols, PerRow, Classes int }
 
-// Generate returns a problem whose values are standard normal. Its labels come from hidden weights: a class, counted
-// from 0, is drawn from the softmax of the scores, and a regression's target is its score plus standard normal noise.
-func Generate[Label int32 | float64](ctx context.Context, r Recipe) (*sparse.CSR[float64], []Label, error) {
-	if err := CheckMemory(r.Rows, r.Cols, r.Classes, float64(r.Rows)*float64(r.PerRow)); err != nil {
-		return nil, nil, err
+// Generate returns the operator and the labels of a recipe's [Rows].
+func Generate[Label int32 | float64](ctx context.Context, m Machine, r Recipe, n Needs) (*mmchain.Operator[float64], []Label, error) {
+	entries := min(float64(r.Rows)*float64(r.PerRow), 1<<62)
+	shape := plan.Shape{Rows: int64(r.Rows), Cols: int64(r.Cols), NonZeros: int64(entries), LongestRow: 2 * int64(r.PerRow)}
+	if err := m.check(shape, n); err != nil {
+		return nil, nil, fmt.Errorf("%d rows × %d columns: %w", r.Rows, r.Cols, err)
 	}
-	g := newGenerator(r)
-	rowPtr := make([]int64, r.Rows+1)
-	for i := range r.Rows {
-		rowPtr[i+1] = rowPtr[i] + int64(g.startRow(i))
+	// FromRows cannot know how many rows are to come.
+	report := m.Progress
+	if report != nil {
+		m.Progress = func(s mmchain.Status) { s.Total = r.Rows; report(s) }
 	}
-	colIdx, values := make([]int32, rowPtr[r.Rows]), make([]float64, rowPtr[r.Rows])
 	labels := make([]Label, r.Rows)
-	for i := range r.Rows {
-		if err := ctx.Err(); err != nil {
-			return nil, nil, err
+	x, err := mmchain.FromRows(ctx, Rows(r, func(i int, label float64) { labels[i] = Label(label) }), append(m.options(n), mmchain.Columns(r.Cols))...)
+	return x, labels, m.explain(err)
+}
+
+// Rows yields a problem whose values are standard normal, and passes on each row's label. Labels come from hidden
+// weights: a class, counted from 0, is drawn from the softmax of the scores, and a regression's target is its score
+// plus standard normal noise.
+func Rows(r Recipe, label func(row int, label float64)) iter.Seq2[sparse.Vector[float64], error] {
+	return func(yield func(sparse.Vector[float64], error) bool) {
+		g := newGenerator(r)
+		var row sparse.Vector[float64]
+		for i := range r.Rows {
+			length := g.startRow(i)
+			row.Indices, row.Values = slices.Grow(row.Indices[:0], length)[:length], slices.Grow(row.Values[:0], length)[:length]
+			label(i, g.fillRow(row.Indices, row.Values))
+			if !yield(row, nil) {
+				return
+			}
 		}
-		g.startRow(i)
-		labels[i] = Label(g.fillRow(colIdx[rowPtr[i]:rowPtr[i+1]], values[rowPtr[i]:rowPtr[i+1]]))
 	}
-	x, err := sparse.NewCSR(r.Rows, r.Cols, rowPtr, colIdx, values)
-	return x, labels, err
 }
 
 // generator seeds each row from its number alone, so rows can be made in any order and on any machine.

@@ -1,37 +1,85 @@
 package dataset
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"math"
 	"runtime/debug"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/mmchain"
+	"github.com/ballast/ballast/mmchain/budget"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
+// Machine is where a problem's operator is built.
+type Machine struct {
+	// Memory is for the whole process. Zero leaves it to the operator's default.
+	Memory   int64
+	SpillDir string
+	Progress func(mmchain.Status)
+	// parserBytes is set while a file is read.
+	parserBytes int64
+}
+
+// Needs is what a fit keeps beside the operator, and the width of its weights.
+type Needs struct {
+	Width                       int
+	BytesPerRow, BytesPerColumn int64
+}
+
+// What the process takes beyond the operator's plan.
 const (
-	gibibyte           = 1 << 30
-	defaultMemoryLimit = 16 * gibibyte
-	// weightCopies is the solver's eight vectors, and an allowance for the operator's accumulators.
-	weightCopies = 10
+	programBytes = 12 << 20
+	// GCPercent is the collector's setting under a limit. A sixteenth of the limit is left for that garbage.
+	GCPercent = 5
 )
 
-// CheckMemory refuses a fit that would outgrow GOMEMLIMIT, or defaultMemoryLimit where that is unset.
-// A Go program cannot recover from a failed allocation, and one stray index can ask for terabytes.
-func CheckMemory(rows, cols, classes int, entries float64) error {
-	limit := debug.SetMemoryLimit(-1)
-	if limit == math.MaxInt64 {
-		limit = defaultMemoryLimit
+func (m Machine) operatorLimit() int64 {
+	if m.Memory == 0 {
+		return plan.Unlimited
 	}
-	limit = min(limit, math.MaxInt)
+	return max(m.Memory-m.Memory/16-programBytes-m.parserBytes, 0)
+}
 
-	const entryBytes, rowBytes, floatBytes = 12, 12, 8
-	data := entryBytes*entries + rowBytes*float64(rows)
-	width, kind := float64(classes), fmt.Sprintf(" with %d classes", classes)
-	if classes <= 2 {
-		width, kind = 1, ""
+func (m Machine) sizing(n Needs) []mmchain.Option {
+	return []mmchain.Option{
+		mmchain.MemoryLimit(m.operatorLimit()), mmchain.MaxRightColumns(n.Width), mmchain.CallerMemory(n.BytesPerRow, n.BytesPerColumn),
 	}
-	fit := floatBytes * width * (float64(rows) + weightCopies*float64(cols))
-	if data+fit > float64(limit) {
-		return fmt.Errorf("%d rows × %d columns%s need about %.3g GiB of memory, "+
-			"but the limit is %.3g GiB (GOMEMLIMIT sets it)", rows, cols, kind, (data+fit)/gibibyte, float64(limit)/gibibyte)
+}
+
+func (m Machine) options(n Needs) []mmchain.Option {
+	return append(m.sizing(n), mmchain.SpillDir(m.SpillDir), mmchain.Progress(m.Progress))
+}
+
+// Replan makes room for a fit whose needs were not known until its file had been read.
+func (m Machine) Replan(ctx context.Context, x *mmchain.Operator[float64], n Needs) error {
+	if m.Memory > 0 {
+		debug.FreeOSMemory() // the reader's, before blocks take its place
 	}
-	return nil
+	return m.explain(x.Replan(ctx, m.sizing(n)...))
+}
+
+// check refuses a problem from its numbers alone, before anything is allocated for it.
+func (m Machine) check(x plan.Shape, n Needs) error {
+	_, err := plan.Choose(plan.Problem{
+		X: x, RightColumns: n.Width, BytesPerRow: n.BytesPerRow, BytesPerColumn: n.BytesPerColumn, Threads: backend.Current().Threads,
+		Limits: plan.Limits{Memory: min(m.operatorLimit(), budget.Default().Headroom()), Disk: plan.Unlimited},
+	})
+	return m.explain(err)
+}
+
+// explain puts an operator's error in terms of the flags.
+func (m Machine) explain(err error) error {
+	if noFit, ok := errors.AsType[*plan.NoFitError](err); ok && m.Memory > 0 && noFit.Limit == m.operatorLimit() && noFit.LeastMemory > 0 {
+		const mebibyte = 1 << 20
+		least := (noFit.LeastMemory/mebibyte+1+(programBytes+m.parserBytes)/mebibyte)*16/15 + 1
+		return fmt.Errorf("%w; with the rest of the process, that is -memory %dMiB, not %s", err, least, humanize.IBytes(uint64(m.Memory)))
+	}
+	if errors.Is(err, mmchain.ErrSpillInMemory) {
+		return fmt.Errorf("%w; name one on a disk with -spill-dir", err)
+	}
+	return err
 }
