@@ -78,11 +78,10 @@ func BenchmarkSparseChain(b *testing.B) {
 	}
 }
 
-// Ballast reads every block from the page cache. The peer is the same operator in memory.
-func BenchmarkChainFromDisk(b *testing.B) {
-	v, w, dst := random[float64](tallCols), random[float64](tallRows), make([]float64, tallCols)
-	resident, path := must(mmchain.FromCSR(b.Context(), tallCSR(tallRows, tallCols), mmchain.Packed())), filepath.Join(b.TempDir(), "x")
-	if err := resident.Save(b.Context(), path, nil); err != nil {
+// saved returns an operator in memory, its file, and an operator that keeps none of that file in memory.
+func saved(b *testing.B) (inMemory *mmchain.Operator[float64], path string, onDisk *mmchain.Operator[float64]) {
+	inMemory, path = must(mmchain.FromCSR(b.Context(), tallCSR(tallRows, tallCols), mmchain.Packed())), filepath.Join(b.TempDir(), "x")
+	if err := inMemory.Save(b.Context(), path, nil); err != nil {
 		b.Fatal(err)
 	}
 	_, err := mmchain.Open[float64](b.Context(), path, mmchain.MemoryLimit(0))
@@ -90,9 +89,16 @@ func BenchmarkChainFromDisk(b *testing.B) {
 	if !ok {
 		b.Fatal(err)
 	}
-	onDisk, inMemory := must(mmchain.Open[float64](b.Context(), path, mmchain.MemoryLimit(noFit.LeastMemory))), fused(b, resident, dst, v, w)
-	inMemory.name = "memory"
-	compare(b, bytes(float64(onDisk.Plan().DiskBytes)), fused(b, onDisk, dst, v, w), inMemory)
+	return inMemory, path, must(mmchain.Open[float64](b.Context(), path, mmchain.MemoryLimit(noFit.LeastMemory)))
+}
+
+// Ballast reads every block from the page cache. The peer is the same operator in memory.
+func BenchmarkChainFromWarmDisk(b *testing.B) {
+	v, w, dst := random[float64](tallCols), random[float64](tallRows), make([]float64, tallCols)
+	inMemory, _, onDisk := saved(b)
+	resident := fused(b, inMemory, dst, v, w)
+	resident.name = "memory"
+	compare(b, bytes(float64(onDisk.Plan().DiskBytes)), fused(b, onDisk, dst, v, w), resident)
 }
 
 // Ballast packs X. The peer is one pass over the result.

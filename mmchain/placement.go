@@ -63,7 +63,10 @@ func (op *Operator[T]) place(ctx context.Context, mayWait bool, loaded *meter) e
 		if err := op.evict(ctx); err != nil {
 			return err
 		}
-		if err := errors.Join(op.settleStore(), a.wait(ctx)); err != nil {
+		if err := op.settleStore(); err != nil {
+			return err
+		}
+		if err := a.wait(ctx); err != nil {
 			return err
 		}
 		a.problem.Census.ResidentBytes = wanted
@@ -101,7 +104,7 @@ func (op *Operator[T]) settleStore() error {
 	if op.store == nil {
 		return nil
 	}
-	return op.store.Trim()
+	return op.store.Settle()
 }
 
 // settle gives back the memory and the reservation that the blocks turned out not to need.

@@ -7,6 +7,8 @@ import (
 	"hash/crc32"
 	"io"
 	"slices"
+
+	"github.com/ballast/ballast/internal/footprint"
 )
 
 // Writer takes all the blocks, then all the vectors, and is then finished.
@@ -21,7 +23,7 @@ func NewWriter(w io.Writer) (*Writer, error) {
 	if err := checkByteOrder(); err != nil {
 		return nil, err
 	}
-	out := bufio.NewWriterSize(w, 64<<10)
+	out := bufio.NewWriterSize(w, footprint.WriteBytes)
 	_, err := out.Write(sealed(header{magic, Version}))
 	return &Writer{out: out, footer: footer{Magic: magic}}, err
 }

@@ -29,5 +29,6 @@ func Spill(dir string) (*os.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("spilling to disk: %w", err)
 	}
+	ReadAhead(file)
 	return file, nil
 }

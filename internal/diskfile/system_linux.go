@@ -12,15 +12,6 @@ func inMemory(dir string) bool {
 	return unix.Statfs(dir, &fs) == nil && (uint32(fs.Type) == unix.TMPFS_MAGIC || uint32(fs.Type) == unix.RAMFS_MAGIC)
 }
 
-// ReadAhead asks the system to start fetching part of a file, and does not wait. It is a hint, so it cannot fail.
-func ReadAhead(file *os.File, offset, size int64) {
-	// Asking for pages that are cached would take a third as long as reading them.
-	var last [1]byte
-	if n, _ := unix.Preadv2(int(file.Fd()), [][]byte{last[:]}, offset+size-1, unix.RWF_NOWAIT); n == 1 {
-		return
-	}
-	const step = 128 << 10 // the kernel cuts a request to the device's read-ahead size, which is at least this by default
-	for end := offset + size; offset < end; offset += step {
-		_ = unix.Fadvise(int(file.Fd()), offset, min(step, end-offset), unix.FADV_WILLNEED)
-	}
-}
+// ReadAhead says that the file will be read in order, which doubles how far ahead the system fetches it. That is a hint,
+// so it cannot fail. Asking for each part by FADV_WILLNEED is slower: it caches the file in small pages.
+func ReadAhead(file *os.File) { _ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_SEQUENTIAL) }

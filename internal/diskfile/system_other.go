@@ -7,4 +7,4 @@ import "os"
 func inMemory(string) bool { return false }
 
 // ReadAhead leaves it to the system to notice that reads are in order.
-func ReadAhead(*os.File, int64, int64) {}
+func ReadAhead(*os.File) {}

@@ -77,8 +77,11 @@ func Rounding(resident int64) int64 { return min(resident/2, 512<<10) + resident
 // OpenPage bounds the unused part of the huge page that is being filled. It is given back before the first pass.
 func OpenPage(resident int64) int64 { return min(resident/2, 2<<20) }
 
-// Staging bounds the heap that packing takes, and the ones that stand in for absent values.
+// WriteBytes is the size of writes to a file. Linux caches large ones in large pieces, which are faster to read back.
+const WriteBytes = 256 << 10
+
+// Staging bounds the heap that packing and writing take, and the ones that stand in for absent values.
 func Staging(mostBlockEntries, elementBytes int64) int64 {
 	const rowTables = 256 << 10
-	return rowTables + 3*min(mostBlockEntries, MostFullEntries)*(4+elementBytes)
+	return rowTables + WriteBytes + 3*min(mostBlockEntries, MostFullEntries)*(4+elementBytes)
 }

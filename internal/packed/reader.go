@@ -6,24 +6,17 @@ import (
 	"hash/crc32"
 
 	"github.com/ballast/ballast/internal/blockfile"
-	"github.com/ballast/ballast/internal/diskfile"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
 )
 
-// readAheadBytes is how far the system is asked to stay ahead of each reader.
-const readAheadBytes = 8 << 20
-
 var errChecksum = errors.New("its checksum is wrong")
 
 // Reader is one thread's way through consecutive blocks. It reads each into a buffer that stays in its own cache, while
-// the system fetches the blocks to come from the disk.
+// the system's read-ahead fetches the blocks to come.
 type Reader[T scalar.Float] struct {
 	store  *Store[T]
 	buffer *memory.Block
-	// The blocks before asked have been asked for, and ahead is the size of those not yet read.
-	asked int
-	ahead int64
 }
 
 // Reader returns a reader, which must be closed.
@@ -47,7 +40,6 @@ func (r *Reader[T]) Bytes(block int) (bytes []byte, err error) {
 			return nil, err
 		}
 	}
-	r.readAhead(block)
 	bytes = r.buffer.Bytes[:s.extents[block].size]
 	return bytes, s.read(block, bytes)
 }
@@ -68,18 +60,9 @@ func (r *Reader[T]) Block(block int) (Block[T], error) {
 	return b, nil
 }
 
-func (r *Reader[T]) readAhead(block int) {
-	extents := r.store.extents
-	for r.asked = max(r.asked, block); r.asked < len(extents) && r.ahead < readAheadBytes; r.asked++ {
-		diskfile.ReadAhead(r.store.file, extents[r.asked].offset, extents[r.asked].size)
-		r.ahead += extents[r.asked].size
-	}
-	r.ahead -= extents[block].size
-}
-
 func (s *Store[T]) read(block int, bytes []byte) error {
 	first, end := s.FirstRows[block], s.FirstRows[block+1]
-	err := blockfile.ReadAt(s.file, bytes, s.extents[block].offset)
+	err := blockfile.ReadAt(s.file.File, bytes, s.extents[block].offset)
 	if err == nil {
 		damage := errChecksum
 		if crc32.ChecksumIEEE(bytes) == s.extents[block].checksum {
@@ -90,5 +73,5 @@ func (s *Store[T]) read(block int, bytes []byte) error {
 		}
 		err = fmt.Errorf("%w: %w", blockfile.ErrCorrupt, damage)
 	}
-	return fmt.Errorf("%s: the block of rows %d to %d: %w", s.fileName, first, end-1, err)
+	return fmt.Errorf("%s: the block of rows %d to %d: %w", s.file.name, first, end-1, err)
 }

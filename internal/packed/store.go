@@ -3,14 +3,13 @@ package packed
 import (
 	"context"
 	"errors"
-	"fmt"
-	"hash/crc32"
 	"math"
 	"os"
 	"slices"
 	"sync"
 
 	"github.com/ballast/ballast/internal/blockfile"
+	"github.com/ballast/ballast/internal/diskfile"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
 )
@@ -26,24 +25,14 @@ type Store[T scalar.Float] struct {
 	mostEntries, mostBytes int64 // in any block
 	extents                []extent
 	resident               arena
-	file                   *os.File
-	fileName               string // for errors
-	fileEnd                int64
-	create                 func() (*os.File, error)
+	file                   blockFile
 	buffers                memory.Spares
 	ones                   func() []T
 }
 
-// extent is a block's place in the file. It has only a size until the block is written.
-type extent struct {
-	offset, size int64
-	checksum     uint32
-	written      bool
-}
-
 // NewStore returns a matrix of no rows, which calls create if it comes to need a file.
 func NewStore[T scalar.Float](create func() (*os.File, error)) *Store[T] {
-	s := &Store[T]{FirstRows: []int{0}, EntriesBefore: []int64{0}, create: create, fileName: "the spill file"}
+	s := &Store[T]{FirstRows: []int{0}, EntriesBefore: []int64{0}, file: blockFile{name: "the spill file", create: create}}
 	s.ones = sync.OnceValue(func() []T { return slices.Repeat([]T{1}, int(min(s.mostEntries, mostFullOnes))) })
 	return s
 }
@@ -51,7 +40,8 @@ func NewStore[T scalar.Float](create func() (*os.File, error)) *Store[T] {
 // StoreOver returns a matrix of no rows, whose blocks are in file, which it will close. [Store.Note] lists them.
 func StoreOver[T scalar.Float](file *os.File) *Store[T] {
 	s := NewStore[T](nil)
-	s.file, s.fileName = file, file.Name()
+	s.file.File, s.file.name = file, file.Name()
+	diskfile.ReadAhead(file)
 	return s
 }
 
@@ -104,25 +94,15 @@ func (s *Store[T]) Append(d *Draft[T], resident bool) error {
 	}
 	defer s.buffers.Put(buffer)
 	d.Encode(buffer.Bytes[:size])
-	return s.write(&s.extents[len(s.extents)-1], buffer.Bytes[:size])
-}
-
-func (s *Store[T]) write(e *extent, bytes []byte) (err error) {
-	if s.file == nil {
-		if s.file, err = s.create(); err != nil {
-			return err
-		}
-	}
-	if _, err := s.file.WriteAt(bytes, s.fileEnd); err != nil {
-		return fmt.Errorf("spilling to disk: %w", err)
-	}
-	*e = extent{s.fileEnd, e.size, crc32.ChecksumIEEE(bytes), true}
-	s.fileEnd += e.size
-	return nil
+	s.extents[len(s.extents)-1], err = s.file.write(buffer.Bytes[:size])
+	return err
 }
 
 // Load brings the block of NextToLoad into memory.
 func (s *Store[T]) Load() error {
+	if err := s.file.flush(); err != nil {
+		return err
+	}
 	block := len(s.resident.blocks)
 	bytes, err := s.resident.push(int(s.extents[block].size))
 	if err != nil {
@@ -143,29 +123,34 @@ func (s *Store[T]) Evict(ctx context.Context, keep int64) error {
 	for left := s.resident.bytes; kept > 0 && left > keep; left -= s.extents[kept].size {
 		kept--
 	}
+	// Nothing changes unless every block reaches the file.
+	moved := slices.Clone(s.extents[kept:len(s.resident.blocks)])
 	for i, bytes := range s.resident.blocks[kept:] {
-		if err := ctx.Err(); err != nil {
-			return err
+		err := ctx.Err()
+		if err == nil && !moved[i].written {
+			moved[i], err = s.file.write(bytes)
 		}
-		if e := &s.extents[kept+i]; !e.written {
-			if err := s.write(e, bytes); err != nil {
-				return err
-			}
+		if err != nil {
+			return errors.Join(err, s.file.flush())
 		}
 	}
+	if err := s.file.flush(); err != nil {
+		return err
+	}
+	copy(s.extents[kept:], moved)
 	return s.resident.truncate(kept)
 }
 
-// Trim gives back the memory that holds no block.
-func (s *Store[T]) Trim() error {
+// Settle must follow Append, before any reader starts. It also gives back the memory that holds no block.
+func (s *Store[T]) Settle() error {
 	s.resident.trim()
-	return s.buffers.Free()
+	return errors.Join(s.file.flush(), s.buffers.Free())
 }
 
 // Close frees the blocks and closes the file.
 func (s *Store[T]) Close() error {
 	err := errors.Join(s.resident.truncate(0), s.buffers.Free())
-	if s.file != nil {
+	if s.file.File != nil {
 		err = errors.Join(err, s.file.Close())
 	}
 	return err
