@@ -2,11 +2,16 @@ package mmchain_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/blas/sparse/libsvm"
 	"github.com/ballast/ballast/mmchain"
 )
 
@@ -54,4 +59,38 @@ func ExampleOperator_Apply() {
 	}
 	fmt.Println(loss, gradient.Data, op.Close())
 	// Output: [2.5] [1 8] <nil>
+}
+
+// The rows come from anywhere, and go to disk if they outgrow the limit. Saved, they need never be parsed again.
+func ExampleFromRows() {
+	ctx := context.Background()
+	var labels []float64
+	rows := func(yield func(sparse.Vector[float64], error) bool) {
+		for row, err := range libsvm.Rows[float64](strings.NewReader("5 1:1 2:2\n6 2:3\n")) {
+			if labels = append(labels, row.Label); !yield(row.Features, err) {
+				return
+			}
+		}
+	}
+	op, err := mmchain.FromRows(ctx, rows, mmchain.MemoryLimit(2<<30), mmchain.CallerMemory(8, 0))
+	if err != nil {
+		panic(err)
+	}
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	path := filepath.Join(dir, "train.ballast")
+	if err := errors.Join(op.Save(ctx, path, map[string][]float64{"labels": labels}), op.Close()); err != nil {
+		panic(err)
+	}
+
+	if op, err = mmchain.Open[float64](ctx, path); err != nil {
+		panic(err)
+	}
+	y, xty := make([]float64, 2), make([]float64, 2)
+	err = errors.Join(op.ReadVector(ctx, y, "labels"), op.Xtu(ctx, xty, y), op.Close())
+	fmt.Println(op.Plan().Candidate, xty, err)
+	// Output: fused, packed X, in-memory [5 28] <nil>
 }

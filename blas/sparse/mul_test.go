@@ -79,19 +79,25 @@ func TestMulOfWideMatrices(t *testing.T) {
 	}
 }
 
-// Most rows here are the one before, moved by a column. Some only have its length.
+// Most rows here are the one before, moved by a column, in runs of every length. Some only have its length.
 func TestMulOnAGrid(t *testing.T) {
 	const n = 3000
 	s := integers[float64](1)
-	a := s.csr(n, n, func(i int) (columns []int32) {
-		for _, offset := range []int{-200, -20, -1, 0, 1, 20, 200 + s.IntN(10)/9} {
-			if j := i + offset; 0 <= j && j < n {
-				columns = append(columns, int32(j))
+	grid := func(rarity int, offsets ...int) *sparse.CSR[float64] {
+		return s.csr(n, n, func(i int) (columns []int32) {
+			for k, offset := range offsets {
+				if j := i + offset + k/(len(offsets)-1)*(s.IntN(rarity)/(rarity-1)); 0 <= j && j < n && i/100 != 7 {
+					columns = append(columns, int32(j))
+				}
 			}
-		}
-		return columns
-	})
-	expectEntries(t, must(sparse.Mul(a, a)), n, n, productEntries(a, a))
+			return columns
+		})
+	}
+	for _, rarity := range []int{10, 100, 10_000} {
+		useThreads(t, 1+rarity%3)
+		a, b := grid(rarity, -200, -20, -1, 0, 1, 20, 200), grid(rarity, -1, 0, 1, 19)
+		expectEntries(t, must(sparse.Mul(a, b)), n, n, productEntries(a, b))
+	}
 }
 
 func TestTooLargeIsRefusedBeforeAllocating(t *testing.T) {
