@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 
 	"github.com/ballast/ballast/internal/footprint"
@@ -21,41 +20,34 @@ const unreservedBytes = 16 << 20
 // It does only the arithmetic: its owner moves the blocks to match.
 type account struct {
 	problem     plan.Problem // with no limits of its own
-	sumStride   func(width int) int
-	limit       int64 // on the peak
-	share       int64 // on the peak without the caller's X
+	limit       int64        // on the peak
+	share       int64        // on the peak without the caller's X
 	unreserved  int64
+	saving      int64 // beyond the plan, while a borrowed X is packed into a file
 	budget      *budget.Budget
 	waits       bool
 	reservation *budget.Reservation
 }
 
 // newAccount takes X's shape, source and census from problem.
-func newAccount(s *settings, problem plan.Problem, sumStride func(int) int) *account {
-	a := &account{problem: problem, sumStride: sumStride, budget: s.budget, waits: true, share: plan.Unlimited}
+func newAccount(s *settings, problem plan.Problem) *account {
+	a := &account{problem: problem, budget: s.budget, waits: true, share: plan.Unlimited}
 	if a.budget == nil {
 		a.budget, a.waits, a.unreserved = budget.Default(), false, unreservedBytes
 		a.share = unreservedBytes + a.budget.Headroom()/4*3
 	}
-	a.problem.Calls, a.problem.Threads = max(s.calls, 1), pool.Threads()
+	a.problem.Threads, a.problem.Census.Lanes = pool.Threads(), int64(sparseStride(2))
 	a.problem.Limits = plan.Limits{Memory: plan.Unlimited, Disk: plan.Unlimited}
-	a.resize(s.sizing)
+	a.resize(s)
 	a.reservation, _ = a.budget.TryReserve(0) // nothing is always granted
 	return a
 }
 
-func (a *account) resize(s sizing) {
-	a.limit, a.problem.BytesPerRow, a.problem.BytesPerColumn = s.memoryLimit, s.bytesPerRow, s.bytesPerColumn
-	a.problem.RightColumns, a.problem.Sums = 0, 0
-	a.widen(max(s.rightColumns, 1), 0)
-}
-
-// widen plans for some sums even if none are asked for, since they cost little and no option gives their number.
-func (a *account) widen(width, sums int) {
+// resize keeps the width and the sums that calls have needed, unless an option gives them.
+func (a *account) resize(s *settings) {
 	p := &a.problem
-	p.RightColumns = max(p.RightColumns, width)
-	// The minimums keep an absurd width from overflowing, so that the plan can refuse it.
-	p.Sums, p.Census.SumStride = max(p.Sums, sums, 64+4*min(width, 1<<20)), int64(a.sumStride(min(p.RightColumns, math.MaxInt/2)))
+	a.limit, p.BytesPerRow, p.BytesPerColumn = s.memoryLimit, s.bytesPerRow, s.bytesPerColumn
+	p.RightColumns, p.Sums, p.Calls = cmp.Or(s.rightColumns, p.RightColumns, 1), cmp.Or(s.sums, p.Sums), max(s.calls, 1)
 }
 
 func (a *account) candidate(strategy plan.Strategy) plan.Candidate {
@@ -79,7 +71,9 @@ func (a *account) ceiling(p *plan.Plan) int64 {
 	return min(a.limit, footprint.Sum(a.share, p.SourceBytes))
 }
 
-func (a *account) need(p *plan.Plan) int64 { return max(p.PeakBytes-p.SourceBytes-a.unreserved, 0) }
+func (a *account) need(p *plan.Plan) int64 {
+	return max(p.PeakBytes+a.saving-p.SourceBytes-a.unreserved, 0)
+}
 
 // cover grows the reservation to the plan as it stands, without waiting.
 func (a *account) cover() error {
@@ -87,8 +81,8 @@ func (a *account) cover() error {
 	if err != nil {
 		return err
 	}
-	if ceiling := a.ceiling(&p); p.PeakBytes > ceiling {
-		return &plan.NoFitError{Limit: ceiling, LeastMemory: p.PeakBytes}
+	if ceiling := a.ceiling(&p); p.PeakBytes+a.saving > ceiling {
+		return &plan.NoFitError{Limit: ceiling, LeastMemory: p.PeakBytes + a.saving}
 	}
 	held := a.reservation.Bytes()
 	more := a.need(&p) - held
@@ -106,14 +100,15 @@ func (a *account) refusal(p *plan.Plan, err error) error {
 	return err
 }
 
-// try makes a change to the problem, and undoes it unless it can be covered.
+// try makes a change to the account, and undoes it unless it can be covered.
 func (a *account) try(change func()) error {
-	before := a.problem
+	before := *a
 	change()
 	err := a.cover()
 	if err != nil {
-		a.problem = before
+		*a = before
 	}
+	a.trim()
 	return err
 }
 
@@ -152,6 +147,18 @@ func (a *account) fit() error {
 func (a *account) whyNot() error {
 	a.problem.Census.ResidentBytes = 0
 	return cmp.Or(a.fit(), error(plan.ErrNoFit))
+}
+
+// mayWait reports whether the operator may give up its reservation once its blocks are on disk: whether all else that
+// has been allocated under it is next to nothing. A caller's vectors can have been only while its iterator ran.
+func (a *account) mayWait() bool {
+	const nextToNothing = 4 << 20
+	p, err := a.price()
+	held := p.Memory.BlockIndex
+	if a.problem.Source == "" {
+		held += p.Memory.RowVectors
+	}
+	return a.waits && err == nil && (a.reservation.Bytes() == 0 || held <= nextToNothing)
 }
 
 // wait gives up the reservation, and waits for one that covers the plan.

@@ -6,19 +6,20 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/pool"
 )
 
 const (
 	mostTurns = 1 << 62
-	// leastDefaultCalls lets a few calls overlap even on one thread, such as one made from another's f.
+	// leastDefaultCalls lets a few calls overlap even on one thread, where a slow f would otherwise hold up all.
 	leastDefaultCalls = 4
 )
 
 // newTurns returns a semaphore with a turn for each planned call. It holds back the rest, for a plan that grows.
-func newTurns(calls int) *semaphore.Weighted {
+func newTurns(calls int64) *semaphore.Weighted {
 	turns := semaphore.NewWeighted(mostTurns)
-	turns.TryAcquire(max(mostTurns-int64(calls), 0))
+	turns.TryAcquire(mostTurns - calls)
 	return turns
 }
 
@@ -45,32 +46,37 @@ func (op *Operator[T]) takeTurn(ctx context.Context) error {
 }
 
 func (op *Operator[T]) addTurn() bool {
-	if op.replans.Load() > 0 { // which may hold the lock for long
+	if op.turnsFrozen.Load() { // and the lock may be held for long
 		return false
 	}
 	op.planning.Lock()
 	defer op.planning.Unlock()
 	p := &op.account.problem
-	return op.settings.calls == 0 && op.replans.Load() == 0 && p.Calls < max(pool.Threads(), leastDefaultCalls) &&
+	return op.settings.calls == 0 && !op.turnsFrozen.Load() && p.Calls < max(pool.Threads(), leastDefaultCalls) &&
 		op.account.try(func() { p.Calls++ }) == nil
 }
 
-// takeAllTurns waits until no call runs, and returns what returnAllTurns needs.
-func (op *Operator[T]) takeAllTurns(ctx context.Context) (int64, error) {
-	op.replans.Add(1)
-	op.planning.Lock()
-	turns := min(int64(op.account.problem.Calls), mostTurns)
-	op.planning.Unlock()
-	err := op.turns.Acquire(ctx, turns)
-	if err != nil {
-		op.replans.Add(-1)
+// alone runs change once no call is running, and then gives out as many turns as the plan has come to have.
+func (op *Operator[T]) alone(ctx context.Context, change func() error) error {
+	if err := op.replanning.Acquire(ctx, 1); err != nil {
+		return err
 	}
-	return turns, err
+	defer op.replanning.Release(1)
+	op.turnsFrozen.Store(true)
+	defer op.turnsFrozen.Store(false)
+	if err := op.turns.Acquire(ctx, op.plannedTurns()); err != nil {
+		return err
+	}
+	defer func() { op.turns.Release(op.plannedTurns()) }()
+	op.planning.Lock()
+	defer op.planning.Unlock()
+	return change()
 }
 
-func (op *Operator[T]) returnAllTurns(turns int64) {
-	op.turns.Release(turns)
-	op.replans.Add(-1)
+func (op *Operator[T]) plannedTurns() int64 {
+	op.planning.Lock()
+	defer op.planning.Unlock()
+	return min(int64(op.account.problem.Calls), mostTurns)
 }
 
 // planFor makes the plan hold a call of the given width and sums. It returns how many of the threads the call may use.
@@ -81,9 +87,13 @@ func (op *Operator[T]) planFor(width, sums, threads int) (int, error) {
 	if most := op.settings.rightColumns; most > 0 && width > most {
 		return 0, fmt.Errorf("mmchain: %w: the call has %d right-hand columns, but MaxRightColumns is %d", ErrShape, width, most)
 	}
-	if width > p.RightColumns || sums > p.Sums {
-		if err := a.try(func() { a.widen(width, sums) }); err != nil {
-			return 0, fmt.Errorf("mmchain: a call with %d right-hand columns and %d sums is beyond the plan (see MaxRightColumns): %w", width, sums, err)
+	if most := op.settings.sums; most > 0 && sums > most {
+		return 0, fmt.Errorf("mmchain: %w: the call has %d sums, but MaxSums is %d", ErrShape, sums, most)
+	}
+	if width > p.RightColumns || sums > p.Sums && int64(sums) > footprint.LeastSums(int64(p.RightColumns)) {
+		if err := a.try(func() { p.RightColumns, p.Sums = max(p.RightColumns, width), max(p.Sums, sums) }); err != nil {
+			return 0, fmt.Errorf("mmchain: a call with %d right-hand columns and %d sums needs MaxRightColumns or MaxSums; "+
+				"with the blocks where they are, %w", width, sums, err)
 		}
 	}
 	if threads > p.Threads {

@@ -31,8 +31,8 @@ func fromMatrix[T blas.Float](ctx context.Context, options []Option, problem pla
 	if s.maxBlockRows < math.MaxInt {
 		problem.MaxBlockRows = s.maxBlockRows
 	}
-	op := &Operator[T]{rows: int(problem.X.Rows), cols: int(problem.X.Cols), borrowedRows: rows, settings: s}
-	op.account = newAccount(&s, problem, sumStride)
+	op := &Operator[T]{rows: int(problem.X.Rows), cols: int(problem.X.Cols), sumStride: sumStride, borrowedRows: rows, settings: s}
+	op.account = newAccount(&s, problem)
 	return op.construct(func() error {
 		if err := op.place(ctx, true, &unwatched); err != nil {
 			return err

@@ -28,7 +28,7 @@ func openFilesIn(dir string) (n int) {
 
 func TestASpillFileGoesWithItsOperator(t *testing.T) {
 	setThreads(t, 2)
-	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	dir := must(filepath.EvalSymlinks(diskDir(t)))
 	op := large(normal[float64]).fromRows(t, spillLimit, mmchain.SpillDir(dir))
 	during := openFilesIn(dir)
 	if check(t, op.Close()); during != 1 || openFilesIn(dir) != 0 {
@@ -59,7 +59,7 @@ func inChild(t *testing.T, child func(dir, path string)) (dir string, ended erro
 		child(dir, filepath.Join(dir, "x"))
 		t.SkipNow()
 	}
-	dir = t.TempDir()
+	dir = diskDir(t)
 	path := filepath.Join(dir, "x")
 	check(t, small().csr(t).Save(t.Context(), path, nil))
 	command := backendtest.Command(t, "-test.run=^"+t.Name()+"$")

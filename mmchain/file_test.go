@@ -83,6 +83,16 @@ func TestMistakesWithFiles(t *testing.T) {
 	expectError(t, op.Save(ctx, path, nil), mmchain.ErrClosed, "")
 }
 
+func TestAPanicDuringASaveLeavesNoFile(t *testing.T) {
+	dir := t.TempDir()
+	defer func() {
+		if got, files := recover(), must(os.ReadDir(dir)); got != "in Progress" || len(files) > 0 {
+			t.Errorf("recovered %v, and found %v", got, files)
+		}
+	}()
+	check(t, small().csr(t, mmchain.Progress(func(mmchain.Status) { panic("in Progress") })).Save(t.Context(), filepath.Join(dir, "x"), nil))
+}
+
 // version1 is the matrix in testdata/version1-*.ballast. In blocks of two rows, it has every kind.
 func version1[T blas.Float]() (x fixture[T], labels []T) {
 	return fixture[T]{

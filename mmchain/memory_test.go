@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/mmchain"
@@ -28,6 +29,16 @@ func chain[T blas.Float](t testing.TB, op *mmchain.Operator[T]) []T {
 	return dst
 }
 
+// diskDir is t.TempDir on a disk, even where /tmp is tmpfs.
+func diskDir(t *testing.T) string {
+	if runtime.GOOS != "linux" {
+		return t.TempDir()
+	}
+	dir := must(os.MkdirTemp("/var/tmp", "ballast-test"))
+	t.Cleanup(func() { check(t, os.RemoveAll(dir)) })
+	return dir
+}
+
 func leastMemory(t testing.TB, err error) int64 {
 	t.Helper()
 	noFit, ok := errors.AsType[*plan.NoFitError](err)
@@ -39,7 +50,7 @@ func leastMemory(t testing.TB, err error) int64 {
 
 func TestSameBitsWhereverTheBlocksAre(t *testing.T) {
 	setThreads(t, 2)
-	x, dir := large(normal[float64]), t.TempDir()
+	x, dir := large(normal[float64]), diskDir(t)
 	resident := x.fromRows(t)
 	want, least := chain(t, resident), tighten(t, resident, 0).PeakBytes
 	for limit, strategy := range map[int64]plan.Strategy{least: plan.OnDisk, least + 3<<20: plan.PartlyOnDisk, least + 30<<20: plan.InMemory} {
@@ -116,10 +127,17 @@ func TestAPlanFromNumbersIsAnUpperBound(t *testing.T) {
 		options := []mmchain.Option{mmchain.MaxRightColumns(width), mmchain.MaxBlockRows(height), mmchain.MaxCalls(2)}
 		spilled := x.fromRows(t, options...)
 		tighten(t, spilled, 0)
-		for _, op := range []*mmchain.Operator[float32]{x.fromRows(t, options...), x.csr(t, options...), spilled} {
+		operators := []*mmchain.Operator[float32]{x.fromRows(t, options...), x.csr(t, options...), spilled}
+		if rows*cols < 1<<18 {
+			operators = append(operators, x.dense(t, options...), x.dense(t, append(options, mmchain.Packed())...))
+		}
+		for _, op := range operators {
 			built := op.Plan()
-			numbers := built.Problem
-			numbers.Census, numbers.MaxBlockRows, numbers.Limits.Memory = plan.Census{}, height, plan.Unlimited
+			numbers := plan.Problem{
+				X: plan.Shape{Rows: int64(rows), Cols: int64(cols), NonZeros: int64(len(x.index)), Element: plan.Float32}, Source: built.Problem.Source,
+				RightColumns: width, MaxBlockRows: height, Calls: 2, Threads: backend.Current().Threads,
+				Limits: plan.Limits{Memory: plan.Unlimited, Disk: plan.Unlimited},
+			}
 			if bound := must(plan.Price(numbers, built.Candidate)); bound.PeakBytes < built.PeakBytes || bound.Matrix.Total() < built.Matrix.Total() {
 				t.Fatalf("seed %d: the bound\n%v\nis less than\n%v", seed, bound, built)
 			}
@@ -186,11 +204,11 @@ func TestAnOperatorWaitsWithNothingReserved(t *testing.T) {
 			built.Go(func() {
 				op = must(mmchain.FromRows(t.Context(), func(yield func(sparse.Vector[float64], error) bool) {
 					i := 0
-					for row := range x.stream() {
+					for row, err := range x.stream() {
 						if i++; i == takenAt {
 							other = must(b.TryReserve(b.Headroom()))
 						}
-						yield(row, nil)
+						yield(row, err)
 					}
 				}, mmchain.Budget(b)))
 			})
@@ -203,6 +221,59 @@ func TestAnOperatorWaitsWithNothingReserved(t *testing.T) {
 			_, cols := op.Dims()
 			expectEqual(t, "XtXv", chain(t, closing(t, op)), want[:cols])
 		})
+	}
+}
+
+// Another job takes the rest of the budget for a while.
+func TestAShortageDuringTheRows(t *testing.T) {
+	setThreads(t, 1)
+	x := large(normal[float64])
+	build := func(from, to int, bytesPerRow int64) (*mmchain.Operator[float64], error) {
+		b, i := budget.New("service", 1<<30), 0
+		var other *budget.Reservation
+		return mmchain.FromRows(t.Context(), func(yield func(sparse.Vector[float64], error) bool) {
+			for row, err := range x.stream() {
+				switch i++; i {
+				case from:
+					other = must(b.TryReserve(b.Headroom()))
+				case to:
+					other.Release()
+				}
+				if !yield(row, err) {
+					return
+				}
+			}
+		}, mmchain.Budget(b), mmchain.CallerMemory(bytesPerRow, 0))
+	}
+	if p := closing(t, must(build(30_000, 50_000, 0))).Plan(); p.Candidate.Strategy != plan.InMemory {
+		t.Errorf("the spilled blocks did not come back:\n%v", p)
+	}
+	// To wait, it would have to leave the caller's vectors unreserved.
+	_, err := build(30_000, x.rows+1, 1000)
+	expectError(t, err, budget.ErrBusy, "service")
+}
+
+func TestSavingABorrowedMatrixIsReservedFor(t *testing.T) {
+	b, path, most := budget.New("service", 1<<30), t.TempDir()+"/x", int64(0)
+	x := newFixture(rand.New(rand.NewPCG(1, 2)), 1, 200_000, every(200_000), normal[float64])
+	op := x.dense(t, mmchain.Budget(b), mmchain.Progress(func(mmchain.Status) { most = max(most, b.Status().Used) }))
+	before := b.Status().Used
+	if check(t, op.Save(t.Context(), path, nil)); most < before+12*200_000 || b.Status().Used != before {
+		t.Errorf("%d bytes were reserved before, %d during and %d after", before, most, b.Status().Used)
+	}
+	tighten(t, op, 0)
+	expectError(t, op.Save(t.Context(), path, nil), plan.ErrNoFit, path)
+}
+
+func TestAPlanCanBeAskedWhatIf(t *testing.T) {
+	setThreads(t, 2)
+	op := large(normal[float64]).fromRows(t)
+	problem := op.Plan().Problem
+	problem.RightColumns, problem.Limits.Memory = 9, op.Plan().PeakBytes+5<<20
+	want := must(plan.Choose(problem))
+	check(t, op.Replan(t.Context(), mmchain.MaxRightColumns(9), mmchain.MemoryLimit(problem.Limits.Memory)))
+	if got := op.Plan(); got.Memory.Accumulators != want.Memory.Accumulators || got.Candidate != want.Candidate {
+		t.Errorf("got\n%v\nwant\n%v", got, want)
 	}
 }
 
@@ -247,6 +318,13 @@ func TestCallsBeyondThePlanWait(t *testing.T) {
 			if callers.Wait(); len(entered) != 6 {
 				t.Errorf("%d calls ran", len(entered))
 			}
+			check(t, op.Replan(t.Context(), mmchain.MaxCalls(1)))
+			check(t, op.Apply(t.Context(), matrix{}, v, nil, func(int, matrix, []float64) error {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+				defer cancel()
+				expectError(t, op.Apply(ctx, matrix{}, v, nil, nil), context.DeadlineExceeded, "")
+				return nil
+			}))
 		})
 	}
 }
@@ -264,6 +342,16 @@ func TestCallsWiderThanThePlan(t *testing.T) {
 	if check(t, apply(op, 3)); op.Plan().Problem.RightColumns != 3 || op.Plan().PeakBytes <= before.PeakBytes {
 		t.Errorf("got\n%v", op.Plan())
 	}
+	tighten(t, op, 0)
+	check(t, apply(op, 3))
+	manySums := func(n int) error {
+		return op.Apply(t.Context(), matrix{}, blas.NewMatrix[float64](2, 1), make([]float64, n), nil)
+	}
+	expectError(t, manySums(5000), plan.ErrNoFit, "MaxSums")
+	check(t, op.Replan(t.Context(), mmchain.MemoryLimit(plan.Unlimited), mmchain.MaxSums(5000)))
+	tighten(t, op, 0)
+	check(t, manySums(5000))
+	expectError(t, manySums(5001), mmchain.ErrShape, "MaxSums is 5000")
 	expectError(t, op.Replan(t.Context(), mmchain.Packed()), mmchain.ErrOption, "Replan takes only")
 }
 

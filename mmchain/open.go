@@ -26,6 +26,9 @@ func Open[T blas.Float](ctx context.Context, path string, options ...Option) (_ 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // opening a pipe could wait for ever
+		return nil, fmt.Errorf("%s: %w: it is not a regular file", path, ErrFormat)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -58,9 +61,6 @@ func (op *Operator[T]) count(file *os.File) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
-	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%w: it is not a regular file", ErrFormat)
 	}
 	f, err := blockfile.Open(file, info.Size())
 	if err != nil {

@@ -31,6 +31,7 @@ import (
 type Operator[T blas.Float] struct {
 	rows, cols int
 	source     source[T]
+	sumStride  func(width int) int // the row stride of the source's sums
 	layout     layout
 
 	// A borrowed X has these.
@@ -44,7 +45,9 @@ type Operator[T blas.Float] struct {
 	account  *account
 	settings settings
 	turns    *semaphore.Weighted
-	replans  atomic.Int32
+	// A Replan holds replanning, and keeps the number of turns from growing.
+	replanning  *semaphore.Weighted
+	turnsFrozen atomic.Bool
 
 	calls  sync.RWMutex // read-locked by each call
 	closed bool
@@ -83,7 +86,7 @@ func (op *Operator[T]) construct(build func() error) (built *Operator[T], err er
 	if err := op.settle(); err != nil {
 		return nil, err
 	}
-	op.turns = newTurns(op.account.problem.Calls)
+	op.turns, op.replanning = newTurns(op.plannedTurns()), semaphore.NewWeighted(1)
 	op.account.releaseWhenLost()
 	return op, nil
 }

@@ -22,16 +22,16 @@ type settings struct {
 // sizing is what Replan can change. Here and in construction, a zero count means that none was given.
 type sizing struct {
 	memoryLimit                 int64
-	rightColumns                int
+	rightColumns, sums, calls   int
 	bytesPerRow, bytesPerColumn int64
 }
 
 type construction struct {
-	maxBlockRows, calls int
-	cols                int
-	hasCols, packed     bool
-	budget              *budget.Budget
-	spillDir            string
+	maxBlockRows    int
+	cols            int
+	hasCols, packed bool
+	budget          *budget.Budget
+	spillDir        string
 }
 
 func defaultSettings() settings {
@@ -102,16 +102,20 @@ func MaxRightColumns(n int) Option {
 	return func(s *settings) { s.rightColumns = atLeast(s, "MaxRightColumns", n, 1) }
 }
 
+// MaxSums plans for Apply with up to n sums, and makes more an error.
+// By default the plan is for 64 and four for each right-hand column, and grows if the memory is free.
+func MaxSums(n int) Option { return func(s *settings) { s.sums = atLeast(s, "MaxSums", n, 1) } }
+
 // MaxCalls plans for n calls at once. Further callers wait, until their turn or the end of their context.
 // By default the plan is for one call, and grows for others if the memory is free, up to the thread count or to four.
 func MaxCalls(n int) Option { return func(s *settings) { s.calls = atLeast(s, "MaxCalls", n, 1) } }
 
-// SpillDir is the directory for blocks that do not fit in memory. The default is [os.TempDir], or /var/tmp if that is
-// tmpfs. Spilling to tmpfs is an error, [ErrSpillInMemory]. The file has no name, and vanishes with the operator or
+// SpillDir is the directory for blocks that do not fit in memory. The default is [os.TempDir], or /var/tmp if TMPDIR
+// is unset and /tmp is tmpfs. Spilling to tmpfs is an error, [ErrSpillInMemory]. The file has no name, and vanishes with the operator or
 // the process.
 func SpillDir(path string) Option { return func(s *settings) { s.spillDir = path } }
 
 // Progress has report told how far each construction, pass and save has come: after most blocks, and always when it
 // completes. The reports of one such call are in order and never overlap, but may come from any goroutine.
-// report holds up the work, so it should be quick.
+// report holds up the work, so it should be quick. Like Apply's f, it must not start another call on the operator.
 func Progress(report func(Status)) Option { return func(s *settings) { s.progress = report } }

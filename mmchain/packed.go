@@ -15,7 +15,7 @@ type packedBlocks[T blas.Float] struct{}
 // newPacked returns an operator that has yet to count and place its blocks.
 func newPacked[T blas.Float](s settings, store *packed.Store[T], problem plan.Problem) *Operator[T] {
 	problem.Census.Layout = plan.Packed
-	return &Operator[T]{source: packedBlocks[T]{}, store: store, settings: s, account: newAccount(&s, problem, sparseStride)}
+	return &Operator[T]{source: packedBlocks[T]{}, sumStride: sparseStride, store: store, settings: s, account: newAccount(&s, problem)}
 }
 
 func countBlock(c *plan.Census, rows, entries uint32, bytes int64) {

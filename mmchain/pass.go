@@ -60,7 +60,7 @@ func (op *Operator[T]) run(ctx context.Context, r *request[T]) error {
 func (p *pass[T]) run() error {
 	layout, stride := &p.op.layout, 0
 	if !isEmpty(p.dst) {
-		stride = p.op.account.sumStride(p.dst.Cols)
+		stride = p.op.sumStride(p.dst.Cols)
 	}
 	if p.partitions = layout.summing; stride == 0 && len(p.sums) == 0 {
 		p.partitions = layout.free

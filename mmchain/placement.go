@@ -16,31 +16,27 @@ func (op *Operator[T]) Plan() plan.Plan {
 	return op.account.report()
 }
 
-// Replan changes [MemoryLimit], [CallerMemory] or [MaxRightColumns], such as when the rows have shown how many classes
-// there are, and moves blocks to or from disk to match. No result changes. It waits for running calls, but not for
-// memory. After an error the earlier options hold.
+// Replan changes [MemoryLimit], [CallerMemory], [MaxRightColumns], [MaxSums] or [MaxCalls], such as when the rows have
+// shown how many classes there are, and moves blocks to or from disk to match. No result changes. It waits for running
+// calls, but not for memory. After an error the earlier options hold.
 func (op *Operator[T]) Replan(ctx context.Context, options ...Option) (err error) {
 	defer nameError(&err)
-	if alone, err := defaultSettings().with(options); err != nil {
+	if given, err := defaultSettings().with(options); err != nil {
 		return err
-	} else if alone.construction != defaultSettings().construction || alone.progress != nil {
-		return fmt.Errorf("%w: Replan takes only MemoryLimit, CallerMemory and MaxRightColumns", ErrOption)
+	} else if given.construction != defaultSettings().construction || given.progress != nil {
+		return fmt.Errorf("%w: Replan takes only MemoryLimit, CallerMemory, MaxRightColumns, MaxSums and MaxCalls", ErrOption)
 	}
 	if !op.enter() {
 		return ErrClosed
 	}
 	defer op.leave()
-	turns, err := op.takeAllTurns(ctx)
-	if err != nil {
-		return err
-	}
-	defer op.returnAllTurns(turns)
+	return op.alone(ctx, func() error { return op.replan(ctx, options) })
+}
 
-	op.planning.Lock()
-	defer op.planning.Unlock()
+func (op *Operator[T]) replan(ctx context.Context, options []Option) (err error) {
 	a, before := op.account, *op.account
 	s, _ := op.settings.with(options)
-	a.resize(s.sizing)
+	a.resize(&s)
 	a.problem.Census.ResidentBytes = a.problem.Census.Matrix.Total()
 	if err = op.spare.Free(); err == nil {
 		err = op.place(ctx, false, &unwatched)
@@ -55,11 +51,11 @@ func (op *Operator[T]) Replan(ctx context.Context, options ...Option) (err error
 }
 
 // place keeps as much of the census's resident bytes in memory as can be reserved, and moves the blocks to match.
-func (op *Operator[T]) place(ctx context.Context, mayWait bool, loaded *meter) error {
+func (op *Operator[T]) place(ctx context.Context, building bool, loaded *meter) error {
 	a := op.account
 	wanted := a.problem.Census.ResidentBytes
 	err := a.fit()
-	if errors.Is(err, budget.ErrBusy) && a.waits && mayWait {
+	if errors.Is(err, budget.ErrBusy) && building && a.mayWait() {
 		if err := op.evict(ctx); err != nil {
 			return err
 		}

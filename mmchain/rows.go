@@ -69,6 +69,12 @@ func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, r
 		if b.tooLarge {
 			return b.account.whyNot()
 		}
+		// Memory that was in use when the first block was spilled may be free by now.
+		census := &b.account.problem.Census
+		census.ResidentBytes = census.Matrix.Total()
+		if err := b.place(ctx, false, &unwatched); err != nil {
+			return err
+		}
 		store.Cols = int(b.account.problem.X.Cols)
 		b.adoptStore()
 		b.meter.finish(b.rows)
@@ -138,7 +144,7 @@ func (b *builder[T]) makeRoom(ctx context.Context) error {
 		return nil
 	}
 	switch noFit, ok := errors.AsType[*plan.NoFitError](err); {
-	case !ok || noFit.LeastMemory == 0:
+	case !ok || noFit.LeastMemory == 0 || b.account.problem.Source == "" && b.packedRows == 0:
 		return err
 	case b.account.problem.Source == "":
 		return fmt.Errorf("for the first %d rows, with %d columns, %w", b.packedRows, b.account.problem.X.Cols, err)

@@ -82,7 +82,8 @@ func measureRSS(t *testing.T, s streamed) {
 	for range s.cols / 200 {
 		makeGarbage()
 	}
-	for range s.stream() {
+	for _, err := range s.stream() {
+		check(t, err)
 	}
 	before := backendtest.PeakRSS(t)
 

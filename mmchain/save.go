@@ -2,6 +2,7 @@ package mmchain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -9,16 +10,19 @@ import (
 
 	"github.com/ballast/ballast/internal/blockfile"
 	"github.com/ballast/ballast/internal/diskfile"
+	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // Save writes X to a block file for [Open], with named vectors that have an element for each row, such as labels.
-// vectors may be nil, and a name may have up to 255 bytes. A borrowed X is packed as it is written.
+// vectors may be nil, and a name may have up to 255 bytes. A borrowed X is packed as it is written, for which Save
+// reserves a block's memory beyond the plan.
 //
 // It writes a temporary file beside path, syncs it, and renames it, so whatever happens, path is either as it was or
-// the whole new file. It counts as one of [MaxCalls].
+// the whole new file. A killed process leaves the temporary file behind. Save counts as one of [MaxCalls].
 func (op *Operator[T]) Save(ctx context.Context, path string, vectors map[string][]T) (err error) {
 	names := slices.Sorted(maps.Keys(vectors))
 	for _, name := range names {
@@ -74,13 +78,7 @@ func (op *Operator[T]) write(ctx context.Context, w io.Writer, names []string, v
 
 func (op *Operator[T]) eachPackedBlock(ctx context.Context, use func(block []byte) error) error {
 	if op.store == nil {
-		var buffer []uint64
-		return eachBlock(ctx, op.borrowedRows, op.cols, op.settings.maxBlockRows, func(d *packed.Draft[T]) error {
-			words := int(d.Bytes() / 8)
-			buffer = slices.Grow(buffer[:0], words)[:words]
-			d.Encode(memory.BytesOf(buffer))
-			return use(memory.BytesOf(buffer))
-		})
+		return op.packBorrowed(ctx, use)
 	}
 	reader := op.store.Reader()
 	defer reader.Close()
@@ -97,4 +95,42 @@ func (op *Operator[T]) eachPackedBlock(ctx context.Context, use func(block []byt
 		}
 	}
 	return nil
+}
+
+func (op *Operator[T]) packBorrowed(ctx context.Context, use func(block []byte) error) (err error) {
+	var buffers memory.Spares
+	var reserved int64
+	reserve := func(bytes int64) error {
+		op.planning.Lock()
+		defer op.planning.Unlock()
+		err := op.account.try(func() { op.account.saving += bytes - reserved })
+		if err == nil {
+			reserved = bytes
+		}
+		return err
+	}
+	defer func() { err = errors.Join(err, buffers.Free(), reserve(0)) }()
+
+	x := op.Plan().Problem
+	staging := footprint.Staging(x.X.NonZeros, int64(scalar.Size[T]()))
+	if x.Source == plan.Dense {
+		staging += 4 * x.X.Cols // the indices of a row
+	}
+	if err := reserve(staging); err != nil {
+		return err
+	}
+	return eachBlock(ctx, op.borrowedRows, op.cols, op.settings.maxBlockRows, func(d *packed.Draft[T]) error {
+		if bytes := staging + d.Bytes(); bytes > reserved {
+			if err := reserve(bytes); err != nil {
+				return err
+			}
+		}
+		buffer, err := buffers.Take(int(d.Bytes()))
+		if err != nil {
+			return err
+		}
+		defer buffers.Put(buffer)
+		d.Encode(buffer.Bytes[:d.Bytes()])
+		return use(buffer.Bytes[:d.Bytes()])
+	})
 }

@@ -4,6 +4,7 @@ package diskfile
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,7 +13,7 @@ import (
 
 // Replace writes a temporary file beside path, syncs it, and renames it. On failure it leaves path as it was.
 // A file that is replaced keeps its permissions and the symbolic links to it.
-func Replace(path string, write func(io.Writer) error) (err error) {
+func Replace(path string, write func(io.Writer) error) error {
 	mode := fs.FileMode(0o666)
 	earlier, err := os.Stat(path)
 	switch {
@@ -27,13 +28,14 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 			return err
 		}
 	}
-	dir, _ := filepath.Split(path)
-	file, err := os.OpenFile(dir+".ballast-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	dir, name := filepath.Split(path)
+	file, err := os.OpenFile(fmt.Sprintf("%s.%.40s.partial-%s", dir, name, rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
+	renamed := false
 	defer func() {
-		if err != nil {
+		if !renamed {
 			_ = file.Close()
 			_ = os.Remove(file.Name())
 		}
@@ -52,6 +54,7 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
+	renamed = true
 	// Syncing the directory makes the rename last. Not every system can, and either file is whole without it.
 	if folder, err := os.Open(dir + "."); err == nil {
 		_ = folder.Sync()

@@ -15,10 +15,10 @@ var ErrInMemory = errors.New("the directory is in memory")
 const lastingTemp = "/var/tmp"
 
 // Spill returns a file that vanishes when it is closed, or the process ends in any way.
-// An empty dir means the system's temporary directory, or /var/tmp if that is in memory.
+// An empty dir means the system's temporary directory, or /var/tmp if that is in memory and not the user's choice.
 func Spill(dir string) (*os.File, error) {
 	if dir == "" {
-		if dir = os.TempDir(); inMemory(dir) {
+		if dir = os.TempDir(); os.Getenv("TMPDIR") == "" && inMemory(dir) {
 			dir = lastingTemp
 		}
 	}

@@ -33,6 +33,9 @@ const (
 	WidestVector  = 8
 )
 
+// LeastSums is how many sums are planned for even if none are asked for, since they cost little.
+func LeastSums(width int64) int64 { return Sum(64, Product(4, width)) }
+
 // SlotLength returns the float64s in one partition's accumulator and sums.
 func SlotLength(cols, stride, sums int64) int64 {
 	return RoundUp(Sum(Product(cols, stride), sums), slotAlignment)

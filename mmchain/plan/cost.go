@@ -20,8 +20,9 @@ type share struct {
 
 func newShare(p *Problem, c Candidate, ranks int64) share {
 	s := share{Problem: p, Candidate: c, ranks: ranks, x: p.X}
+	s.x.Full = s.x.Full || p.Source == Dense && c.Layout == Packed // packing keeps the zeros
 	if ranks > 1 {
-		s.x.Rows, s.x.NonZeros = footprint.CeilDiv(p.X.Rows, ranks), footprint.CeilDiv(p.X.entries(), ranks)
+		s.x.Rows, s.x.NonZeros = footprint.CeilDiv(s.x.Rows, ranks), footprint.CeilDiv(s.x.entries(), ranks)
 	}
 	if s.held = s.x; c.Transposed {
 		s.held = s.x.Transposed()
@@ -31,13 +32,13 @@ func newShare(p *Problem, c Candidate, ranks int64) share {
 		return s
 	}
 	s.census = boundCensus(s.held, c.Layout, p.Objects, cmp.Or(int64(p.MaxBlockRows), Unlimited))
-	if s.census.SumStride = s.width(); s.width() > 1 && c.Layout != Dense {
-		s.census.SumStride = footprint.RoundUp(s.width(), footprint.WidestVector)
-	}
+	s.census.Lanes = footprint.WidestVector
 	return s
 }
 
 func (s *share) width() int64 { return atLeastOne(s.RightColumns) }
+
+func (s *share) sums() int64 { return max(int64(s.Sums), footprint.LeastSums(s.width())) }
 
 func (s *share) borrows() bool {
 	return s.Source == s.Layout && !s.Transposed && !s.Strategy.usesDisk()
@@ -45,10 +46,14 @@ func (s *share) borrows() bool {
 
 // slotLength is that of the accumulators. With Xᵀ held, the product that sums does so in the intermediate itself.
 func (s *share) slotLength() int64 {
-	if s.Transposed {
-		return footprint.SlotLength(0, 0, int64(s.Sums))
+	stride := s.width()
+	switch {
+	case s.Transposed:
+		stride = 0
+	case stride > 1 && s.Layout != Dense:
+		stride = footprint.RoundUp(stride, max(s.census.Lanes, 1))
 	}
-	return footprint.SlotLength(s.x.Cols, s.census.SumStride, int64(s.Sums))
+	return footprint.SlotLength(s.x.Cols, stride, s.sums())
 }
 
 func (s *share) partitions() int64 {
@@ -75,7 +80,7 @@ func (s *share) overhead() Memory {
 		ColumnVectors: footprint.Sum(footprint.Product(s.x.Cols, s.BytesPerColumn), footprint.Product(2, calls, s.rightBytes(s.x.Cols))),
 		Accumulators:  footprint.Product(calls, footprint.Accumulators(s.slotLength(), s.partitions(), threads)),
 		Scratch: footprint.Sum(runtimeBytes,
-			footprint.Product(workers, footprint.ThreadScratch(s.census.BlockRows, s.width(), int64(s.Sums), element))),
+			footprint.Product(workers, footprint.ThreadScratch(s.census.BlockRows, s.width(), s.sums(), element))),
 	}
 	if s.Source != "" && !s.borrows() {
 		m.CallersCopy = boundCensus(s.x, s.Source, s.Objects, Unlimited).Matrix.Total()
@@ -89,10 +94,7 @@ func (s *share) overhead() Memory {
 	case CSR:
 		m.BlockIndex = footprint.Sum(m.BlockIndex, footprint.Product(s.held.Rows, footprint.BorrowedRowBytes))
 	case Packed:
-		resident := s.census.Matrix.Total()
-		if s.counted || s.Strategy == OnDisk {
-			resident, _ = s.residentRange()
-		}
+		_, resident := s.residentRange()
 		m.Rounding = footprint.Rounding(resident)
 		m.Building = footprint.Staging(s.census.BlockEntries, element) + max(0, footprint.OpenPage(resident)-footprint.Sum(m.Accumulators, m.Scratch))
 	}
@@ -108,10 +110,11 @@ func (s *share) residentRange() (least, most int64) {
 	switch {
 	case s.Strategy == OnDisk:
 		return 0, 0
-	case s.Strategy == PartlyOnDisk && s.counted:
-		return min(total, s.census.ResidentBytes), min(total, s.census.ResidentBytes)
 	case s.Strategy == PartlyOnDisk:
-		return min(total, max(1, total-s.Limits.Disk)), total
+		if most = total; s.counted {
+			most = min(total, s.census.ResidentBytes)
+		}
+		return min(most, max(1, total-s.Limits.Disk)), most
 	}
 	return total, total
 }

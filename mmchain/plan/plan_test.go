@@ -99,7 +99,7 @@ func TestTheCallersCopyCounts(t *testing.T) {
 		t.Errorf("got\n%v", borrowed)
 	}
 	copied, err := plan.Price(p, fused(plan.Packed, plan.InMemory))
-	if refusal(t, err); copied.Memory.CallersCopy != 12_799_739_644 || copied.SourceBytes != 12_799_739_644 {
+	if !errors.Is(err, plan.ErrNoFit) || copied.Memory.CallersCopy != 12_799_739_644 || copied.SourceBytes != 12_799_739_644 {
 		t.Errorf("got\n%v", copied)
 	}
 }
@@ -239,7 +239,7 @@ func TestJSONNames(t *testing.T) {
 "objects":{"matrix":1,"slot":2,"row":3,"index":4,"leastCapacity":5},"rightColumns":1,"sums":2,"bytesPerRow":3,"bytesPerColumn":4,
 "maxBlockRows":5,"calls":6,"threads":7,"ranks":8,"limits":{"memory":1,"disk":2},"rates":{"memoryBytes":1,"diskBytes":2,"flops":3},
 "census":{"layout":"packed","matrix":{"values":1,"indices":2,"rowOverhead":3},"residentBytes":4,"blocks":5,"blockRows":6,
-"blockEntries":7,"blockBytes":8,"sumStride":9}},"candidate":{"method":"fused","layout":"dense","transposed":true,"strategy":"on-disk"},
+"blockEntries":7,"blockBytes":8,"lanes":9}},"candidate":{"method":"fused","layout":"dense","transposed":true,"strategy":"on-disk"},
 "ranks":1,"ranksInMemory":2,"matrix":{"values":1,"indices":2,"rowOverhead":3},"memory":{"resident":{"values":1,"indices":2,
 "rowOverhead":3},"callersCopy":1,"blockIndex":2,"rounding":3,"rowVectors":4,"columnVectors":5,"intermediate":6,"accumulators":7,
 "scratch":8,"ioBuffers":9,"building":10},"peakBytes":1,"sourceBytes":2,"diskBytes":3,"pass":{"flops":1,"memoryBytes":2,"diskBytes":3,

@@ -69,7 +69,8 @@ type Problem struct {
 	// Objects has the constants of the layout [RowObjects], which is considered only if they are given.
 	Objects ObjectCosts `json:"objects,omitzero"`
 
-	// RightColumns is the width of V, and Sums the number of extra totals that f adds to.
+	// RightColumns is the width of V, and Sums the number of extra totals that f adds to. A plan has room for
+	// at least 64 + 4·RightColumns of those.
 	RightColumns int `json:"rightColumns,omitempty"`
 	Sums         int `json:"sums,omitempty"`
 	// BytesPerRow is what the caller keeps for each row of X, such as 8 for a w in float64.
@@ -108,15 +109,15 @@ type Rates struct {
 type Census struct {
 	Layout Layout `json:"layout"`
 	Matrix Size   `json:"matrix"`
-	// ResidentBytes is the part of Matrix in memory, for [PartlyOnDisk].
+	// ResidentBytes is the most of Matrix that [PartlyOnDisk] keeps in memory.
 	ResidentBytes int64 `json:"residentBytes"`
 	Blocks        int64 `json:"blocks"`
 	// The most that any one block has.
 	BlockRows    int64 `json:"blockRows"`
 	BlockEntries int64 `json:"blockEntries"`
 	BlockBytes   int64 `json:"blockBytes"`
-	// SumStride is RightColumns, padded to the vectors of the backend in use.
-	SumStride int64 `json:"sumStride"`
+	// Lanes is the float64s in a vector of the backend in use, to which sparse accumulators' rows are padded.
+	Lanes int64 `json:"lanes"`
 }
 
 func atLeastOne(n int) int64 { return int64(max(n, 1)) }
@@ -155,5 +156,5 @@ func (p *Problem) validate() error {
 		notNegative("Calls", p.Calls), notNegative("Threads", p.Threads), notNegative("Ranks", p.Ranks),
 		notNegative("a limit", p.Limits.Memory, p.Limits.Disk),
 		notNegative("a count in Census", c.Matrix.Values, c.Matrix.Indices, c.Matrix.RowOverhead, c.ResidentBytes,
-			c.Blocks, c.BlockRows, c.BlockEntries, c.BlockBytes, c.SumStride))
+			c.Blocks, c.BlockRows, c.BlockEntries, c.BlockBytes, c.Lanes))
 }

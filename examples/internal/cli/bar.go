@@ -1,32 +1,26 @@
 package cli
 
 import (
-	"fmt"
+	"cmp"
 	"io"
-	"os"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"golang.org/x/term"
+	"github.com/schollz/progressbar/v3"
 
 	"github.com/ballast/ballast/mmchain"
 )
 
-// bar shows the progress of a stage that takes long. On a terminal it redraws one line, and in a log it adds lines.
+// patience is how long a stage runs before it gets a bar.
+const patience = time.Second
+
+// bar shows the progress of each stage that takes long. Failing to draw it does not matter.
 type bar struct {
-	out      io.Writer
-	terminal bool
+	out io.Writer
 
-	mu    sync.Mutex
-	next  time.Time // zero between stages
-	drawn int       // the width of the line on the terminal
-}
-
-func newBar(out io.Writer) *bar {
-	file, ok := out.(*os.File)
-	return &bar{out: out, terminal: ok && term.IsTerminal(int(file.Fd()))}
+	mu      sync.Mutex
+	started time.Time // zero between stages
+	drawn   *progressbar.ProgressBar
 }
 
 func (b *bar) report(s mmchain.Status) {
@@ -34,44 +28,27 @@ func (b *bar) report(s mmchain.Status) {
 		b.erase()
 		return
 	}
-	first, between := 5*time.Second, 5*time.Second
-	if b.terminal {
-		first, between = 400*time.Millisecond, 100*time.Millisecond
-	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	switch now := time.Now(); {
-	case b.next.IsZero():
-		b.next = now.Add(first)
-	case now.After(b.next):
-		b.next = now.Add(between)
-		b.draw(barText(s))
+	switch {
+	case b.started.IsZero():
+		b.started = time.Now()
+	case b.drawn == nil && time.Since(b.started) > patience:
+		const unknown = -1
+		b.drawn = progressbar.NewOptions(cmp.Or(s.Total, unknown), progressbar.OptionSetWriter(b.out),
+			progressbar.OptionSetDescription(string(s.Stage)), progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false),
+			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionThrottle(patience/4))
 	}
-}
-
-func barText(s mmchain.Status) string {
-	const width = 30
-	if s.Total == 0 {
-		return fmt.Sprintf("%s %s rows", s.Stage, humanize.Comma(int64(s.Rows)))
+	if b.drawn != nil {
+		_ = b.drawn.Set(s.Rows)
 	}
-	done := float64(s.Rows) / float64(s.Total)
-	return fmt.Sprintf("%s [%-*s] %3.0f%% of %s rows", s.Stage, width, strings.Repeat("#", int(done*width)), 100*done, humanize.Comma(int64(s.Total)))
-}
-
-func (b *bar) draw(text string) {
-	if !b.terminal {
-		_, _ = fmt.Fprintln(b.out, text)
-		return
-	}
-	_, _ = fmt.Fprint(b.out, "\r", text)
-	b.drawn = len(text)
 }
 
 func (b *bar) erase() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.drawn > 0 {
-		_, _ = fmt.Fprintf(b.out, "\r%*s\r", b.drawn, "")
+	if b.drawn != nil {
+		_ = b.drawn.Clear()
 	}
-	b.next, b.drawn = time.Time{}, 0
+	b.started, b.drawn = time.Time{}, nil
 }

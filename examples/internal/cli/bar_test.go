@@ -10,19 +10,19 @@ import (
 )
 
 func TestBarShowsOnlyLongWork(t *testing.T) {
-	const half = "passing [###############               ]  50% of 2,000 rows"
-	for terminal, want := range map[bool]string{false: half + "\n", true: "\r" + half + "\r" + strings.Repeat(" ", len(half)) + "\r"} {
+	for total, want := range map[int]string{2000: "50%", 0: "1000"} {
 		synctest.Test(t, func(t *testing.T) {
 			var out strings.Builder
-			b := &bar{out: &out, terminal: terminal}
+			b := &bar{out: &out}
 			for _, pause := range []time.Duration{time.Millisecond, time.Minute, time.Millisecond} {
-				b.report(mmchain.Status{Stage: mmchain.Passing, Rows: 1, Total: 2000})
+				out.Reset()
+				b.report(mmchain.Status{Stage: mmchain.Passing, Rows: 1, Total: total})
 				time.Sleep(pause)
-				b.report(mmchain.Status{Stage: mmchain.Passing, Rows: 1000, Total: 2000})
+				b.report(mmchain.Status{Stage: mmchain.Passing, Rows: 1000, Total: total})
 				b.report(mmchain.Status{Stage: mmchain.Passing, Rows: 2000, Total: 2000, Done: true})
-			}
-			if out.String() != want {
-				t.Errorf("got %q, want %q", &out, want)
+				if got := out.String(); (strings.Contains(got, want) && strings.HasSuffix(got, " \r")) != (pause > patience) {
+					t.Errorf("after %v: %q", pause, got)
+				}
 			}
 		})
 	}

@@ -56,7 +56,7 @@ func (cmd Command) Run(ctx context.Context, args []string, stdout, stderr io.Wri
 	if c.Machine.Memory > 0 {
 		defer debug.SetGCPercent(debug.SetGCPercent(dataset.GCPercent))
 	}
-	progress := newBar(stderr)
+	progress := &bar{out: stderr}
 	c.Machine.Progress = progress.report
 	err = cmd.Fit(ctx, c, stdout, logger)
 	switch progress.erase(); {

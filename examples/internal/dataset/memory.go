@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/budget"
@@ -76,7 +74,10 @@ func (m Machine) explain(err error) error {
 	if noFit, ok := errors.AsType[*plan.NoFitError](err); ok && m.Memory > 0 && noFit.Limit == m.operatorLimit() && noFit.LeastMemory > 0 {
 		const mebibyte = 1 << 20
 		least := (noFit.LeastMemory/mebibyte+1+(programBytes+m.parserBytes)/mebibyte)*16/15 + 1
-		return fmt.Errorf("%w; with the rest of the process, that is -memory %dMiB, not %s", err, least, humanize.IBytes(uint64(m.Memory)))
+		if err = fmt.Errorf("%w; with the rest of the process, that is -memory %dMiB", err, least); m.parserBytes > 0 {
+			return fmt.Errorf("%w, and each further row of the file needs %d bytes more", err, labelBytesWhileReading)
+		}
+		return err
 	}
 	if errors.Is(err, mmchain.ErrSpillInMemory) {
 		return fmt.Errorf("%w; name one on a disk with -spill-dir", err)

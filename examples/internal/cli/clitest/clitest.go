@@ -24,6 +24,9 @@ type Reference struct {
 func EachReference(t *testing.T, test func(t *testing.T, path string, want Reference)) {
 	data, expected := backendtest.Expected[Reference](t)
 	for _, name := range []string{"libsvm/heart_scale", "libsvm/agaricus", "libsvm/digits"} {
+		if testing.Short() && name == "libsvm/digits" { // which takes hundreds of passes
+			continue
+		}
 		t.Run(name, func(t *testing.T) { test(t, filepath.Join(data, name), expected[name]) })
 	}
 }
