@@ -6,12 +6,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/backendtest"
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/plan"
 )
@@ -68,7 +68,8 @@ func TestPlanMatchesPeakRSS(t *testing.T) {
 	}
 	for name := range rssShapes {
 		child := backendtest.Command(t, "-test.run=^"+t.Name()+"$", "-test.v")
-		child.Env = append(child.Env, "BALLAST_TEST_SHAPE="+name, "GOMEMLIMIT=off", "GOGC=100")
+		// A concurrent collector lets the garbage pass its goal by some megabytes, and by different ones each time.
+		child.Env = append(child.Env, "BALLAST_TEST_SHAPE="+name, "BALLAST_THREADS=2", "GOMEMLIMIT=off", "GOGC=100", "GODEBUG=gcstoptheworld=2")
 		output, err := child.CombinedOutput()
 		if t.Logf("%s: %s", name, strings.Split(string(output), "\n")[1]); err != nil {
 			t.Errorf("%v\n%s", err, output)
@@ -77,10 +78,13 @@ func TestPlanMatchesPeakRSS(t *testing.T) {
 }
 
 func measureRSS(t *testing.T, s streamed) {
-	// The host's own memory is v, dst and its garbage, which the collector lets grow to their size.
-	v, dst, path := slices.Repeat([]float64{1}, s.cols), slices.Repeat([]float64{1}, s.cols), filepath.Join(t.TempDir(), "x")
-	for range s.cols / 200 {
-		makeGarbage()
+	// The host's own memory is v, dst and its garbage. On the heap, long vectors would let that garbage grow to their
+	// size, give or take a tenth of what is being measured.
+	vectors, path := must(memory.NewBlock(2*8*s.cols)), filepath.Join(t.TempDir(), "x")
+	defer func() { check(t, vectors.Free()) }()
+	v, dst := memory.As[float64](vectors.Bytes)[:s.cols], memory.As[float64](vectors.Bytes)[s.cols:]
+	for j := range v {
+		v[j], dst[j] = 1, 1
 	}
 	for _, err := range s.stream() {
 		check(t, err)
