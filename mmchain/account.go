@@ -150,7 +150,7 @@ func (a *account) whyNot() error {
 }
 
 // mayWait reports whether the operator may give up its reservation once its blocks are on disk: whether all else that
-// has been allocated under it is next to nothing. A caller's vectors can have been only while its iterator ran.
+// has been allocated under it is next to nothing. The caller's vectors count only if its iterator may have filled them.
 func (a *account) mayWait() bool {
 	const nextToNothing = 4 << 20
 	p, err := a.price()

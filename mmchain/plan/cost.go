@@ -107,10 +107,10 @@ func (s *share) overhead() Memory {
 // residentRange returns the least and the most of X that the strategy may keep in memory.
 func (s *share) residentRange() (least, most int64) {
 	total := s.census.Matrix.Total()
-	switch {
-	case s.Strategy == OnDisk:
+	switch s.Strategy {
+	case OnDisk:
 		return 0, 0
-	case s.Strategy == PartlyOnDisk:
+	case PartlyOnDisk:
 		if most = total; s.counted {
 			most = min(total, s.census.ResidentBytes)
 		}
