@@ -51,10 +51,8 @@ func (c csrBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T]
 	return c.verdict(at.block, c.list.ScatterWide(k, at.last(), wide, z.Cols, sum))
 }
 
-func (c csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
-	wide, borrowed := widen(k, z.Data)
-	defer scratch.Put(borrowed)
-	return c.verdict(at.block, c.list.ScatterSquares(at.block, wide, z.Cols, sum))
+func (c csrBlocks[T]) accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error {
+	return c.verdict(at.block, c.list.ScatterSquares(at.block, z.Data, z.Cols, sum))
 }
 
 func (c csrBlocks[T]) verdict(block int, inRange bool) error {

@@ -2,13 +2,13 @@ package mmchain
 
 import (
 	"context"
+	"iter"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
-	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
@@ -42,7 +42,7 @@ func FromDense[T blas.Float](ctx context.Context, x blas.Matrix[T], options ...O
 	})
 }
 
-func denseRows[T blas.Float](x blas.Matrix[T]) func(yield func(sparse.Vector[T], error) bool) {
+func denseRows[T blas.Float](x blas.Matrix[T]) iter.Seq2[sparse.Vector[T], error] {
 	return func(yield func(sparse.Vector[T], error) bool) {
 		every := make([]int32, min(x.Rows, 1)*x.Cols)
 		for j := range every {
@@ -67,10 +67,8 @@ func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix
 	return nil
 }
 
-func (d *denseBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
-	wide, borrowed := widen(k, z.Data)
-	defer scratch.Put(borrowed)
-	accumulateDenseSquares(d.block(&at, z.Rows), wide, z.Cols, sum, z.Cols)
+func (d *denseBlocks[T]) accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error {
+	accumulateDenseSquares(d.block(&at, z.Rows), z.Data, z.Cols, sum, z.Cols)
 	return nil
 }
 

@@ -60,13 +60,11 @@ func (packedBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T
 	return nil
 }
 
-func (packedBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
-	wide, borrowed := widen(k, z.Data)
-	defer scratch.Put(borrowed)
+func (packedBlocks[T]) accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error {
 	if x, ok := at.full(); ok {
-		accumulateDenseSquares(x, wide, z.Cols, sum, sparseStride(z.Cols))
+		accumulateDenseSquares(x, z.Data, z.Cols, sum, sparseStride(z.Cols))
 	} else {
-		at.packed.ScatterSquares(wide, z.Cols, sum)
+		at.packed.ScatterSquares(z.Data, z.Cols, sum)
 	}
 	return nil
 }

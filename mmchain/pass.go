@@ -177,7 +177,9 @@ func (p *pass[T]) block(reader *packed.Reader[T], block int, buffer []T, product
 		p.k.Axpy(-1, p.perRow[first:end], z.Data)
 	case p.rewrite == squareX && len(product) > 0:
 		copyRows(z, p.v, first)
-		return p.op.source.accumulateSquares(p.k, at, z, product)
+		wide, borrowed := widen(p.k, z.Data)
+		defer scratch.Put(borrowed)
+		return p.op.source.accumulateSquares(at, blas.Matrix[float64]{Rows: z.Rows, Cols: z.Cols, Data: wide, Stride: z.Stride}, product)
 	case p.f != nil:
 		if err := p.f(first, z, sums); err != nil {
 			return err

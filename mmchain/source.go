@@ -16,8 +16,8 @@ type source[T blas.Float] interface {
 	multiply(k *kernel.Set[T], at visit[T], v, z blas.Matrix[T]) error
 	// accumulate adds Xᵀ·z for one block to sum.
 	accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error
-	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum.
-	accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error
+	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum, all in float64.
+	accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error
 }
 
 // visit is a pass's time with one block.

@@ -84,8 +84,7 @@ func parseFlags(args []string, help io.Writer) (p plan.Problem, asJSON bool, err
 	if flags.NArg() > 0 {
 		return p, false, fmt.Errorf("unexpected %q", flags.Arg(0))
 	}
-	given := map[string]bool{}
-	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	given := cli.Given(flags)
 	for _, name := range []string{"rows", "cols", "nonzeros", "memory"} {
 		if !given[name] {
 			return p, false, fmt.Errorf("-%s is required", name)

@@ -5,7 +5,6 @@ import (
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/rowblock"
-	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 )
 
@@ -36,9 +35,6 @@ func (b *Block[T]) ScatterSquares(z []float64, width int, sum []float64) {
 	})
 }
 
-// wholeStep stands for each whole step of a long row.
-var wholeStep = []kernel.Group{{Rows: 1, Length: mostSparseEntries}}
-
 // each runs a kernel over the block, in steps of at most mostSparseEntries.
 func (b *Block[T]) each(at rowblock.Visit, run func(kernel.Packed[T])) {
 	share := len(b.next) / at.Of
@@ -46,28 +42,24 @@ func (b *Block[T]) each(at rowblock.Visit, run func(kernel.Packed[T])) {
 		Groups: b.groups, Numbers: b.numbers, IndexShift: b.indexShift(), Height: int(b.Height), Cols: int(b.Cols),
 		Next: b.next[at.Nth*share:][:share],
 	}
-	for from, left := 0, int(b.Entries); left > 0; {
-		n := min(left, mostSparseEntries)
-		if x.Index, x.Values = b.index[from<<x.IndexShift:], b.ones[:min(n, len(b.ones))]; !b.has(allOnes) {
+	entries := int(b.Entries)
+	long := entries > mostSparseEntries
+	if long { // a single row, each step of which is a group by itself; borrowing that keeps it from being allocated
+		borrowed := scratch.Get[int32](2)
+		defer scratch.Put(borrowed)
+		x.Groups, x.Next = memory.As[kernel.Group](memory.BytesOf(borrowed)), nil
+	}
+	for from := 0; from < entries; {
+		n := min(entries-from, mostSparseEntries)
+		if long {
+			x.Groups[0] = kernel.Group{Rows: 1, Length: uint32(n)}
+		}
+		if x.Index = b.index[from<<x.IndexShift:]; b.has(allOnes) {
+			x.Values = b.ones[:n]
+		} else {
 			x.Values = b.values[from:][:n]
 		}
-		if b.Entries > mostSparseEntries {
-			x.Groups, x.Next = wholeStep, nil
-		}
-		if from > 0 && n < mostSparseEntries {
-			runRest(x, run)
-			return
-		}
 		run(x)
-		from, left = from+n, left-n
+		from += n
 	}
-}
-
-// runRest runs a kernel over the end of a long row. The group for that is borrowed, to keep it from being allocated.
-func runRest[T scalar.Float](x kernel.Packed[T], run func(kernel.Packed[T])) {
-	borrowed := scratch.Get[int32](2)
-	defer scratch.Put(borrowed)
-	x.Groups = memory.As[kernel.Group](memory.BytesOf(borrowed))
-	x.Groups[0] = kernel.Group{Rows: 1, Length: uint32(len(x.Values))}
-	run(x)
 }

@@ -53,8 +53,7 @@ func (cmd Command) parseFlags(args []string) (c Config, err error) {
 		return c, err
 	}
 	c.Path = flags.Arg(0)
-	given := map[string]bool{}
-	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	given := Given(flags)
 	switch {
 	case given["memory"] && c.Machine.Memory == 0:
 		return c, errors.New("-memory is 0")
@@ -91,4 +90,11 @@ func (cmd Command) checkRecipe(r dataset.Recipe) error {
 		return fmt.Errorf("-classes is %d, but must be from 2 to %d", r.Classes, math.MaxInt32)
 	}
 	return nil
+}
+
+// Given returns the names of the flags that the command line set.
+func Given(flags *flag.FlagSet) map[string]bool {
+	given := map[string]bool{}
+	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	return given
 }
