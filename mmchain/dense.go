@@ -6,9 +6,11 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
@@ -68,6 +70,31 @@ func (d *denseBlocks[T]) multiply(k *kernel.Set[T], at visit[T], v, z blas.Matri
 func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
 	accumulateDense(k, d.block(&at, z.Rows), z, sum, z.Cols)
 	return nil
+}
+
+// chain takes as many rows as the block has, but from each quarter of the partition, since memory is fastest on a few
+// long streams. The last block also takes the rows after the fourth quarter.
+func (d *denseBlocks[T]) chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Rewrite[T], sum []float64) bool {
+	x, first := d.x, at.partition.from
+	if x.Cols > footprint.DenseStep {
+		return false
+	}
+	term, isWide := any(&sum).(*[]T)
+	if !isWide {
+		narrow := scratch.Get[T](x.Cols)
+		defer scratch.Put(narrow)
+		defer dense.AddWide(k, narrow, sum)
+		clear(narrow)
+		term = &narrow
+	}
+	quarter := (at.partition.to - first) / 4
+	if from, to := first+(at.rows.from-first)/4, first+(at.rows.to-first)/4; from < to {
+		k.ChainRows(&kernel.Panel[T]{Data: x.Data[from*x.Stride:], Rows: to - from, Cols: x.Cols, Stride: x.Stride}, quarter, v, f.From(from), *term)
+	}
+	for i := first + 4*quarter; i < at.partition.to && at.rows.to == at.partition.to; i++ {
+		k.Axpy(f.Of(i, k.Dot(x.Row(i), v)), x.Row(i), *term)
+	}
+	return true
 }
 
 func (d *denseBlocks[T]) accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error {

@@ -60,6 +60,10 @@ func (packedBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T
 	return nil
 }
 
+func (packedBlocks[T]) chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Rewrite[T], sum []float64) bool {
+	return at.packed.Dense() == nil && at.packed.Chain(k, v, f.From(at.rows.from), sum)
+}
+
 func (packedBlocks[T]) accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error {
 	if x, ok := at.full(); ok {
 		accumulateDenseSquares(x, z.Data, z.Cols, sum, sparseStride(z.Cols))

@@ -23,6 +23,7 @@ type pass[T blas.Float] struct {
 	k          *kernel.Set[T]
 	partitions []int
 	multiplies bool
+	chainer    chainer[T] // nil unless the source is one, and the request suits it
 	totals     totals
 	meter      meter
 	failure    atomic.Pointer[error]
@@ -61,6 +62,9 @@ func (op *Operator[T]) run(ctx context.Context, r *request[T], mistake error) (e
 	}()
 	p.request, p.op, p.k = *r, op, registry.Kernels[T]()
 	p.multiplies = r.rewrite != loadRows && r.rewrite != squareX && r.v.Cols > 0
+	if r.isPlainChain() {
+		p.chainer, _ = op.source.(chainer[T])
+	}
 	p.meter.report, p.meter.stage, p.meter.total = op.settings.progress, Passing, op.rows
 	if ctx.Done() != nil {
 		p.ctx = ctx
@@ -141,15 +145,18 @@ func (w *wave[T]) Do(piece int) {
 	partition := w.partitions[w.firstPartition+piece:]
 	reader := w.op.store.Reader()
 	defer reader.Close()
+	firstRows := w.op.layout.blocks
+	at := visit[T]{partition: rowRange{firstRows[partition[0]], firstRows[partition[1]]}}
 	for block := partition[0]; block < partition[1] && w.failure.Load() == nil; block++ {
 		clear(blockSums)
-		if err := w.block(&reader, block, z, product, blockSums[:len(sums):len(sums)]); err != nil {
+		at.block, at.rows = block, rowRange{firstRows[block], firstRows[block+1]}
+		if err := w.block(&reader, at, z, product, blockSums[:len(sums):len(sums)]); err != nil {
 			w.fail(err)
 		}
 		for i, term := range blockSums {
 			sums[i] += term
 		}
-		w.meter.advance(w.op.layout.blocks[block+1] - w.op.layout.blocks[block])
+		w.meter.advance(at.rows.to - at.rows.from)
 	}
 	scratch.Put(z)
 	scratch.Put(blockSums)
@@ -157,26 +164,28 @@ func (w *wave[T]) Do(piece int) {
 
 func (p *pass[T]) fail(err error) { p.failure.CompareAndSwap(nil, new(err)) }
 
-func (p *pass[T]) block(reader *packed.Reader[T], block int, buffer []T, product, sums []float64) (err error) {
+func (p *pass[T]) block(reader *packed.Reader[T], at visit[T], buffer []T, product, sums []float64) (err error) {
 	if p.ctx != nil {
 		if err := p.ctx.Err(); err != nil {
 			return err
 		}
 	}
-	first, end := p.op.layout.blocks[block], p.op.layout.blocks[block+1]
+	first, end := at.rows.from, at.rows.to
 	if p.rewrite == storeRows || p.rewrite == loadRows {
 		buffer = p.perRow[first:]
 	}
 	size := (end - first) * p.v.Cols
 	z := blas.Matrix[T]{Rows: end - first, Cols: p.v.Cols, Data: buffer[:size:size], Stride: p.v.Cols}
-	at := visit[T]{block: block, products: 1}
-	if p.multiplies && len(product) > 0 {
+	if at.products = 1; p.multiplies && len(product) > 0 {
 		at.products = 2
 	}
 	if p.op.store != nil {
-		if at.packed, err = reader.Block(block); err != nil {
+		if at.packed, err = reader.Block(at.block); err != nil {
 			return fmt.Errorf("mmchain: %w", err)
 		}
+	}
+	if p.chainer != nil && p.chainer.chain(p.k, at, p.v.Data, p.kernelRewrite(), product) {
+		return nil
 	}
 	if p.multiplies {
 		if err := p.op.source.multiply(p.k, at, p.v, z); err != nil {

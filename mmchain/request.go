@@ -1,6 +1,9 @@
 package mmchain
 
-import "github.com/ballast/ballast/blas"
+import (
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/kernel"
+)
 
 // rewrite is what a pass does with z and the request's perRow. The named products have no f, which would be allocated.
 type rewrite int
@@ -24,4 +27,14 @@ type request[T blas.Float] struct {
 	perRow  []T
 	sums    []float64
 	f       func(firstRow int, z blas.Matrix[T], sums []float64) error
+}
+
+// isPlainChain reports whether r is Xᵀ·f(X·v) for a contiguous v, and an f that the kernels know.
+func (r *request[T]) isPlainChain() bool {
+	known := r.rewrite == keepRows && r.f == nil || r.rewrite == weighRows || r.rewrite == subtractRows
+	return known && r.v.Cols == 1 && r.v.Stride == 1 && !isEmpty(r.dst)
+}
+
+func (r *request[T]) kernelRewrite() kernel.Rewrite[T] {
+	return kernel.Rewrite[T]{PerRow: r.perRow, Weighs: r.rewrite == weighRows, Subtracts: r.rewrite == subtractRows}
 }

@@ -20,11 +20,20 @@ type source[T blas.Float] interface {
 	accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error
 }
 
+// chainer is a source that can do both products of a single column at once.
+type chainer[T blas.Float] interface {
+	// chain adds one block's share of Xᵀ·f(X·v) to sum. It may decline, by the block's shape alone. f starts at row 0 of X.
+	chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Rewrite[T], sum []float64) (done bool)
+}
+
+type rowRange struct{ from, to int }
+
 // visit is a pass's time with one block.
 type visit[T blas.Float] struct {
-	block    int
-	products int             // how many of multiply and accumulate it runs
-	packed   packed.Block[T] // if the operator has a store
+	block           int
+	rows, partition rowRange
+	products        int             // how many of multiply and accumulate it runs
+	packed          packed.Block[T] // if the operator has a store
 }
 
 func (at *visit[T]) first() rowblock.Visit { return rowblock.Visit{Block: at.block, Of: at.products} }

@@ -98,7 +98,13 @@ var avx2 = Family{
 			avx2Float32Dots2,
 		},
 		prefetchRows: avx2Float32PrefetchRows,
-		prefetchAt:   avx2Float32PrefetchAt,
+		chainRows:    avx2Float32ChainRows,
+		chainPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool){
+			avx2Float32ChainPacked0,
+			avx2Float32ChainPacked1,
+			avx2Float32ChainPacked2,
+		},
+		prefetchAt: avx2Float32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx2Float32Gather1,
@@ -265,7 +271,13 @@ var avx2 = Family{
 			avx2Float64Dots2,
 		},
 		prefetchRows: avx2Float64PrefetchRows,
-		prefetchAt:   avx2Float64PrefetchAt,
+		chainRows:    avx2Float64ChainRows,
+		chainPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool){
+			avx2Float64ChainPacked0,
+			avx2Float64ChainPacked1,
+			avx2Float64ChainPacked2,
+		},
+		prefetchAt: avx2Float64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx2Float64Gather1,
@@ -623,6 +635,14 @@ func avx2Float32Dots2(n, k int, a *float32, aStride int, b *float32, bStride int
 
 func avx2Float32PrefetchRows(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *float32)
 
+func avx2Float32ChainRows(m, n int, a *float32, stride, gap int, v, sums, perRow *float32, weighs, subtracts bool)
+
+func avx2Float32ChainPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
+func avx2Float32ChainPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
+func avx2Float32ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
 func avx2Float32PrefetchAt(n int, index *int32, x *float32)
 
 func avx2Float32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -874,6 +894,14 @@ func avx2Float64Dots1(n, k int, a *float64, aStride int, b *float64, bStride int
 func avx2Float64Dots2(n, k int, a *float64, aStride int, b *float64, bStride int, c *float64, cRowStride, cColStride int, alpha, beta float64, readC bool, ahead, drift int)
 
 func avx2Float64PrefetchRows(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *float64)
+
+func avx2Float64ChainRows(m, n int, a *float64, stride, gap int, v, sums, perRow *float64, weighs, subtracts bool)
+
+func avx2Float64ChainPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
+func avx2Float64ChainPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
+func avx2Float64ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
 
 func avx2Float64PrefetchAt(n int, index *int32, x *float64)
 

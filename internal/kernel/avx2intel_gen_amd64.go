@@ -99,7 +99,13 @@ var avx2Intel = Family{
 			avx2Float32Dots2,
 		},
 		prefetchRows: avx2Float32PrefetchRows,
-		prefetchAt:   avx2Float32PrefetchAt,
+		chainRows:    avx2Float32ChainRows,
+		chainPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool){
+			avx2Float32ChainPacked0,
+			avx2Float32ChainPacked1,
+			avx2Float32ChainPacked2,
+		},
+		prefetchAt: avx2Float32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx2Float32Gather1,
@@ -267,7 +273,13 @@ var avx2Intel = Family{
 			avx2Float64Dots2,
 		},
 		prefetchRows: avx2Float64PrefetchRows,
-		prefetchAt:   avx2Float64PrefetchAt,
+		chainRows:    avx2Float64ChainRows,
+		chainPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool){
+			avx2Float64ChainPacked0,
+			avx2Float64ChainPacked1,
+			avx2Float64ChainPacked2,
+		},
+		prefetchAt: avx2Float64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx2Float64Gather1,

@@ -102,7 +102,13 @@ var avx512 = Family{
 			avx512Float32Dots2,
 		},
 		prefetchRows: avx2Float32PrefetchRows,
-		prefetchAt:   avx2Float32PrefetchAt,
+		chainRows:    avx512Float32ChainRows,
+		chainPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool){
+			avx2Float32ChainPacked0,
+			avx2Float32ChainPacked1,
+			avx2Float32ChainPacked2,
+		},
+		prefetchAt: avx2Float32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			avx2Float32Gather0,
 			avx512Float32Gather1,
@@ -273,7 +279,13 @@ var avx512 = Family{
 			avx512Float64Dots2,
 		},
 		prefetchRows: avx2Float64PrefetchRows,
-		prefetchAt:   avx2Float64PrefetchAt,
+		chainRows:    avx512Float64ChainRows,
+		chainPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool){
+			avx2Float64ChainPacked0,
+			avx2Float64ChainPacked1,
+			avx2Float64ChainPacked2,
+		},
+		prefetchAt: avx2Float64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			avx2Float64Gather0,
 			avx512Float64Gather1,
@@ -615,6 +627,8 @@ func avx512Float32Dots1(n, k int, a *float32, aStride int, b *float32, bStride i
 
 func avx512Float32Dots2(n, k int, a *float32, aStride int, b *float32, bStride int, c *float32, cRowStride, cColStride int, alpha, beta float32, readC bool, ahead, drift int)
 
+func avx512Float32ChainRows(m, n int, a *float32, stride, gap int, v, sums, perRow *float32, weighs, subtracts bool)
+
 func avx512Float32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func avx512Float32Gather2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -818,6 +832,8 @@ func avx512Float64Dots0(n, k int, a *float64, aStride int, b *float64, bStride i
 func avx512Float64Dots1(n, k int, a *float64, aStride int, b *float64, bStride int, c *float64, cRowStride, cColStride int, alpha, beta float64, readC bool, ahead, drift int)
 
 func avx512Float64Dots2(n, k int, a *float64, aStride int, b *float64, bStride int, c *float64, cRowStride, cColStride int, alpha, beta float64, readC bool, ahead, drift int)
+
+func avx512Float64ChainRows(m, n int, a *float64, stride, gap int, v, sums, perRow *float64, weighs, subtracts bool)
 
 func avx512Float64Gather1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 

@@ -102,6 +102,8 @@ type Set[T scalar.Number] struct {
 		alpha, beta T, readC bool, ahead, drift int)
 	prefetchRows                func(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *T)
 	prefetchAt                  func(n int, index *int32, x *T)
+	chainRows                   func(m, n int, a *T, stride, gap int, v, sums, perRow *T, weighs, subtracts bool)
+	chainPacked                 []packedChain[T]
 	gather, scatter             []sparseKernel[T, T]
 	gatherPacked, scatterPacked []packedKernel[T, T]
 

@@ -101,7 +101,13 @@ var neon = Family{
 			neonFloat32Dots2,
 		},
 		prefetchRows: neonFloat32PrefetchRows,
-		prefetchAt:   neonFloat32PrefetchAt,
+		chainRows:    neonFloat32ChainRows,
+		chainPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool){
+			neonFloat32ChainPacked0,
+			neonFloat32ChainPacked1,
+			neonFloat32ChainPacked2,
+		},
+		prefetchAt: neonFloat32PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
 			neonFloat32Gather0,
 			neonFloat32Gather1,
@@ -271,7 +277,13 @@ var neon = Family{
 			neonFloat64Dots2,
 		},
 		prefetchRows: neonFloat64PrefetchRows,
-		prefetchAt:   neonFloat64PrefetchAt,
+		chainRows:    neonFloat64ChainRows,
+		chainPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool){
+			neonFloat64ChainPacked0,
+			neonFloat64ChainPacked1,
+			neonFloat64ChainPacked2,
+		},
+		prefetchAt: neonFloat64PrefetchAt,
 		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
 			neonFloat64Gather0,
 			neonFloat64Gather1,
@@ -641,6 +653,14 @@ func neonFloat32Dots2(n, k int, a *float32, aStride int, b *float32, bStride int
 
 func neonFloat32PrefetchRows(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *float32)
 
+func neonFloat32ChainRows(m, n int, a *float32, stride, gap int, v, sums, perRow *float32, weighs, subtracts bool)
+
+func neonFloat32ChainPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
+func neonFloat32ChainPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
+func neonFloat32ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
 func neonFloat32PrefetchAt(n int, index *int32, x *float32)
 
 func neonFloat32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
@@ -900,6 +920,14 @@ func neonFloat64Dots1(n, k int, a *float64, aStride int, b *float64, bStride int
 func neonFloat64Dots2(n, k int, a *float64, aStride int, b *float64, bStride int, c *float64, cRowStride, cColStride int, alpha, beta float64, readC bool, ahead, drift int)
 
 func neonFloat64PrefetchRows(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *float64)
+
+func neonFloat64ChainRows(m, n int, a *float64, stride, gap int, v, sums, perRow *float64, weighs, subtracts bool)
+
+func neonFloat64ChainPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
+func neonFloat64ChainPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
+func neonFloat64ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
 
 func neonFloat64PrefetchAt(n int, index *int32, x *float64)
 

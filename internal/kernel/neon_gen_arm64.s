@@ -1905,13 +1905,13 @@ TEXT ·neonFloat32DotSpreadRows(SB), NOSPLIT, $0-56
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+32(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1926,34 +1926,34 @@ loop2:
 	CMP $8, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F9
-	FMOVQ 0(R4), F10
-	VFMLA V10.S4, V9.S4, V1.S4
 	FMOVQ 0(R5), F10
+	VFMLA V10.S4, V9.S4, V1.S4
+	FMOVQ 0(R4), F10
 	VFMLA V10.S4, V9.S4, V3.S4
 	FMOVQ 0(R6), F10
 	VFMLA V10.S4, V9.S4, V5.S4
 	FMOVQ 0(R7), F10
 	VFMLA V10.S4, V9.S4, V7.S4
 	FMOVQ 16(R10), F9
-	FMOVQ 16(R4), F10
-	VFMLA V10.S4, V9.S4, V2.S4
 	FMOVQ 16(R5), F10
+	VFMLA V10.S4, V9.S4, V2.S4
+	FMOVQ 16(R4), F10
 	VFMLA V10.S4, V9.S4, V4.S4
 	FMOVQ 16(R6), F10
 	VFMLA V10.S4, V9.S4, V6.S4
 	FMOVQ 16(R7), F10
 	VFMLA V10.S4, V9.S4, V8.S4
-	ADD $32, R4
 	ADD $32, R5
+	ADD $32, R4
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R10
@@ -1964,50 +1964,50 @@ skip3:
 	CMP $0, R9
 	BEQ skip5
 	TBZ $2, R9, skip6
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F9
-	FMOVQ 0(R4), F10
-	VFMLA V10.S4, V9.S4, V1.S4
 	FMOVQ 0(R5), F10
+	VFMLA V10.S4, V9.S4, V1.S4
+	FMOVQ 0(R4), F10
 	VFMLA V10.S4, V9.S4, V3.S4
 	FMOVQ 0(R6), F10
 	VFMLA V10.S4, V9.S4, V5.S4
 	FMOVQ 0(R7), F10
 	VFMLA V10.S4, V9.S4, V7.S4
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
 skip6:
 	TBZ $1, R9, skip7
 	FMOVD 0(R10), F9
-	FMOVD 0(R4), F10
-	VFMLA V10.S4, V9.S4, V1.S4
 	FMOVD 0(R5), F10
+	VFMLA V10.S4, V9.S4, V1.S4
+	FMOVD 0(R4), F10
 	VFMLA V10.S4, V9.S4, V3.S4
 	FMOVD 0(R6), F10
 	VFMLA V10.S4, V9.S4, V5.S4
 	FMOVD 0(R7), F10
 	VFMLA V10.S4, V9.S4, V7.S4
-	ADD $8, R4
 	ADD $8, R5
+	ADD $8, R4
 	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R10
 skip7:
 	TBZ $0, R9, skip8
 	FMOVS 0(R10), F9
-	FMOVS 0(R4), F10
-	VFMLA V10.S4, V9.S4, V1.S4
 	FMOVS 0(R5), F10
+	VFMLA V10.S4, V9.S4, V1.S4
+	FMOVS 0(R4), F10
 	VFMLA V10.S4, V9.S4, V3.S4
 	FMOVS 0(R6), F10
 	VFMLA V10.S4, V9.S4, V5.S4
@@ -2070,13 +2070,13 @@ TEXT ·neonFloat32AxpySpreadRows0(SB), NOSPLIT, $0-56
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+32(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	MOVD R2, R8
 	FMOVS alpha+16(FP), F0
@@ -2107,18 +2107,18 @@ loop2:
 	CMP $8, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F4
-	FMOVQ 0(R4), F5
-	VFMLA V5.S4, V0.S4, V4.S4
 	FMOVQ 0(R5), F5
+	VFMLA V5.S4, V0.S4, V4.S4
+	FMOVQ 0(R4), F5
 	VFMLA V5.S4, V1.S4, V4.S4
 	FMOVQ 0(R6), F5
 	VFMLA V5.S4, V2.S4, V4.S4
@@ -2126,17 +2126,17 @@ loop4:
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVQ F4, 0(R10)
 	FMOVQ 16(R10), F4
-	FMOVQ 16(R4), F5
-	VFMLA V5.S4, V0.S4, V4.S4
 	FMOVQ 16(R5), F5
+	VFMLA V5.S4, V0.S4, V4.S4
+	FMOVQ 16(R4), F5
 	VFMLA V5.S4, V1.S4, V4.S4
 	FMOVQ 16(R6), F5
 	VFMLA V5.S4, V2.S4, V4.S4
 	FMOVQ 16(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVQ F4, 16(R10)
-	ADD $32, R4
 	ADD $32, R5
+	ADD $32, R4
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R10
@@ -2147,52 +2147,52 @@ skip3:
 	CMP $0, R9
 	BEQ skip5
 	TBZ $2, R9, skip6
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F4
-	FMOVQ 0(R4), F5
-	VFMLA V5.S4, V0.S4, V4.S4
 	FMOVQ 0(R5), F5
+	VFMLA V5.S4, V0.S4, V4.S4
+	FMOVQ 0(R4), F5
 	VFMLA V5.S4, V1.S4, V4.S4
 	FMOVQ 0(R6), F5
 	VFMLA V5.S4, V2.S4, V4.S4
 	FMOVQ 0(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVQ F4, 0(R10)
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
 skip6:
 	TBZ $1, R9, skip7
 	FMOVD 0(R10), F4
-	FMOVD 0(R4), F5
-	VFMLA V5.S4, V0.S4, V4.S4
 	FMOVD 0(R5), F5
+	VFMLA V5.S4, V0.S4, V4.S4
+	FMOVD 0(R4), F5
 	VFMLA V5.S4, V1.S4, V4.S4
 	FMOVD 0(R6), F5
 	VFMLA V5.S4, V2.S4, V4.S4
 	FMOVD 0(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVD F4, 0(R10)
-	ADD $8, R4
 	ADD $8, R5
+	ADD $8, R4
 	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R10
 skip7:
 	TBZ $0, R9, skip8
 	FMOVS 0(R10), F4
-	FMOVS 0(R4), F5
-	VFMLA V5.S4, V0.S4, V4.S4
 	FMOVS 0(R5), F5
+	VFMLA V5.S4, V0.S4, V4.S4
+	FMOVS 0(R4), F5
 	VFMLA V5.S4, V1.S4, V4.S4
 	FMOVS 0(R6), F5
 	VFMLA V5.S4, V2.S4, V4.S4
@@ -3389,8 +3389,8 @@ skip4:
 	MOVD src+64(FP), R8
 	ADD R8, R4, R4
 	ADD R4, R7, R7
-	MOVBU readA+60(FP), R8
-	CMP $0, R8
+	MOVBU readA+60(FP), R19
+	CMP $0, R19
 	BEQ else6
 	CMP $4, R5
 	BLT skip8
@@ -3496,8 +3496,8 @@ loop4:
 skip3:
 	FMOVS 0(R9), F1
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVS 0(R8), F2
@@ -5423,8 +5423,8 @@ loop2:
 	VFMLA V5.S4, V4.S4, V1.S4
 	FMOVS -12(R6), F5
 	VFMLA V5.S4, V4.S4, V2.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVS 0(R3), F4
@@ -5517,8 +5517,8 @@ skip7:
 	VZIP2 V1.D2, V3.D2, V4.D2
 	VZIP1 V1.D2, V3.D2, V3.D2
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else10
 	FMOVQ 0(R8), F4
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
@@ -5545,8 +5545,8 @@ skip1:
 	FMOVS -4(R3), F2
 	FMOVS -4(R4), F3
 	VFMLA V3.S4, V2.S4, V0.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done14
 else13:
 	FMOVS 0(R3), F2
@@ -5610,8 +5610,8 @@ skip17:
 	VZIP2 V1.D2, V1.D2, V2.D2
 	VZIP1 V1.D2, V1.D2, V1.D2
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVD 0(R6), F2
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
@@ -5629,8 +5629,8 @@ skip12:
 	ADD R5, R2, R2
 	SUB $4, R1
 	VMOVI $0, V0.B16
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVS 0(R3), F1
@@ -5645,8 +5645,8 @@ done24:
 	VZIP2 V0.D2, V0.D2, V1.D2
 	VZIP1 V0.D2, V0.D2, V0.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else25
 	FMOVS 0(R5), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -5701,8 +5701,8 @@ loop2:
 	VFMLA V5.S4, V4.S4, V1.S4
 	FMOVS 12(R6), F5
 	VFMLA V5.S4, V4.S4, V2.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVS 0(R3), F4
@@ -5787,8 +5787,8 @@ skip7:
 	VZIP2 V2.D2, V0.D2, V4.D2
 	VZIP1 V2.D2, V0.D2, V0.D2
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else10
 	FMOVQ 0(R8), F4
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -5815,8 +5815,8 @@ skip1:
 	FMOVS 4(R3), F2
 	FMOVS 4(R4), F3
 	VFMLA V3.S4, V2.S4, V0.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done14
 else13:
 	FMOVS 0(R3), F2
@@ -5874,8 +5874,8 @@ skip17:
 	VZIP2 V0.D2, V0.D2, V2.D2
 	VZIP1 V0.D2, V0.D2, V0.D2
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVD 0(R6), F2
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -5893,8 +5893,8 @@ skip12:
 	ADD R5, R2, R2
 	ADD $4, R1
 	VMOVI $0, V0.B16
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVS 0(R3), F1
@@ -5908,8 +5908,8 @@ done24:
 	VZIP2 V0.D2, V0.D2, V1.D2
 	VZIP1 V0.D2, V0.D2, V0.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else25
 	FMOVS 0(R5), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -5936,8 +5936,8 @@ TEXT ·neonFloat32ApplyTriangle2(SB), NOSPLIT, $0-41
 	ADD $4, R1
 	FMOVS 0(R3), F0
 	VDUP V0.S[0], V0.S4
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else2
 	FMOVS 0(R3), F1
 	B done3
@@ -5963,8 +5963,8 @@ skip1:
 	VDUP V0.S[0], V0.S4
 	FMOVS 4(R3), F1
 	VDUP V1.S[0], V1.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else5
 	FMOVS 0(R3), F2
 	B done6
@@ -5975,8 +5975,8 @@ done6:
 	FMOVS 0(R5), F3
 	VFMLA V3.S4, V1.S4, V2.S4
 	FMOVS F2, 0(R3)
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVS 4(R3), F2
 	B done8
@@ -6060,8 +6060,8 @@ loop15:
 	VDUP V2.S[0], V2.S4
 	FMOVS 12(R3), F3
 	VDUP V3.S[0], V3.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS 0(R3), F4
 	B done17
@@ -6076,8 +6076,8 @@ done17:
 	FMOVS 0(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVS F4, 0(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else18
 	FMOVS 4(R3), F4
 	B done19
@@ -6090,8 +6090,8 @@ done19:
 	FMOVS 4(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVS F4, 4(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVS 8(R3), F4
 	B done21
@@ -6102,8 +6102,8 @@ done21:
 	FMOVS 8(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVS F4, 8(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else22
 	FMOVS 12(R3), F4
 	B done23
@@ -6198,8 +6198,8 @@ TEXT ·neonFloat32ApplyTriangle3(SB), NOSPLIT, $0-41
 	SUB $4, R1
 	FMOVS 0(R3), F0
 	VDUP V0.S[0], V0.S4
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else2
 	FMOVS 0(R3), F1
 	B done3
@@ -6225,8 +6225,8 @@ skip1:
 	VDUP V0.S[0], V0.S4
 	FMOVS -4(R3), F1
 	VDUP V1.S[0], V1.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else5
 	FMOVS 0(R3), F2
 	B done6
@@ -6237,8 +6237,8 @@ done6:
 	FMOVS 0(R5), F3
 	VFMLA V3.S4, V1.S4, V2.S4
 	FMOVS F2, 0(R3)
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVS -4(R3), F2
 	B done8
@@ -6320,8 +6320,8 @@ loop15:
 	VDUP V2.S[0], V2.S4
 	FMOVS -12(R3), F3
 	VDUP V3.S[0], V3.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS 0(R3), F4
 	B done17
@@ -6336,8 +6336,8 @@ done17:
 	FMOVS 0(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVS F4, 0(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else18
 	FMOVS -4(R3), F4
 	B done19
@@ -6350,8 +6350,8 @@ done19:
 	FMOVS -4(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVS F4, -4(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVS -8(R3), F4
 	B done21
@@ -6362,8 +6362,8 @@ done21:
 	FMOVS -8(R7), F5
 	VFMLA V5.S4, V3.S4, V4.S4
 	FMOVS F4, -8(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else22
 	FMOVS -12(R3), F4
 	B done23
@@ -6469,8 +6469,8 @@ TEXT ·neonFloat32ApplyTriangle4(SB), NOSPLIT, $0-41
 	ADD $4, R1
 	FMOVS 0(R3), F1
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done3
 else2:
 	FMOVS 0(R4), F2
@@ -6557,8 +6557,8 @@ skip7:
 	ADD $8, R1
 	FMOVS 0(R3), F2
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done11
 else10:
 	FMOVS 0(R4), F3
@@ -6570,8 +6570,8 @@ done11:
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	FMOVS 0(R5), F4
 	VFMLS V2.S4, V4.S4, V3.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done13
 else12:
 	FMOVS 4(R5), F4
@@ -6700,8 +6700,8 @@ skip18:
 	ADD $16, R1
 	FMOVS 0(R3), F4
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVS 0(R4), F5
@@ -6713,8 +6713,8 @@ done22:
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
 	FMOVS 0(R5), F6
 	VFMLS V4.S4, V6.S4, V5.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVS 4(R5), F6
@@ -6728,8 +6728,8 @@ done24:
 	VFMLS V4.S4, V7.S4, V6.S4
 	FMOVS 4(R6), F7
 	VFMLS V5.S4, V7.S4, V6.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVS 8(R6), F7
@@ -6745,8 +6745,8 @@ done26:
 	VFMLS V5.S4, V8.S4, V7.S4
 	FMOVS 8(R7), F8
 	VFMLS V6.S4, V8.S4, V7.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done28
 else27:
 	FMOVS 12(R7), F8
@@ -6789,8 +6789,8 @@ TEXT ·neonFloat32ApplyTriangle5(SB), NOSPLIT, $0-41
 	SUB $4, R1
 	FMOVS 0(R3), F1
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done3
 else2:
 	FMOVS 0(R4), F2
@@ -6875,8 +6875,8 @@ skip7:
 	SUB $8, R1
 	FMOVS 0(R3), F2
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done11
 else10:
 	FMOVS 0(R4), F3
@@ -6888,8 +6888,8 @@ done11:
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	FMOVS 0(R5), F4
 	VFMLS V2.S4, V4.S4, V3.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done13
 else12:
 	FMOVS -4(R5), F4
@@ -7016,8 +7016,8 @@ skip18:
 	SUB $16, R1
 	FMOVS 0(R3), F4
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVS 0(R4), F5
@@ -7029,8 +7029,8 @@ done22:
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
 	FMOVS 0(R5), F6
 	VFMLS V4.S4, V6.S4, V5.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVS -4(R5), F6
@@ -7044,8 +7044,8 @@ done24:
 	VFMLS V4.S4, V7.S4, V6.S4
 	FMOVS -4(R6), F7
 	VFMLS V5.S4, V7.S4, V6.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVS -8(R6), F7
@@ -7061,8 +7061,8 @@ done26:
 	VFMLS V5.S4, V8.S4, V7.S4
 	FMOVS -8(R7), F8
 	VFMLS V6.S4, V8.S4, V7.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done28
 else27:
 	FMOVS -12(R7), F8
@@ -7102,8 +7102,8 @@ loop2:
 	ADD R8, R2, R2
 	SUB $16, R1
 	FMOVS 0(R3), F0
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVS 0(R4), F1
@@ -7114,8 +7114,8 @@ done4:
 	FMOVS -4(R3), F1
 	FMOVS -4(R4), F2
 	VFMLS V0.S4, V2.S4, V1.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVS -4(R5), F2
@@ -7128,8 +7128,8 @@ done6:
 	VFMLS V0.S4, V3.S4, V2.S4
 	FMOVS -8(R5), F3
 	VFMLS V1.S4, V3.S4, V2.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVS -8(R6), F3
@@ -7144,8 +7144,8 @@ done8:
 	VFMLS V1.S4, V4.S4, V3.S4
 	FMOVS -12(R6), F4
 	VFMLS V2.S4, V4.S4, V3.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVS -12(R7), F4
@@ -7242,8 +7242,8 @@ skip1:
 	ADD R6, R2, R2
 	SUB $8, R1
 	FMOVS 0(R3), F0
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done18
 else17:
 	FMOVS 0(R4), F1
@@ -7254,8 +7254,8 @@ done18:
 	FMOVS -4(R3), F1
 	FMOVS -4(R4), F2
 	VFMLS V0.S4, V2.S4, V1.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVS -4(R5), F2
@@ -7325,8 +7325,8 @@ skip16:
 	ADD R5, R2, R2
 	SUB $4, R1
 	FMOVS 0(R3), F0
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done28
 else27:
 	FMOVS 0(R4), F1
@@ -7365,8 +7365,8 @@ loop2:
 	ADD R8, R2, R2
 	ADD $16, R1
 	FMOVS 0(R3), F0
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVS 0(R4), F1
@@ -7377,8 +7377,8 @@ done4:
 	FMOVS 4(R3), F1
 	FMOVS 4(R4), F2
 	VFMLS V0.S4, V2.S4, V1.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVS 4(R5), F2
@@ -7391,8 +7391,8 @@ done6:
 	VFMLS V0.S4, V3.S4, V2.S4
 	FMOVS 8(R5), F3
 	VFMLS V1.S4, V3.S4, V2.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVS 8(R6), F3
@@ -7407,8 +7407,8 @@ done8:
 	VFMLS V1.S4, V4.S4, V3.S4
 	FMOVS 12(R6), F4
 	VFMLS V2.S4, V4.S4, V3.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVS 12(R7), F4
@@ -7498,8 +7498,8 @@ skip1:
 	ADD R6, R2, R2
 	ADD $8, R1
 	FMOVS 0(R3), F0
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done18
 else17:
 	FMOVS 0(R4), F1
@@ -7510,8 +7510,8 @@ done18:
 	FMOVS 4(R3), F1
 	FMOVS 4(R4), F2
 	VFMLS V0.S4, V2.S4, V1.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVS 4(R5), F2
@@ -7576,8 +7576,8 @@ skip16:
 	ADD R5, R2, R2
 	ADD $4, R1
 	FMOVS 0(R3), F0
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done28
 else27:
 	FMOVS 0(R4), F1
@@ -7767,8 +7767,8 @@ skip4:
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVS beta+84(FP), F3
 	VDUP V3.S[0], V3.S4
@@ -7860,8 +7860,8 @@ skip10:
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS beta+84(FP), F4
 	VDUP V4.S[0], V4.S4
@@ -7951,8 +7951,8 @@ skip28:
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else30
 	FMOVS beta+84(FP), F2
 	VDUP V2.S[0], V2.S4
@@ -8028,8 +8028,8 @@ skip34:
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else40
 	FMOVS beta+84(FP), F3
 	VDUP V3.S[0], V3.S4
@@ -8112,8 +8112,8 @@ skip52:
 	FMOVS alpha+80(FP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else54
 	FMOVS beta+84(FP), F1
 	VDUP V1.S[0], V1.S4
@@ -8182,8 +8182,8 @@ skip58:
 	FMOVS alpha+80(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else64
 	FMOVS beta+84(FP), F2
 	VDUP V2.S[0], V2.S4
@@ -8295,8 +8295,8 @@ skip4:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVS beta+84(FP), F6
 	VDUP V6.S[0], V6.S4
@@ -8413,8 +8413,8 @@ skip10:
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS beta+84(FP), F7
 	VDUP V7.S[0], V7.S4
@@ -8552,8 +8552,8 @@ skip36:
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else38
 	FMOVS beta+84(FP), F4
 	VDUP V4.S[0], V4.S4
@@ -8648,8 +8648,8 @@ skip42:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else48
 	FMOVS beta+84(FP), F5
 	VDUP V5.S[0], V5.S4
@@ -8774,8 +8774,8 @@ skip68:
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else70
 	FMOVS beta+84(FP), F2
 	VDUP V2.S[0], V2.S4
@@ -8857,8 +8857,8 @@ skip74:
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else80
 	FMOVS beta+84(FP), F3
 	VDUP V3.S[0], V3.S4
@@ -9017,8 +9017,8 @@ skip4:
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVS beta+84(FP), F9
 	VDUP V9.S[0], V9.S4
@@ -9162,8 +9162,8 @@ skip10:
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS beta+84(FP), F10
 	VDUP V10.S[0], V10.S4
@@ -9351,8 +9351,8 @@ skip44:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else46
 	FMOVS beta+84(FP), F6
 	VDUP V6.S[0], V6.S4
@@ -9468,8 +9468,8 @@ skip50:
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else56
 	FMOVS beta+84(FP), F7
 	VDUP V7.S[0], V7.S4
@@ -9638,8 +9638,8 @@ skip84:
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else86
 	FMOVS beta+84(FP), F3
 	VDUP V3.S[0], V3.S4
@@ -9736,8 +9736,8 @@ skip90:
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else96
 	FMOVS beta+84(FP), F4
 	VDUP V4.S[0], V4.S4
@@ -9944,8 +9944,8 @@ skip4:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVS beta+84(FP), F12
 	VDUP V12.S[0], V12.S4
@@ -10117,8 +10117,8 @@ skip10:
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS beta+84(FP), F13
 	VDUP V13.S[0], V13.S4
@@ -10357,8 +10357,8 @@ skip52:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else54
 	FMOVS beta+84(FP), F8
 	VDUP V8.S[0], V8.S4
@@ -10496,8 +10496,8 @@ skip58:
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else64
 	FMOVS beta+84(FP), F9
 	VDUP V9.S[0], V9.S4
@@ -10711,8 +10711,8 @@ skip100:
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else102
 	FMOVS beta+84(FP), F4
 	VDUP V4.S[0], V4.S4
@@ -10825,8 +10825,8 @@ skip106:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else112
 	FMOVS beta+84(FP), F5
 	VDUP V5.S[0], V5.S4
@@ -11081,8 +11081,8 @@ skip4:
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVS beta+84(FP), F15
 	VDUP V15.S[0], V15.S4
@@ -11282,8 +11282,8 @@ skip10:
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS beta+84(FP), F16
 	VDUP V16.S[0], V16.S4
@@ -11573,8 +11573,8 @@ skip60:
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else62
 	FMOVS beta+84(FP), F10
 	VDUP V10.S[0], V10.S4
@@ -11734,8 +11734,8 @@ skip66:
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
 	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else72
 	FMOVS beta+84(FP), F11
 	VDUP V11.S[0], V11.S4
@@ -11994,8 +11994,8 @@ skip116:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else118
 	FMOVS beta+84(FP), F5
 	VDUP V5.S[0], V5.S4
@@ -12124,8 +12124,8 @@ skip122:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else128
 	FMOVS beta+84(FP), F6
 	VDUP V6.S[0], V6.S4
@@ -12425,8 +12425,8 @@ skip4:
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVS beta+84(FP), F18
 	VDUP V18.S[0], V18.S4
@@ -12651,8 +12651,8 @@ skip10:
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS beta+84(FP), F19
 	VDUP V19.S[0], V19.S4
@@ -12990,8 +12990,8 @@ skip68:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else70
 	FMOVS beta+84(FP), F12
 	VDUP V12.S[0], V12.S4
@@ -13170,8 +13170,8 @@ skip74:
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else80
 	FMOVS beta+84(FP), F13
 	VDUP V13.S[0], V13.S4
@@ -13472,8 +13472,8 @@ skip132:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else134
 	FMOVS beta+84(FP), F6
 	VDUP V6.S[0], V6.S4
@@ -13615,8 +13615,8 @@ skip138:
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else144
 	FMOVS beta+84(FP), F7
 	VDUP V7.S[0], V7.S4
@@ -13961,8 +13961,8 @@ skip4:
 	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
 	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
 	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVS beta+84(FP), F21
 	VDUP V21.S[0], V21.S4
@@ -14212,8 +14212,8 @@ skip10:
 	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
 	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVS beta+84(FP), F22
 	VDUP V22.S[0], V22.S4
@@ -14599,8 +14599,8 @@ skip76:
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else78
 	FMOVS beta+84(FP), F14
 	VDUP V14.S[0], V14.S4
@@ -14798,8 +14798,8 @@ skip82:
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else88
 	FMOVS beta+84(FP), F15
 	VDUP V15.S[0], V15.S4
@@ -15142,8 +15142,8 @@ skip148:
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else150
 	FMOVS beta+84(FP), F7
 	VDUP V7.S[0], V7.S4
@@ -15298,8 +15298,8 @@ skip154:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else160
 	FMOVS beta+84(FP), F8
 	VDUP V8.S[0], V8.S4
@@ -15852,8 +15852,8 @@ skip6:
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else8
 	FMOVS beta+84(FP), F24
 	VDUP V24.S[0], V24.S4
@@ -16128,8 +16128,8 @@ skip12:
 	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
 	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
 	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else18
 	FMOVS beta+84(FP), F25
 	VDUP V25.S[0], V25.S4
@@ -16563,8 +16563,8 @@ skip86:
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else88
 	FMOVS beta+84(FP), F16
 	VDUP V16.S[0], V16.S4
@@ -16781,8 +16781,8 @@ skip92:
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
 	WORD $0x6e31de10 // fmul v16.4s, v16.4s, v17.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else98
 	FMOVS beta+84(FP), F17
 	VDUP V17.S[0], V17.S4
@@ -17167,8 +17167,8 @@ skip166:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else168
 	FMOVS beta+84(FP), F8
 	VDUP V8.S[0], V8.S4
@@ -17336,8 +17336,8 @@ skip172:
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	MOVBU readC+88(FP), R4
-	CMP $0, R4
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else178
 	FMOVS beta+84(FP), F9
 	VDUP V9.S[0], V9.S4
@@ -17636,8 +17636,8 @@ skip3:
 	FMOVQ 0(R5), F3
 	FMOVQ 16(R5), F4
 	FMOVQ 32(R5), F5
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else5
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
@@ -17720,8 +17720,8 @@ skip17:
 skip16:
 	FMOVS 32(R5), F6
 moved14:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else18
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
@@ -17782,8 +17782,8 @@ loop26:
 skip25:
 	FMOVQ 0(R5), F2
 	FMOVQ 16(R5), F3
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else27
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
@@ -17856,8 +17856,8 @@ skip39:
 skip38:
 	FMOVS 16(R5), F4
 moved36:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else40
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
@@ -17911,8 +17911,8 @@ loop48:
 	BGE loop48
 skip47:
 	FMOVQ 0(R5), F1
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else49
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	B done50
@@ -17978,8 +17978,8 @@ skip61:
 skip60:
 	FMOVS 0(R5), F2
 moved58:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else62
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	B done63
@@ -18047,8 +18047,8 @@ skip3:
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVS 0(R3), F3
@@ -18131,8 +18131,8 @@ moved14:
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
 	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done19
 else18:
 	FMOVS 0(R3), F4
@@ -18192,8 +18192,8 @@ skip25:
 	FMOVQ 16(R5), F3
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done28
 else27:
 	FMOVS 0(R3), F2
@@ -18266,8 +18266,8 @@ skip38:
 moved36:
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done41
 else40:
 	FMOVS 0(R3), F3
@@ -18320,8 +18320,8 @@ loop48:
 skip47:
 	FMOVQ 0(R5), F1
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done50
 else49:
 	FMOVS 0(R3), F1
@@ -18387,8 +18387,8 @@ skip60:
 	FMOVS 0(R5), F2
 moved58:
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done63
 else62:
 	FMOVS 0(R3), F2
@@ -18463,8 +18463,8 @@ skip3:
 	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else5
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
@@ -18484,8 +18484,8 @@ done6:
 	FMOVQ 0(R5), F6
 	FMOVQ 16(R5), F7
 	FMOVQ 32(R5), F8
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
@@ -18579,8 +18579,8 @@ moved16:
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else20
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
@@ -18626,8 +18626,8 @@ skip29:
 skip28:
 	FMOVS 32(R5), F9
 moved26:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else30
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
@@ -18696,8 +18696,8 @@ skip37:
 	FMOVS (R3)(R2), F6
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else39
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
@@ -18713,8 +18713,8 @@ done40:
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F4
 	FMOVQ 16(R5), F5
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else41
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
@@ -18795,8 +18795,8 @@ moved50:
 	FMOVS (R3)(R2), F7
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else54
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
@@ -18838,8 +18838,8 @@ skip63:
 skip62:
 	FMOVS 16(R5), F6
 moved60:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else64
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
@@ -18898,8 +18898,8 @@ skip71:
 	FMOVQ 0(R5), F2
 	FMOVS (R3)(R2), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else73
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	B done74
@@ -18911,8 +18911,8 @@ done74:
 	ADD R6, R5, R5
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F2
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else75
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	B done76
@@ -18983,8 +18983,8 @@ skip86:
 moved84:
 	FMOVS (R3)(R2), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else88
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	B done89
@@ -19022,8 +19022,8 @@ skip97:
 skip96:
 	FMOVS 0(R5), F3
 moved94:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else98
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	B done99
@@ -19098,8 +19098,8 @@ skip3:
 	WORD $0x4ea0d4c0 // fsub v0.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVS 0(R3), F6
@@ -19123,8 +19123,8 @@ done6:
 	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
 	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVS (R3)(R2), F6
@@ -19214,8 +19214,8 @@ moved16:
 	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done21
 else20:
 	FMOVS 0(R3), F7
@@ -19265,8 +19265,8 @@ moved26:
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
 	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
 	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done31
 else30:
 	FMOVS (R3)(R2), F7
@@ -19331,8 +19331,8 @@ skip37:
 	FMOVQ 16(R5), F5
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done40
 else39:
 	FMOVS 0(R3), F4
@@ -19351,8 +19351,8 @@ done40:
 	FMOVQ 16(R5), F5
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done42
 else41:
 	FMOVS (R3)(R2), F4
@@ -19430,8 +19430,8 @@ skip52:
 moved50:
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done55
 else54:
 	FMOVS 0(R3), F5
@@ -19476,8 +19476,8 @@ skip62:
 moved60:
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done65
 else64:
 	FMOVS (R3)(R2), F5
@@ -19533,8 +19533,8 @@ loop72:
 skip71:
 	FMOVQ 0(R5), F2
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done74
 else73:
 	FMOVS 0(R3), F2
@@ -19548,8 +19548,8 @@ done74:
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F2
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done76
 else75:
 	FMOVS (R3)(R2), F2
@@ -19618,8 +19618,8 @@ skip86:
 	FMOVS 0(R5), F3
 moved84:
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done89
 else88:
 	FMOVS 0(R3), F3
@@ -19659,8 +19659,8 @@ skip96:
 	FMOVS 0(R5), F3
 moved94:
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done99
 else98:
 	FMOVS (R3)(R2), F3
@@ -19762,8 +19762,8 @@ skip3:
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else5
 	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
 	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
@@ -19791,8 +19791,8 @@ done6:
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
 	WORD $0x4e2dd484 // fadd v4.4s, v4.4s, v13.4s
@@ -19816,8 +19816,8 @@ done8:
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else9
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
@@ -19837,8 +19837,8 @@ done10:
 	FMOVQ 0(R7), F12
 	FMOVQ 16(R7), F13
 	FMOVQ 32(R7), F14
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else11
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
 	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
@@ -19959,8 +19959,8 @@ moved20:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else24
 	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
 	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
@@ -20014,8 +20014,8 @@ moved30:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else34
 	WORD $0x4e2dd484 // fadd v4.4s, v4.4s, v13.4s
 	WORD $0x4e2ed4a5 // fadd v5.4s, v5.4s, v14.4s
@@ -20065,8 +20065,8 @@ moved40:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else44
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
 	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
@@ -20112,8 +20112,8 @@ skip53:
 skip52:
 	FMOVS 32(R7), F15
 moved50:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else54
 	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
@@ -20203,8 +20203,8 @@ skip61:
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else63
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -20226,8 +20226,8 @@ done64:
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else65
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
@@ -20246,8 +20246,8 @@ done66:
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else67
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
@@ -20263,8 +20263,8 @@ done68:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F8
 	FMOVQ 16(R7), F9
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else69
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
@@ -20366,8 +20366,8 @@ moved78:
 	FMOVS (R5)(R4), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else82
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
@@ -20415,8 +20415,8 @@ moved88:
 	FMOVS (R5)(R4), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else92
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
@@ -20461,8 +20461,8 @@ moved98:
 	FMOVS (R5)(R4), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else102
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
@@ -20504,8 +20504,8 @@ skip111:
 skip110:
 	FMOVS 16(R7), F10
 moved108:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else112
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
@@ -20579,8 +20579,8 @@ skip119:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else121
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	B done122
@@ -20596,8 +20596,8 @@ done122:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else123
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	B done124
@@ -20611,8 +20611,8 @@ done124:
 	FMOVQ 0(R7), F4
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else125
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	B done126
@@ -20624,8 +20624,8 @@ done126:
 	ADD R8, R7, R7
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F4
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else127
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	B done128
@@ -20711,8 +20711,8 @@ moved136:
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	FMOVS (R5)(R4), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else140
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	B done141
@@ -20754,8 +20754,8 @@ moved146:
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	FMOVS (R5)(R4), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else150
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	B done151
@@ -20795,8 +20795,8 @@ skip158:
 moved156:
 	FMOVS (R5)(R4), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else160
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
 	B done161
@@ -20834,8 +20834,8 @@ skip169:
 skip168:
 	FMOVS 0(R7), F5
 moved166:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else170
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	B done171
@@ -20929,8 +20929,8 @@ skip3:
 	WORD $0x4ea0d580 // fsub v0.4s, v12.4s, v0.4s
 	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVS 0(R5), F12
@@ -20962,8 +20962,8 @@ done6:
 	WORD $0x4ea3d583 // fsub v3.4s, v12.4s, v3.4s
 	WORD $0x4ea4d5a4 // fsub v4.4s, v13.4s, v4.4s
 	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVS (R5)(R2), F12
@@ -20991,8 +20991,8 @@ done8:
 	WORD $0x4ea6d586 // fsub v6.4s, v12.4s, v6.4s
 	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVS (R5)(R3), F12
@@ -21016,8 +21016,8 @@ done10:
 	WORD $0x4ea9d589 // fsub v9.4s, v12.4s, v9.4s
 	WORD $0x4eaad5aa // fsub v10.4s, v13.4s, v10.4s
 	WORD $0x4eabd5cb // fsub v11.4s, v14.4s, v11.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVS (R5)(R4), F12
@@ -21126,8 +21126,8 @@ moved20:
 	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
 	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done25
 else24:
 	FMOVS 0(R5), F13
@@ -21185,8 +21185,8 @@ moved30:
 	WORD $0x4ea4d5a4 // fsub v4.4s, v13.4s, v4.4s
 	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
 	WORD $0x4ea6d5e6 // fsub v6.4s, v15.4s, v6.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done35
 else34:
 	FMOVS (R5)(R2), F13
@@ -21240,8 +21240,8 @@ moved40:
 	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
 	WORD $0x4ea9d5e9 // fsub v9.4s, v15.4s, v9.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done45
 else44:
 	FMOVS (R5)(R3), F13
@@ -21291,8 +21291,8 @@ moved50:
 	WORD $0x4eaad5aa // fsub v10.4s, v13.4s, v10.4s
 	WORD $0x4eabd5cb // fsub v11.4s, v14.4s, v11.4s
 	WORD $0x4eacd5ec // fsub v12.4s, v15.4s, v12.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done55
 else54:
 	FMOVS (R5)(R4), F13
@@ -21372,8 +21372,8 @@ skip61:
 	FMOVQ 16(R7), F9
 	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done64
 else63:
 	FMOVS 0(R5), F8
@@ -21398,8 +21398,8 @@ done64:
 	FMOVQ 16(R7), F9
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done66
 else65:
 	FMOVS (R5)(R2), F8
@@ -21421,8 +21421,8 @@ done66:
 	FMOVQ 16(R7), F9
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done68
 else67:
 	FMOVS (R5)(R3), F8
@@ -21441,8 +21441,8 @@ done68:
 	FMOVQ 16(R7), F9
 	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done70
 else69:
 	FMOVS (R5)(R4), F8
@@ -21535,8 +21535,8 @@ skip80:
 moved78:
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done83
 else82:
 	FMOVS 0(R5), F9
@@ -21587,8 +21587,8 @@ skip90:
 moved88:
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
 	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done93
 else92:
 	FMOVS (R5)(R2), F9
@@ -21636,8 +21636,8 @@ skip100:
 moved98:
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done103
 else102:
 	FMOVS (R5)(R3), F9
@@ -21682,8 +21682,8 @@ skip110:
 moved108:
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
 	WORD $0x4ea8d548 // fsub v8.4s, v10.4s, v8.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done113
 else112:
 	FMOVS (R5)(R4), F9
@@ -21750,8 +21750,8 @@ loop120:
 skip119:
 	FMOVQ 0(R7), F4
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done122
 else121:
 	FMOVS 0(R5), F4
@@ -21769,8 +21769,8 @@ done122:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F4
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done124
 else123:
 	FMOVS (R5)(R2), F4
@@ -21786,8 +21786,8 @@ done124:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F4
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done126
 else125:
 	FMOVS (R5)(R3), F4
@@ -21801,8 +21801,8 @@ done126:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F4
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done128
 else127:
 	FMOVS (R5)(R4), F4
@@ -21882,8 +21882,8 @@ skip138:
 	FMOVS 0(R7), F5
 moved136:
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done141
 else140:
 	FMOVS 0(R5), F5
@@ -21927,8 +21927,8 @@ skip148:
 	FMOVS 0(R7), F5
 moved146:
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done151
 else150:
 	FMOVS (R5)(R2), F5
@@ -21970,8 +21970,8 @@ skip158:
 	FMOVS 0(R7), F5
 moved156:
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done161
 else160:
 	FMOVS (R5)(R3), F5
@@ -22011,8 +22011,8 @@ skip168:
 	FMOVS 0(R7), F5
 moved166:
 	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done171
 else170:
 	FMOVS (R5)(R4), F5
@@ -22320,8 +22320,8 @@ skip5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e38d400 // fadd v0.4s, v0.4s, v24.4s
 	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
@@ -22366,8 +22366,8 @@ done8:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else9
 	WORD $0x4e38d463 // fadd v3.4s, v3.4s, v24.4s
 	WORD $0x4e39d484 // fadd v4.4s, v4.4s, v25.4s
@@ -22408,8 +22408,8 @@ done10:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else11
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
@@ -22446,8 +22446,8 @@ done12:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else13
 	WORD $0x4e38d529 // fadd v9.4s, v9.4s, v24.4s
 	WORD $0x4e39d54a // fadd v10.4s, v10.4s, v25.4s
@@ -22480,8 +22480,8 @@ done14:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else15
 	WORD $0x4e38d58c // fadd v12.4s, v12.4s, v24.4s
 	WORD $0x4e39d5ad // fadd v13.4s, v13.4s, v25.4s
@@ -22510,8 +22510,8 @@ done16:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else17
 	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
 	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
@@ -22536,8 +22536,8 @@ done18:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else19
 	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
 	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
@@ -22558,8 +22558,8 @@ done20:
 	FMOVQ 0(R8), F24
 	FMOVQ 16(R8), F25
 	FMOVQ 32(R8), F26
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else21
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
@@ -22728,8 +22728,8 @@ moved30:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else34
 	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
 	WORD $0x4e3ad442 // fadd v2.4s, v2.4s, v26.4s
@@ -22800,8 +22800,8 @@ moved40:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else44
 	WORD $0x4e39d484 // fadd v4.4s, v4.4s, v25.4s
 	WORD $0x4e3ad4a5 // fadd v5.4s, v5.4s, v26.4s
@@ -22868,8 +22868,8 @@ moved50:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else54
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
 	WORD $0x4e3ad508 // fadd v8.4s, v8.4s, v26.4s
@@ -22932,8 +22932,8 @@ moved60:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else64
 	WORD $0x4e39d54a // fadd v10.4s, v10.4s, v25.4s
 	WORD $0x4e3ad56b // fadd v11.4s, v11.4s, v26.4s
@@ -22992,8 +22992,8 @@ moved70:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else74
 	WORD $0x4e39d5ad // fadd v13.4s, v13.4s, v25.4s
 	WORD $0x4e3ad5ce // fadd v14.4s, v14.4s, v26.4s
@@ -23048,8 +23048,8 @@ moved80:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else84
 	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
 	WORD $0x4e3ad631 // fadd v17.4s, v17.4s, v26.4s
@@ -23100,8 +23100,8 @@ moved90:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else94
 	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
 	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
@@ -23148,8 +23148,8 @@ skip103:
 skip102:
 	FMOVS 32(R8), F27
 moved100:
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else104
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
@@ -23275,8 +23275,8 @@ skip111:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else113
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
@@ -23311,8 +23311,8 @@ done114:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else115
 	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
 	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
@@ -23344,8 +23344,8 @@ done116:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else117
 	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
@@ -23374,8 +23374,8 @@ done118:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else119
 	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
 	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
@@ -23401,8 +23401,8 @@ done120:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else121
 	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
@@ -23425,8 +23425,8 @@ done122:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else123
 	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
 	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
@@ -23446,8 +23446,8 @@ done124:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else125
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
@@ -23464,8 +23464,8 @@ done126:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F16
 	FMOVQ 16(R8), F17
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else127
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
@@ -23603,8 +23603,8 @@ moved136:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else140
 	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
 	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
@@ -23665,8 +23665,8 @@ moved146:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else150
 	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
 	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
@@ -23724,8 +23724,8 @@ moved156:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else160
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
 	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
@@ -23780,8 +23780,8 @@ moved166:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else170
 	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
 	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
@@ -23833,8 +23833,8 @@ moved176:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else180
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
@@ -23883,8 +23883,8 @@ moved186:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else190
 	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
 	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
@@ -23930,8 +23930,8 @@ moved196:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else200
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
@@ -23974,8 +23974,8 @@ skip209:
 skip208:
 	FMOVS 16(R8), F18
 moved206:
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else210
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
 	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
@@ -24073,8 +24073,8 @@ skip217:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else219
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	B done220
@@ -24099,8 +24099,8 @@ done220:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else221
 	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
 	B done222
@@ -24123,8 +24123,8 @@ done222:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else223
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
 	B done224
@@ -24145,8 +24145,8 @@ done224:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else225
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	B done226
@@ -24165,8 +24165,8 @@ done226:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else227
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	B done228
@@ -24183,8 +24183,8 @@ done228:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else229
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
 	B done230
@@ -24199,8 +24199,8 @@ done230:
 	FMOVQ 0(R8), F8
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else231
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	B done232
@@ -24213,8 +24213,8 @@ done232:
 	ADD R7, R5, R5
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else233
 	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
 	B done234
@@ -24324,8 +24324,8 @@ moved242:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else246
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
 	B done247
@@ -24376,8 +24376,8 @@ moved252:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else256
 	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
 	B done257
@@ -24426,8 +24426,8 @@ moved262:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else266
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	B done267
@@ -24474,8 +24474,8 @@ moved272:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else276
 	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
 	B done277
@@ -24520,8 +24520,8 @@ moved282:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else286
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	B done287
@@ -24564,8 +24564,8 @@ moved292:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else296
 	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	B done297
@@ -24606,8 +24606,8 @@ skip304:
 moved302:
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else306
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	B done307
@@ -24646,8 +24646,8 @@ skip315:
 skip314:
 	FMOVS 0(R8), F9
 moved312:
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else316
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	B done317
@@ -24932,8 +24932,8 @@ skip5:
 	WORD $0x4ea0d700 // fsub v0.4s, v24.4s, v0.4s
 	WORD $0x4ea1d721 // fsub v1.4s, v25.4s, v1.4s
 	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVS 0(R5), F24
@@ -24982,8 +24982,8 @@ done8:
 	WORD $0x4ea3d703 // fsub v3.4s, v24.4s, v3.4s
 	WORD $0x4ea4d724 // fsub v4.4s, v25.4s, v4.4s
 	WORD $0x4ea5d745 // fsub v5.4s, v26.4s, v5.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVS (R5)(R2), F24
@@ -25028,8 +25028,8 @@ done10:
 	WORD $0x4ea6d706 // fsub v6.4s, v24.4s, v6.4s
 	WORD $0x4ea7d727 // fsub v7.4s, v25.4s, v7.4s
 	WORD $0x4ea8d748 // fsub v8.4s, v26.4s, v8.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVS (R5)(R3), F24
@@ -25070,8 +25070,8 @@ done12:
 	WORD $0x4ea9d709 // fsub v9.4s, v24.4s, v9.4s
 	WORD $0x4eaad72a // fsub v10.4s, v25.4s, v10.4s
 	WORD $0x4eabd74b // fsub v11.4s, v26.4s, v11.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done14
 else13:
 	FMOVS (R5)(R4), F24
@@ -25108,8 +25108,8 @@ done14:
 	WORD $0x4eacd70c // fsub v12.4s, v24.4s, v12.4s
 	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
 	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done16
 else15:
 	FMOVS 0(R6), F24
@@ -25142,8 +25142,8 @@ done16:
 	WORD $0x4eafd70f // fsub v15.4s, v24.4s, v15.4s
 	WORD $0x4eb0d730 // fsub v16.4s, v25.4s, v16.4s
 	WORD $0x4eb1d751 // fsub v17.4s, v26.4s, v17.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done18
 else17:
 	FMOVS (R6)(R2), F24
@@ -25172,8 +25172,8 @@ done18:
 	WORD $0x4eb2d712 // fsub v18.4s, v24.4s, v18.4s
 	WORD $0x4eb3d733 // fsub v19.4s, v25.4s, v19.4s
 	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVS (R6)(R3), F24
@@ -25198,8 +25198,8 @@ done20:
 	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
 	WORD $0x4eb6d736 // fsub v22.4s, v25.4s, v22.4s
 	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVS (R6)(R4), F24
@@ -25340,8 +25340,8 @@ moved30:
 	WORD $0x4ea1d721 // fsub v1.4s, v25.4s, v1.4s
 	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
 	WORD $0x4ea3d763 // fsub v3.4s, v27.4s, v3.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done35
 else34:
 	FMOVS 0(R5), F25
@@ -25416,8 +25416,8 @@ moved40:
 	WORD $0x4ea4d724 // fsub v4.4s, v25.4s, v4.4s
 	WORD $0x4ea5d745 // fsub v5.4s, v26.4s, v5.4s
 	WORD $0x4ea6d766 // fsub v6.4s, v27.4s, v6.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done45
 else44:
 	FMOVS (R5)(R2), F25
@@ -25488,8 +25488,8 @@ moved50:
 	WORD $0x4ea7d727 // fsub v7.4s, v25.4s, v7.4s
 	WORD $0x4ea8d748 // fsub v8.4s, v26.4s, v8.4s
 	WORD $0x4ea9d769 // fsub v9.4s, v27.4s, v9.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done55
 else54:
 	FMOVS (R5)(R3), F25
@@ -25556,8 +25556,8 @@ moved60:
 	WORD $0x4eaad72a // fsub v10.4s, v25.4s, v10.4s
 	WORD $0x4eabd74b // fsub v11.4s, v26.4s, v11.4s
 	WORD $0x4eacd76c // fsub v12.4s, v27.4s, v12.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done65
 else64:
 	FMOVS (R5)(R4), F25
@@ -25620,8 +25620,8 @@ moved70:
 	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
 	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
 	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done75
 else74:
 	FMOVS 0(R6), F25
@@ -25680,8 +25680,8 @@ moved80:
 	WORD $0x4eb0d730 // fsub v16.4s, v25.4s, v16.4s
 	WORD $0x4eb1d751 // fsub v17.4s, v26.4s, v17.4s
 	WORD $0x4eb2d772 // fsub v18.4s, v27.4s, v18.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done85
 else84:
 	FMOVS (R6)(R2), F25
@@ -25736,8 +25736,8 @@ moved90:
 	WORD $0x4eb3d733 // fsub v19.4s, v25.4s, v19.4s
 	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
 	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done95
 else94:
 	FMOVS (R6)(R3), F25
@@ -25788,8 +25788,8 @@ moved100:
 	WORD $0x4eb6d736 // fsub v22.4s, v25.4s, v22.4s
 	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
 	WORD $0x4eb8d778 // fsub v24.4s, v27.4s, v24.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done105
 else104:
 	FMOVS (R6)(R4), F25
@@ -25893,8 +25893,8 @@ skip111:
 	FMOVQ 16(R8), F17
 	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
 	WORD $0x4ea1d621 // fsub v1.4s, v17.4s, v1.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done114
 else113:
 	FMOVS 0(R5), F16
@@ -25932,8 +25932,8 @@ done114:
 	FMOVQ 16(R8), F17
 	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
 	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done116
 else115:
 	FMOVS (R5)(R2), F16
@@ -25968,8 +25968,8 @@ done116:
 	FMOVQ 16(R8), F17
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
 	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done118
 else117:
 	FMOVS (R5)(R3), F16
@@ -26001,8 +26001,8 @@ done118:
 	FMOVQ 16(R8), F17
 	WORD $0x4ea6d606 // fsub v6.4s, v16.4s, v6.4s
 	WORD $0x4ea7d627 // fsub v7.4s, v17.4s, v7.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done120
 else119:
 	FMOVS (R5)(R4), F16
@@ -26031,8 +26031,8 @@ done120:
 	FMOVQ 16(R8), F17
 	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
 	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done122
 else121:
 	FMOVS 0(R6), F16
@@ -26058,8 +26058,8 @@ done122:
 	FMOVQ 16(R8), F17
 	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
 	WORD $0x4eabd62b // fsub v11.4s, v17.4s, v11.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done124
 else123:
 	FMOVS (R6)(R2), F16
@@ -26082,8 +26082,8 @@ done124:
 	FMOVQ 16(R8), F17
 	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
 	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done126
 else125:
 	FMOVS (R6)(R3), F16
@@ -26103,8 +26103,8 @@ done126:
 	FMOVQ 16(R8), F17
 	WORD $0x4eaed60e // fsub v14.4s, v16.4s, v14.4s
 	WORD $0x4eafd62f // fsub v15.4s, v17.4s, v15.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done128
 else127:
 	FMOVS (R6)(R4), F16
@@ -26221,8 +26221,8 @@ skip138:
 moved136:
 	WORD $0x4ea1d621 // fsub v1.4s, v17.4s, v1.4s
 	WORD $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done141
 else140:
 	FMOVS 0(R5), F17
@@ -26286,8 +26286,8 @@ skip148:
 moved146:
 	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
 	WORD $0x4ea4d644 // fsub v4.4s, v18.4s, v4.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done151
 else150:
 	FMOVS (R5)(R2), F17
@@ -26348,8 +26348,8 @@ skip158:
 moved156:
 	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done161
 else160:
 	FMOVS (R5)(R3), F17
@@ -26407,8 +26407,8 @@ skip168:
 moved166:
 	WORD $0x4ea7d627 // fsub v7.4s, v17.4s, v7.4s
 	WORD $0x4ea8d648 // fsub v8.4s, v18.4s, v8.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done171
 else170:
 	FMOVS (R5)(R4), F17
@@ -26463,8 +26463,8 @@ skip178:
 moved176:
 	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
 	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done181
 else180:
 	FMOVS 0(R6), F17
@@ -26516,8 +26516,8 @@ skip188:
 moved186:
 	WORD $0x4eabd62b // fsub v11.4s, v17.4s, v11.4s
 	WORD $0x4eacd64c // fsub v12.4s, v18.4s, v12.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done191
 else190:
 	FMOVS (R6)(R2), F17
@@ -26566,8 +26566,8 @@ skip198:
 moved196:
 	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done201
 else200:
 	FMOVS (R6)(R3), F17
@@ -26613,8 +26613,8 @@ skip208:
 moved206:
 	WORD $0x4eafd62f // fsub v15.4s, v17.4s, v15.4s
 	WORD $0x4eb0d650 // fsub v16.4s, v18.4s, v16.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done211
 else210:
 	FMOVS (R6)(R4), F17
@@ -26697,8 +26697,8 @@ loop218:
 skip217:
 	FMOVQ 0(R8), F8
 	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done220
 else219:
 	FMOVS 0(R5), F8
@@ -26725,8 +26725,8 @@ done220:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done222
 else221:
 	FMOVS (R5)(R2), F8
@@ -26751,8 +26751,8 @@ done222:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done224
 else223:
 	FMOVS (R5)(R3), F8
@@ -26775,8 +26775,8 @@ done224:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done226
 else225:
 	FMOVS (R5)(R4), F8
@@ -26797,8 +26797,8 @@ done226:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done228
 else227:
 	FMOVS 0(R6), F8
@@ -26817,8 +26817,8 @@ done228:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done230
 else229:
 	FMOVS (R6)(R2), F8
@@ -26835,8 +26835,8 @@ done230:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done232
 else231:
 	FMOVS (R6)(R3), F8
@@ -26851,8 +26851,8 @@ done232:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done234
 else233:
 	FMOVS (R6)(R4), F8
@@ -26948,8 +26948,8 @@ skip244:
 	FMOVS 0(R8), F9
 moved242:
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done247
 else246:
 	FMOVS 0(R5), F9
@@ -27002,8 +27002,8 @@ skip254:
 	FMOVS 0(R8), F9
 moved252:
 	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done257
 else256:
 	FMOVS (R5)(R2), F9
@@ -27054,8 +27054,8 @@ skip264:
 	FMOVS 0(R8), F9
 moved262:
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done267
 else266:
 	FMOVS (R5)(R3), F9
@@ -27104,8 +27104,8 @@ skip274:
 	FMOVS 0(R8), F9
 moved272:
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done277
 else276:
 	FMOVS (R5)(R4), F9
@@ -27152,8 +27152,8 @@ skip284:
 	FMOVS 0(R8), F9
 moved282:
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done287
 else286:
 	FMOVS 0(R6), F9
@@ -27198,8 +27198,8 @@ skip294:
 	FMOVS 0(R8), F9
 moved292:
 	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done297
 else296:
 	FMOVS (R6)(R2), F9
@@ -27242,8 +27242,8 @@ skip304:
 	FMOVS 0(R8), F9
 moved302:
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done307
 else306:
 	FMOVS (R6)(R3), F9
@@ -27284,8 +27284,8 @@ skip314:
 	FMOVS 0(R8), F9
 moved312:
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done317
 else316:
 	FMOVS (R6)(R4), F9
@@ -27798,8 +27798,8 @@ skip6:
 	FMOVS alpha+72(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else11
 	VDUP V0.S[0], V4.S4
 	FMOVS beta+76(FP), F5
@@ -27825,8 +27825,8 @@ done12:
 	FMOVS alpha+72(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else13
 	VDUP V1.S[0], V4.S4
 	FMOVS beta+76(FP), F5
@@ -27852,8 +27852,8 @@ done14:
 	FMOVS alpha+72(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else15
 	VDUP V2.S[0], V4.S4
 	FMOVS beta+76(FP), F5
@@ -27879,8 +27879,8 @@ done16:
 	FMOVS alpha+72(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else17
 	VDUP V3.S[0], V4.S4
 	FMOVS beta+76(FP), F5
@@ -28043,8 +28043,8 @@ skip22:
 	FMOVS alpha+72(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else27
 	VDUP V0.S[0], V3.S4
 	FMOVS beta+76(FP), F4
@@ -28070,8 +28070,8 @@ done28:
 	FMOVS alpha+72(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else29
 	VDUP V1.S[0], V3.S4
 	FMOVS beta+76(FP), F4
@@ -28097,8 +28097,8 @@ done30:
 	FMOVS alpha+72(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else31
 	VDUP V2.S[0], V3.S4
 	FMOVS beta+76(FP), F4
@@ -28237,8 +28237,8 @@ skip36:
 	FMOVS alpha+72(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else41
 	VDUP V0.S[0], V2.S4
 	FMOVS beta+76(FP), F3
@@ -28264,8 +28264,8 @@ done42:
 	FMOVS alpha+72(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else43
 	VDUP V1.S[0], V2.S4
 	FMOVS beta+76(FP), F3
@@ -28380,8 +28380,8 @@ skip48:
 	FMOVS alpha+72(FP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else53
 	VDUP V0.S[0], V1.S4
 	FMOVS beta+76(FP), F2
@@ -28634,8 +28634,8 @@ skip6:
 	FMOVS alpha+72(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else11
 	VDUP V0.S[0], V8.S4
 	FMOVS beta+76(FP), F9
@@ -28671,8 +28671,8 @@ done12:
 	FMOVS alpha+72(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else13
 	VDUP V2.S[0], V8.S4
 	FMOVS beta+76(FP), F9
@@ -28708,8 +28708,8 @@ done14:
 	FMOVS alpha+72(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else15
 	VDUP V4.S[0], V8.S4
 	FMOVS beta+76(FP), F9
@@ -28745,8 +28745,8 @@ done16:
 	FMOVS alpha+72(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else17
 	VDUP V6.S[0], V8.S4
 	FMOVS beta+76(FP), F9
@@ -28969,8 +28969,8 @@ skip22:
 	FMOVS alpha+72(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else27
 	VDUP V0.S[0], V6.S4
 	FMOVS beta+76(FP), F7
@@ -29006,8 +29006,8 @@ done28:
 	FMOVS alpha+72(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else29
 	VDUP V2.S[0], V6.S4
 	FMOVS beta+76(FP), F7
@@ -29043,8 +29043,8 @@ done30:
 	FMOVS alpha+72(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else31
 	VDUP V4.S[0], V6.S4
 	FMOVS beta+76(FP), F7
@@ -29233,8 +29233,8 @@ skip36:
 	FMOVS alpha+72(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else41
 	VDUP V0.S[0], V4.S4
 	FMOVS beta+76(FP), F5
@@ -29270,8 +29270,8 @@ done42:
 	FMOVS alpha+72(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else43
 	VDUP V2.S[0], V4.S4
 	FMOVS beta+76(FP), F5
@@ -29426,8 +29426,8 @@ skip48:
 	FMOVS alpha+72(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else53
 	VDUP V0.S[0], V2.S4
 	FMOVS beta+76(FP), F3
@@ -29813,8 +29813,8 @@ skip6:
 	FMOVS alpha+72(FP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else11
 	VDUP V0.S[0], V16.S4
 	FMOVS beta+76(FP), F17
@@ -29875,8 +29875,8 @@ done12:
 	FMOVS alpha+72(FP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else13
 	VDUP V4.S[0], V16.S4
 	FMOVS beta+76(FP), F17
@@ -29937,8 +29937,8 @@ done14:
 	FMOVS alpha+72(FP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else15
 	VDUP V8.S[0], V16.S4
 	FMOVS beta+76(FP), F17
@@ -29999,8 +29999,8 @@ done16:
 	FMOVS alpha+72(FP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else17
 	VDUP V12.S[0], V16.S4
 	FMOVS beta+76(FP), F17
@@ -30348,8 +30348,8 @@ skip22:
 	FMOVS alpha+72(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else27
 	VDUP V0.S[0], V12.S4
 	FMOVS beta+76(FP), F13
@@ -30410,8 +30410,8 @@ done28:
 	FMOVS alpha+72(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else29
 	VDUP V4.S[0], V12.S4
 	FMOVS beta+76(FP), F13
@@ -30472,8 +30472,8 @@ done30:
 	FMOVS alpha+72(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else31
 	VDUP V8.S[0], V12.S4
 	FMOVS beta+76(FP), F13
@@ -30767,8 +30767,8 @@ skip36:
 	FMOVS alpha+72(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else41
 	VDUP V0.S[0], V8.S4
 	FMOVS beta+76(FP), F9
@@ -30829,8 +30829,8 @@ done42:
 	FMOVS alpha+72(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else43
 	VDUP V4.S[0], V8.S4
 	FMOVS beta+76(FP), F9
@@ -31070,8 +31070,8 @@ skip48:
 	FMOVS alpha+72(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	MOVBU readC+80(FP), R6
-	CMP $0, R6
+	MOVBU readC+80(FP), R19
+	CMP $0, R19
 	BEQ else53
 	VDUP V0.S[0], V4.S4
 	FMOVS beta+76(FP), F5
@@ -31157,6 +31157,7789 @@ outside3:
 	ADD $4, R1
 	SUB $1, R0
 	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ChainRows(SB), NOSPLIT, $0-66
+	MOVD m+0(FP), R0
+	MOVD a+16(FP), R1
+	MOVD perRow+56(FP), R2
+	MOVD stride+24(FP), R3
+	LSL $2, R3
+	ADD $1280, R3
+	CMP $1, R0
+	BLT skip1
+loop2:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD gap+32(FP), R4
+	LSL $2, R4
+	MOVD R1, R5
+	MOVD stride+24(FP), R19
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
+	ADD R1, R6, R6
+	MOVD n+8(FP), R8
+	MOVD v+40(FP), R9
+	CMP $16, R8
+	BLT skip3
+loop4:
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.S4, V8.S4, V0.S4
+	FMOVQ 0(R4), F9
+	VFMLA V9.S4, V8.S4, V2.S4
+	FMOVQ 0(R6), F9
+	VFMLA V9.S4, V8.S4, V4.S4
+	FMOVQ 0(R7), F9
+	VFMLA V9.S4, V8.S4, V6.S4
+	FMOVQ 16(R9), F8
+	FMOVQ 16(R5), F9
+	VFMLA V9.S4, V8.S4, V1.S4
+	FMOVQ 16(R4), F9
+	VFMLA V9.S4, V8.S4, V3.S4
+	FMOVQ 16(R6), F9
+	VFMLA V9.S4, V8.S4, V5.S4
+	FMOVQ 16(R7), F9
+	VFMLA V9.S4, V8.S4, V7.S4
+	FMOVQ 32(R9), F8
+	FMOVQ 32(R5), F9
+	VFMLA V9.S4, V8.S4, V0.S4
+	FMOVQ 32(R4), F9
+	VFMLA V9.S4, V8.S4, V2.S4
+	FMOVQ 32(R6), F9
+	VFMLA V9.S4, V8.S4, V4.S4
+	FMOVQ 32(R7), F9
+	VFMLA V9.S4, V8.S4, V6.S4
+	FMOVQ 48(R9), F8
+	FMOVQ 48(R5), F9
+	VFMLA V9.S4, V8.S4, V1.S4
+	FMOVQ 48(R4), F9
+	VFMLA V9.S4, V8.S4, V3.S4
+	FMOVQ 48(R6), F9
+	VFMLA V9.S4, V8.S4, V5.S4
+	FMOVQ 48(R7), F9
+	VFMLA V9.S4, V8.S4, V7.S4
+	ADD $64, R5
+	ADD $64, R4
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R9
+	SUB $16, R8
+	CMP $16, R8
+	BGE loop4
+skip3:
+	CMP $0, R8
+	BEQ skip5
+	TBZ $3, R8, skip6
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.S4, V8.S4, V0.S4
+	FMOVQ 0(R4), F9
+	VFMLA V9.S4, V8.S4, V2.S4
+	FMOVQ 0(R6), F9
+	VFMLA V9.S4, V8.S4, V4.S4
+	FMOVQ 0(R7), F9
+	VFMLA V9.S4, V8.S4, V6.S4
+	FMOVQ 16(R9), F8
+	FMOVQ 16(R5), F9
+	VFMLA V9.S4, V8.S4, V1.S4
+	FMOVQ 16(R4), F9
+	VFMLA V9.S4, V8.S4, V3.S4
+	FMOVQ 16(R6), F9
+	VFMLA V9.S4, V8.S4, V5.S4
+	FMOVQ 16(R7), F9
+	VFMLA V9.S4, V8.S4, V7.S4
+	ADD $32, R5
+	ADD $32, R4
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R9
+skip6:
+	TBZ $2, R8, skip7
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.S4, V8.S4, V0.S4
+	FMOVQ 0(R4), F9
+	VFMLA V9.S4, V8.S4, V2.S4
+	FMOVQ 0(R6), F9
+	VFMLA V9.S4, V8.S4, V4.S4
+	FMOVQ 0(R7), F9
+	VFMLA V9.S4, V8.S4, V6.S4
+	ADD $16, R5
+	ADD $16, R4
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R9
+skip7:
+	TBZ $1, R8, skip8
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD 0(R9), F8
+	FMOVD 0(R5), F9
+	VFMLA V9.S4, V8.S4, V0.S4
+	FMOVD 0(R4), F9
+	VFMLA V9.S4, V8.S4, V2.S4
+	FMOVD 0(R6), F9
+	VFMLA V9.S4, V8.S4, V4.S4
+	FMOVD 0(R7), F9
+	VFMLA V9.S4, V8.S4, V6.S4
+	ADD $8, R5
+	ADD $8, R4
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R9
+skip8:
+	TBZ $0, R8, skip9
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS 0(R9), F8
+	FMOVS 0(R5), F9
+	VFMLA V9.S4, V8.S4, V0.S4
+	FMOVS 0(R4), F9
+	VFMLA V9.S4, V8.S4, V2.S4
+	FMOVS 0(R6), F9
+	VFMLA V9.S4, V8.S4, V4.S4
+	FMOVS 0(R7), F9
+	VFMLA V9.S4, V8.S4, V6.S4
+skip9:
+skip5:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VEXT $8, V0.B16, V0.B16, V8.B16
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VEXT $4, V0.B16, V0.B16, V8.B16
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	VEXT $8, V2.B16, V2.B16, V8.B16
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VEXT $4, V2.B16, V2.B16, V8.B16
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	VEXT $8, V4.B16, V4.B16, V8.B16
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VEXT $4, V4.B16, V4.B16, V8.B16
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	VEXT $8, V6.B16, V6.B16, V8.B16
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VEXT $4, V6.B16, V6.B16, V8.B16
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	MOVD R2, R4
+	MOVD gap+32(FP), R5
+	LSL $2, R5
+	MOVBU weighs+64(FP), R19
+	CMP $0, R19
+	BEQ else10
+	FMOVS 0(R4), F8
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	ADD R5, R4, R4
+	FMOVS 0(R4), F8
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	ADD R5, R4, R4
+	FMOVS 0(R4), F8
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	ADD R5, R4, R4
+	FMOVS 0(R4), F8
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	B done11
+else10:
+	MOVBU subtracts+65(FP), R19
+	CMP $0, R19
+	BEQ else12
+	FMOVS 0(R4), F8
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	ADD R5, R4, R4
+	FMOVS 0(R4), F8
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	ADD R5, R4, R4
+	FMOVS 0(R4), F8
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	ADD R5, R4, R4
+	FMOVS 0(R4), F8
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+else12:
+done13:
+done11:
+	VDUP V0.S[0], V0.S4
+	VDUP V2.S[0], V2.S4
+	VDUP V4.S[0], V4.S4
+	VDUP V6.S[0], V6.S4
+	MOVD gap+32(FP), R4
+	LSL $2, R4
+	MOVD R1, R5
+	MOVD stride+24(FP), R19
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
+	ADD R1, R6, R6
+	MOVD n+8(FP), R8
+	MOVD sums+48(FP), R9
+	CMP $16, R8
+	BLT skip14
+loop15:
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVQ 0(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVQ 0(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVQ 0(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVQ F8, 0(R9)
+	FMOVQ 16(R9), F8
+	FMOVQ 16(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVQ 16(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVQ 16(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVQ 16(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVQ F8, 16(R9)
+	FMOVQ 32(R9), F8
+	FMOVQ 32(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVQ 32(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVQ 32(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVQ 32(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVQ F8, 32(R9)
+	FMOVQ 48(R9), F8
+	FMOVQ 48(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVQ 48(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVQ 48(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVQ 48(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVQ F8, 48(R9)
+	ADD $64, R5
+	ADD $64, R4
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R9
+	SUB $16, R8
+	CMP $16, R8
+	BGE loop15
+skip14:
+	CMP $0, R8
+	BEQ skip16
+	TBZ $3, R8, skip17
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVQ 0(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVQ 0(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVQ 0(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVQ F8, 0(R9)
+	FMOVQ 16(R9), F8
+	FMOVQ 16(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVQ 16(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVQ 16(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVQ 16(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVQ F8, 16(R9)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R9
+skip17:
+	TBZ $2, R8, skip18
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVQ 0(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVQ 0(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVQ 0(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVQ F8, 0(R9)
+	ADD $16, R5
+	ADD $16, R4
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R9
+skip18:
+	TBZ $1, R8, skip19
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD 0(R9), F8
+	FMOVD 0(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVD 0(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVD 0(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVD 0(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVD F8, 0(R9)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R9
+skip19:
+	TBZ $0, R8, skip20
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS 0(R9), F8
+	FMOVS 0(R5), F9
+	VFMLA V9.S4, V0.S4, V8.S4
+	FMOVS 0(R4), F9
+	VFMLA V9.S4, V2.S4, V8.S4
+	FMOVS 0(R6), F9
+	VFMLA V9.S4, V4.S4, V8.S4
+	FMOVS 0(R7), F9
+	VFMLA V9.S4, V6.S4, V8.S4
+	FMOVS F8, 0(R9)
+skip20:
+skip16:
+	MOVD stride+24(FP), R4
+	LSL $2, R4
+	ADD R4, R1, R1
+	ADD $4, R2
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ChainPacked0(SB), NOSPLIT, $0-82
+	MOVD v+56(FP), R0
+	MOVD sums+64(FP), R1
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BNE skip4
+	CMP $1, R3
+	BLT skip5
+loop6:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else7
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	B done8
+else7:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else9
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F4
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+else9:
+done10:
+done8:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $1, R6
+	ADD $4, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop6
+skip5:
+	B done3
+skip4:
+	CMP $2, R10
+	BNE skip11
+	CMP $1, R3
+	BLT skip12
+loop13:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else14
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F5
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	B done15
+else14:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else16
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F5
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+else16:
+done17:
+done15:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $2, R6
+	ADD $8, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop13
+skip12:
+	B done3
+skip11:
+	CMP $3, R10
+	BNE skip18
+	CMP $1, R3
+	BLT skip19
+loop20:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else21
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F6
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	B done22
+else21:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else23
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F6
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+else23:
+done24:
+done22:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $3, R6
+	ADD $12, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop20
+skip19:
+	B done3
+skip18:
+	CMP $4, R10
+	BNE skip25
+	CMP $1, R3
+	BLT skip26
+loop27:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else28
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F7
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	B done29
+else28:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else30
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F7
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+else30:
+done31:
+done29:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $4, R6
+	ADD $16, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop27
+skip26:
+	B done3
+skip25:
+	CMP $5, R10
+	BNE skip32
+	CMP $1, R3
+	BLT skip33
+loop34:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else35
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F8
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	B done36
+else35:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else37
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F8
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+else37:
+done38:
+done36:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $5, R6
+	ADD $20, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop34
+skip33:
+	B done3
+skip32:
+	CMP $6, R10
+	BNE skip39
+	CMP $1, R3
+	BLT skip40
+loop41:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else42
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F9
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	B done43
+else42:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else44
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F9
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+else44:
+done45:
+done43:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $6, R6
+	ADD $24, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop41
+skip40:
+	B done3
+skip39:
+	CMP $7, R10
+	BNE skip46
+	CMP $1, R3
+	BLT skip47
+loop48:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else49
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F10
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	B done50
+else49:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else51
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F10
+	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
+else51:
+done52:
+done50:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $7, R6
+	ADD $28, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop48
+skip47:
+	B done3
+skip46:
+	CMP $8, R10
+	BNE skip53
+	CMP $1, R3
+	BLT skip54
+loop55:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else56
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F11
+	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
+	B done57
+else56:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else58
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F11
+	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
+else58:
+done59:
+done57:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $8, R6
+	ADD $32, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop55
+skip54:
+	B done3
+skip53:
+	CMP $9, R10
+	BNE skip60
+	CMP $1, R3
+	BLT skip61
+loop62:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVBU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else63
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F12
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	B done64
+else63:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else65
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F12
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+else65:
+done66:
+done64:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $9, R6
+	ADD $36, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop62
+skip61:
+	B done3
+skip60:
+	CMP $10, R10
+	BNE skip67
+	CMP $1, R3
+	BLT skip68
+loop69:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVBU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVBU 9(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else70
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F13
+	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
+	B done71
+else70:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else72
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F13
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
+else72:
+done73:
+done71:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $10, R6
+	ADD $40, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop69
+skip68:
+	B done3
+skip67:
+	CMP $11, R10
+	BNE skip74
+	CMP $1, R3
+	BLT skip75
+loop76:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVBU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVBU 9(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVBU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else77
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F14
+	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
+	B done78
+else77:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else79
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F14
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+else79:
+done80:
+done78:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $11, R6
+	ADD $44, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop76
+skip75:
+	B done3
+skip74:
+	CMP $12, R10
+	BNE skip81
+	CMP $1, R3
+	BLT skip82
+loop83:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVBU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVBU 9(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVBU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVBU 11(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else84
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F15
+	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
+	B done85
+else84:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else86
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F15
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+else86:
+done87:
+done85:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $12, R6
+	ADD $48, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop83
+skip82:
+	B done3
+skip81:
+	CMP $13, R10
+	BNE skip88
+	CMP $1, R3
+	BLT skip89
+loop90:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVBU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVBU 9(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVBU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	MOVBU 11(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V0.S4
+	MOVBU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else91
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F16
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	B done92
+else91:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else93
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F16
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+else93:
+done94:
+done92:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVBU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $13, R6
+	ADD $52, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop90
+skip89:
+	B done3
+skip88:
+	CMP $14, R10
+	BNE skip95
+	CMP $1, R3
+	BLT skip96
+loop97:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVBU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVBU 9(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVBU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVBU 11(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	MOVBU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V0.S4
+	MOVBU 13(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else98
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F17
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	B done99
+else98:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else100
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F17
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+else100:
+done101:
+done99:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVBU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVBU 13(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $14, R6
+	ADD $56, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop97
+skip96:
+	B done3
+skip95:
+	CMP $15, R10
+	BNE skip102
+	CMP $1, R3
+	BLT skip103
+loop104:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	FMOVS 56(R7), F17
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVBU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVBU 9(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVBU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	MOVBU 11(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V0.S4
+	MOVBU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V1.S4
+	MOVBU 13(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V0.S4
+	MOVBU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V17.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else105
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F18
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	B done106
+else105:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else107
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F18
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+else107:
+done108:
+done106:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVBU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVBU 13(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
+	MOVBU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $15, R6
+	ADD $60, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop104
+skip103:
+	B done3
+skip102:
+	CMP $16, R10
+	BNE skip109
+	CMP $1, R3
+	BLT skip110
+loop111:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	FMOVS 56(R7), F17
+	FMOVS 60(R7), F18
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVBU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVBU 5(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVBU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVBU 7(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVBU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVBU 9(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVBU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVBU 11(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	MOVBU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V0.S4
+	MOVBU 13(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V1.S4
+	MOVBU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V17.S4, V0.S4
+	MOVBU 15(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V18.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else112
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F19
+	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
+	B done113
+else112:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else114
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F19
+	WORD $0x4eb3d400 // fsub v0.4s, v0.4s, v19.4s
+else114:
+done115:
+done113:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVBU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVBU 13(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
+	MOVBU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
+	MOVBU 15(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V18.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $16, R6
+	ADD $64, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop111
+skip110:
+	B done3
+skip109:
+	CMP $1, R3
+	BLT skip116
+loop117:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip118
+	FMOVS 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	ADD $1, R6
+	ADD $4, R7
+skip118:
+	TBZ $1, R10, skip119
+	FMOVS 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $2, R6
+	ADD $8, R7
+skip119:
+	CMP $4, R10
+	BLT skip120
+loop121:
+	FMOVS 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	FMOVS 8(R7), F3
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 12(R7), F3
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $4, R6
+	ADD $16, R7
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop121
+skip120:
+	MOVWU 4(R4), R10
+	LSL $0, R10
+	SUB R10, R6
+	MOVWU 4(R4), R10
+	LSL $2, R10
+	SUB R10, R7
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else122
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F3
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	B done123
+else122:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else124
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F3
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+else124:
+done125:
+done123:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip126
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $1, R6
+	ADD $4, R7
+skip126:
+	TBZ $1, R10, skip127
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 4(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $2, R6
+	ADD $8, R7
+skip127:
+	CMP $4, R10
+	BLT skip128
+loop129:
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 4(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 8(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 12(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop129
+skip128:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop117
+skip116:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ChainPacked1(SB), NOSPLIT, $0-82
+	MOVD v+56(FP), R0
+	MOVD sums+64(FP), R1
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BNE skip4
+	CMP $1, R3
+	BLT skip5
+loop6:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else7
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	B done8
+else7:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else9
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F4
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+else9:
+done10:
+done8:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $2, R6
+	ADD $4, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop6
+skip5:
+	B done3
+skip4:
+	CMP $2, R10
+	BNE skip11
+	CMP $1, R3
+	BLT skip12
+loop13:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else14
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F5
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	B done15
+else14:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else16
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F5
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+else16:
+done17:
+done15:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $8, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop13
+skip12:
+	B done3
+skip11:
+	CMP $3, R10
+	BNE skip18
+	CMP $1, R3
+	BLT skip19
+loop20:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else21
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F6
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	B done22
+else21:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else23
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F6
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+else23:
+done24:
+done22:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $6, R6
+	ADD $12, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop20
+skip19:
+	B done3
+skip18:
+	CMP $4, R10
+	BNE skip25
+	CMP $1, R3
+	BLT skip26
+loop27:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else28
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F7
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	B done29
+else28:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else30
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F7
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+else30:
+done31:
+done29:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $8, R6
+	ADD $16, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop27
+skip26:
+	B done3
+skip25:
+	CMP $5, R10
+	BNE skip32
+	CMP $1, R3
+	BLT skip33
+loop34:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else35
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F8
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	B done36
+else35:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else37
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F8
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+else37:
+done38:
+done36:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $10, R6
+	ADD $20, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop34
+skip33:
+	B done3
+skip32:
+	CMP $6, R10
+	BNE skip39
+	CMP $1, R3
+	BLT skip40
+loop41:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else42
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F9
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	B done43
+else42:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else44
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F9
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+else44:
+done45:
+done43:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $12, R6
+	ADD $24, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop41
+skip40:
+	B done3
+skip39:
+	CMP $7, R10
+	BNE skip46
+	CMP $1, R3
+	BLT skip47
+loop48:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else49
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F10
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	B done50
+else49:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else51
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F10
+	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
+else51:
+done52:
+done50:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $14, R6
+	ADD $28, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop48
+skip47:
+	B done3
+skip46:
+	CMP $8, R10
+	BNE skip53
+	CMP $1, R3
+	BLT skip54
+loop55:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else56
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F11
+	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
+	B done57
+else56:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else58
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F11
+	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
+else58:
+done59:
+done57:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $16, R6
+	ADD $32, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop55
+skip54:
+	B done3
+skip53:
+	CMP $9, R10
+	BNE skip60
+	CMP $1, R3
+	BLT skip61
+loop62:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVHU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else63
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F12
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	B done64
+else63:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else65
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F12
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+else65:
+done66:
+done64:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $18, R6
+	ADD $36, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop62
+skip61:
+	B done3
+skip60:
+	CMP $10, R10
+	BNE skip67
+	CMP $1, R3
+	BLT skip68
+loop69:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVHU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVHU 18(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else70
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F13
+	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
+	B done71
+else70:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else72
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F13
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
+else72:
+done73:
+done71:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $20, R6
+	ADD $40, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop69
+skip68:
+	B done3
+skip67:
+	CMP $11, R10
+	BNE skip74
+	CMP $1, R3
+	BLT skip75
+loop76:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVHU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVHU 18(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVHU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else77
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F14
+	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
+	B done78
+else77:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else79
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F14
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+else79:
+done80:
+done78:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $22, R6
+	ADD $44, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop76
+skip75:
+	B done3
+skip74:
+	CMP $12, R10
+	BNE skip81
+	CMP $1, R3
+	BLT skip82
+loop83:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVHU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVHU 18(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVHU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVHU 22(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else84
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F15
+	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
+	B done85
+else84:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else86
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F15
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+else86:
+done87:
+done85:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $24, R6
+	ADD $48, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop83
+skip82:
+	B done3
+skip81:
+	CMP $13, R10
+	BNE skip88
+	CMP $1, R3
+	BLT skip89
+loop90:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVHU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVHU 18(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVHU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	MOVHU 22(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V0.S4
+	MOVHU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else91
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F16
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	B done92
+else91:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else93
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F16
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+else93:
+done94:
+done92:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVHU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $26, R6
+	ADD $52, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop90
+skip89:
+	B done3
+skip88:
+	CMP $14, R10
+	BNE skip95
+	CMP $1, R3
+	BLT skip96
+loop97:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVHU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVHU 18(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVHU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVHU 22(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	MOVHU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V0.S4
+	MOVHU 26(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else98
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F17
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	B done99
+else98:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else100
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F17
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+else100:
+done101:
+done99:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVHU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVHU 26(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $28, R6
+	ADD $56, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop97
+skip96:
+	B done3
+skip95:
+	CMP $15, R10
+	BNE skip102
+	CMP $1, R3
+	BLT skip103
+loop104:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	FMOVS 56(R7), F17
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVHU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVHU 18(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVHU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	MOVHU 22(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V0.S4
+	MOVHU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V1.S4
+	MOVHU 26(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V0.S4
+	MOVHU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V17.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else105
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F18
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	B done106
+else105:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else107
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F18
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+else107:
+done108:
+done106:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVHU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVHU 26(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
+	MOVHU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $30, R6
+	ADD $60, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop104
+skip103:
+	B done3
+skip102:
+	CMP $16, R10
+	BNE skip109
+	CMP $1, R3
+	BLT skip110
+loop111:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	FMOVS 56(R7), F17
+	FMOVS 60(R7), F18
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVHU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVHU 10(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVHU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVHU 14(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVHU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVHU 18(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVHU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVHU 22(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	MOVHU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V0.S4
+	MOVHU 26(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V1.S4
+	MOVHU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V17.S4, V0.S4
+	MOVHU 30(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V18.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else112
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F19
+	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
+	B done113
+else112:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else114
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F19
+	WORD $0x4eb3d400 // fsub v0.4s, v0.4s, v19.4s
+else114:
+done115:
+done113:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVHU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVHU 26(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
+	MOVHU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
+	MOVHU 30(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V18.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $32, R6
+	ADD $64, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop111
+skip110:
+	B done3
+skip109:
+	CMP $1, R3
+	BLT skip116
+loop117:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip118
+	FMOVS 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	ADD $2, R6
+	ADD $4, R7
+skip118:
+	TBZ $1, R10, skip119
+	FMOVS 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $4, R6
+	ADD $8, R7
+skip119:
+	CMP $4, R10
+	BLT skip120
+loop121:
+	FMOVS 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	FMOVS 8(R7), F3
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 12(R7), F3
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $8, R6
+	ADD $16, R7
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop121
+skip120:
+	MOVWU 4(R4), R10
+	LSL $1, R10
+	SUB R10, R6
+	MOVWU 4(R4), R10
+	LSL $2, R10
+	SUB R10, R7
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else122
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F3
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	B done123
+else122:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else124
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F3
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+else124:
+done125:
+done123:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip126
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $2, R6
+	ADD $4, R7
+skip126:
+	TBZ $1, R10, skip127
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 4(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $8, R7
+skip127:
+	CMP $4, R10
+	BLT skip128
+loop129:
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 4(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 8(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 12(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $8, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop129
+skip128:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop117
+skip116:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat32ChainPacked2(SB), NOSPLIT, $0-82
+	MOVD v+56(FP), R0
+	MOVD sums+64(FP), R1
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BNE skip4
+	CMP $1, R3
+	BLT skip5
+loop6:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else7
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	B done8
+else7:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else9
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F4
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+else9:
+done10:
+done8:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $4, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop6
+skip5:
+	B done3
+skip4:
+	CMP $2, R10
+	BNE skip11
+	CMP $1, R3
+	BLT skip12
+loop13:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else14
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F5
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	B done15
+else14:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else16
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F5
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+else16:
+done17:
+done15:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $8, R6
+	ADD $8, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop13
+skip12:
+	B done3
+skip11:
+	CMP $3, R10
+	BNE skip18
+	CMP $1, R3
+	BLT skip19
+loop20:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else21
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F6
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	B done22
+else21:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else23
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F6
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+else23:
+done24:
+done22:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $12, R6
+	ADD $12, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop20
+skip19:
+	B done3
+skip18:
+	CMP $4, R10
+	BNE skip25
+	CMP $1, R3
+	BLT skip26
+loop27:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else28
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F7
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	B done29
+else28:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else30
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F7
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+else30:
+done31:
+done29:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $16, R6
+	ADD $16, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop27
+skip26:
+	B done3
+skip25:
+	CMP $5, R10
+	BNE skip32
+	CMP $1, R3
+	BLT skip33
+loop34:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else35
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F8
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	B done36
+else35:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else37
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F8
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+else37:
+done38:
+done36:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $20, R6
+	ADD $20, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop34
+skip33:
+	B done3
+skip32:
+	CMP $6, R10
+	BNE skip39
+	CMP $1, R3
+	BLT skip40
+loop41:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else42
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F9
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	B done43
+else42:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else44
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F9
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+else44:
+done45:
+done43:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $24, R6
+	ADD $24, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop41
+skip40:
+	B done3
+skip39:
+	CMP $7, R10
+	BNE skip46
+	CMP $1, R3
+	BLT skip47
+loop48:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else49
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F10
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	B done50
+else49:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else51
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F10
+	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
+else51:
+done52:
+done50:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $28, R6
+	ADD $28, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop48
+skip47:
+	B done3
+skip46:
+	CMP $8, R10
+	BNE skip53
+	CMP $1, R3
+	BLT skip54
+loop55:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else56
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F11
+	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
+	B done57
+else56:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else58
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F11
+	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
+else58:
+done59:
+done57:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $32, R6
+	ADD $32, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop55
+skip54:
+	B done3
+skip53:
+	CMP $9, R10
+	BNE skip60
+	CMP $1, R3
+	BLT skip61
+loop62:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVWU 224(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else63
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F12
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	B done64
+else63:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else65
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F12
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+else65:
+done66:
+done64:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $36, R6
+	ADD $36, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop62
+skip61:
+	B done3
+skip60:
+	CMP $10, R10
+	BNE skip67
+	CMP $1, R3
+	BLT skip68
+loop69:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVWU 224(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVWU 228(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else70
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F13
+	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
+	B done71
+else70:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else72
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F13
+	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
+else72:
+done73:
+done71:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $40, R6
+	ADD $40, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop69
+skip68:
+	B done3
+skip67:
+	CMP $11, R10
+	BNE skip74
+	CMP $1, R3
+	BLT skip75
+loop76:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVWU 224(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVWU 228(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVWU 232(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else77
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F14
+	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
+	B done78
+else77:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else79
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F14
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+else79:
+done80:
+done78:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $44, R6
+	ADD $44, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop76
+skip75:
+	B done3
+skip74:
+	CMP $12, R10
+	BNE skip81
+	CMP $1, R3
+	BLT skip82
+loop83:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVWU 224(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVWU 228(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVWU 232(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVWU 236(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else84
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F15
+	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
+	B done85
+else84:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else86
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F15
+	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+else86:
+done87:
+done85:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $48, R6
+	ADD $48, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop83
+skip82:
+	B done3
+skip81:
+	CMP $13, R10
+	BNE skip88
+	CMP $1, R3
+	BLT skip89
+loop90:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVWU 224(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVWU 228(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVWU 232(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	MOVWU 236(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V0.S4
+	MOVWU 240(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else91
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F16
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	B done92
+else91:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else93
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F16
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+else93:
+done94:
+done92:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVWU 240(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $52, R6
+	ADD $52, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop90
+skip89:
+	B done3
+skip88:
+	CMP $14, R10
+	BNE skip95
+	CMP $1, R3
+	BLT skip96
+loop97:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVWU 224(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVWU 228(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVWU 232(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVWU 236(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	MOVWU 240(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V0.S4
+	MOVWU 244(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else98
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F17
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	B done99
+else98:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else100
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F17
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+else100:
+done101:
+done99:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVWU 240(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVWU 244(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $56, R6
+	ADD $56, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop97
+skip96:
+	B done3
+skip95:
+	CMP $15, R10
+	BNE skip102
+	CMP $1, R3
+	BLT skip103
+loop104:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	FMOVS 56(R7), F17
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V0.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V1.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V0.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V1.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V0.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V1.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V0.S4
+	MOVWU 224(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V1.S4
+	MOVWU 228(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V0.S4
+	MOVWU 232(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V1.S4
+	MOVWU 236(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V0.S4
+	MOVWU 240(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V1.S4
+	MOVWU 244(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V0.S4
+	MOVWU 248(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 56(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V17.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else105
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F18
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	B done106
+else105:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else107
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F18
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+else107:
+done108:
+done106:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVWU 240(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVWU 244(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
+	MOVWU 248(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 56(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $60, R6
+	ADD $60, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop104
+skip103:
+	B done3
+skip102:
+	CMP $16, R10
+	BNE skip109
+	CMP $1, R3
+	BLT skip110
+loop111:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVS 0(R7), F3
+	FMOVS 4(R7), F4
+	FMOVS 8(R7), F5
+	FMOVS 12(R7), F6
+	FMOVS 16(R7), F7
+	FMOVS 20(R7), F8
+	FMOVS 24(R7), F9
+	FMOVS 28(R7), F10
+	FMOVS 32(R7), F11
+	FMOVS 36(R7), F12
+	FMOVS 40(R7), F13
+	FMOVS 44(R7), F14
+	FMOVS 48(R7), F15
+	FMOVS 52(R7), F16
+	FMOVS 56(R7), F17
+	FMOVS 60(R7), F18
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V4.S4, V1.S4
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V5.S4, V0.S4
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V6.S4, V1.S4
+	MOVWU 208(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V7.S4, V0.S4
+	MOVWU 212(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V8.S4, V1.S4
+	MOVWU 216(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V9.S4, V0.S4
+	MOVWU 220(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V10.S4, V1.S4
+	MOVWU 224(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V11.S4, V0.S4
+	MOVWU 228(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V12.S4, V1.S4
+	MOVWU 232(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V13.S4, V0.S4
+	MOVWU 236(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V14.S4, V1.S4
+	MOVWU 240(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V15.S4, V0.S4
+	MOVWU 244(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V16.S4, V1.S4
+	MOVWU 248(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 56(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V17.S4, V0.S4
+	MOVWU 252(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 60(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V18.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else112
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F19
+	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
+	B done113
+else112:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else114
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F19
+	WORD $0x4eb3d400 // fsub v0.4s, v0.4s, v19.4s
+else114:
+done115:
+done113:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	MOVWU 240(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	MOVWU 244(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
+	MOVWU 248(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 56(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
+	MOVWU 252(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 60(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V18.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $64, R6
+	ADD $64, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop111
+skip110:
+	B done3
+skip109:
+	CMP $1, R3
+	BLT skip116
+loop117:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip118
+	FMOVS 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	ADD $4, R6
+	ADD $4, R7
+skip118:
+	TBZ $1, R10, skip119
+	FMOVS 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $8, R6
+	ADD $8, R7
+skip119:
+	CMP $4, R10
+	BLT skip120
+loop121:
+	FMOVS 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	FMOVS 8(R7), F3
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V0.S4
+	FMOVS 12(R7), F3
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F2
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $16, R6
+	ADD $16, R7
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop121
+skip120:
+	MOVWU 4(R4), R10
+	LSL $2, R10
+	SUB R10, R6
+	MOVWU 4(R4), R10
+	LSL $2, R10
+	SUB R10, R7
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else122
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F3
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	B done123
+else122:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else124
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<2, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVS (R11)(R10<<2), F3
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+else124:
+done125:
+done123:
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip126
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $4, R7
+skip126:
+	TBZ $1, R10, skip127
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 4(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $8, R6
+	ADD $8, R7
+skip127:
+	CMP $4, R10
+	BLT skip128
+loop129:
+	FMOVS 0(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 4(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 8(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVS 12(R7), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $16, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop129
+skip128:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop117
+skip116:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -31792,280 +39575,286 @@ corrupt1:
 	RET
 
 TEXT ·neonFloat32GatherPacked0(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVS 0(R9), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVS 0(R1), F0
 	VMOVI $0, V2.B16
-	TBZ $0, R8, skip5
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	ADD $1, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V0.S4
-	MOVBU 1(R4), R10
-	FMOVS 4(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V2.S4
-	ADD $2, R4
-	ADD $8, R5
+	ADD $1, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	MOVBU 1(R4), R10
-	FMOVS 4(R5), F3
-	FMOVS (R6)(R10<<2), F1
+	FMOVS 4(R7), F3
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F1
 	VFMLA V1.S4, V3.S4, V2.S4
-	MOVBU 2(R4), R10
-	FMOVS 8(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V0.S4
-	MOVBU 3(R4), R10
-	FMOVS 12(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V2.S4
-	ADD $4, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	ADD $2, R6
+	ADD $8, R7
 skip7:
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	FMOVS 8(R7), F3
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	FMOVS 12(R7), F3
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $4, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	FMOVS F0, 0(R9)
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVS F0, 0(R1)
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat32GatherPacked1(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVS 0(R9), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVS 0(R1), F0
 	VMOVI $0, V2.B16
-	TBZ $0, R8, skip5
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	ADD $2, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V0.S4
-	MOVHU 2(R4), R10
-	FMOVS 4(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V2.S4
-	ADD $4, R4
-	ADD $8, R5
+	ADD $2, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	MOVHU 2(R4), R10
-	FMOVS 4(R5), F3
-	FMOVS (R6)(R10<<2), F1
+	FMOVS 4(R7), F3
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F1
 	VFMLA V1.S4, V3.S4, V2.S4
-	MOVHU 4(R4), R10
-	FMOVS 8(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V0.S4
-	MOVHU 6(R4), R10
-	FMOVS 12(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V2.S4
-	ADD $8, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	ADD $4, R6
+	ADD $8, R7
 skip7:
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	FMOVS 8(R7), F3
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	FMOVS 12(R7), F3
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $8, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	FMOVS F0, 0(R9)
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVS F0, 0(R1)
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat32GatherPacked2(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVS 0(R9), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVS 0(R1), F0
 	VMOVI $0, V2.B16
-	TBZ $0, R8, skip5
-	MOVWU 192(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V0.S4
-	ADD $4, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVWU 192(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V0.S4
-	MOVWU 196(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
 	MOVWU 4(R4), R10
-	FMOVS 4(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V2.S4
-	ADD $8, R4
-	ADD $8, R5
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	ADD $4, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVWU 192(R4), R10
-	ADD R10<<2, R6, R19
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F3
-	FMOVS (R6)(R10<<2), F1
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
 	VFMLA V1.S4, V3.S4, V0.S4
-	MOVWU 196(R4), R10
-	ADD R10<<2, R6, R19
+	FMOVS 4(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 4(R4), R10
-	FMOVS 4(R5), F3
-	FMOVS (R6)(R10<<2), F1
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F1
 	VFMLA V1.S4, V3.S4, V2.S4
-	MOVWU 200(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 8(R4), R10
-	FMOVS 8(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V0.S4
-	MOVWU 204(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 12(R4), R10
-	FMOVS 12(R5), F3
-	FMOVS (R6)(R10<<2), F1
-	VFMLA V1.S4, V3.S4, V2.S4
-	ADD $16, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	ADD $8, R6
+	ADD $8, R7
 skip7:
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	FMOVS 4(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	FMOVS 8(R7), F3
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V0.S4
+	FMOVS 12(R7), F3
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F1
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD $16, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	FMOVS F0, 0(R9)
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVS F0, 0(R1)
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32073,100 +39862,102 @@ skip1:
 TEXT ·neonFloat32GatherPacked3(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $2, R20, skip6
-	FMOVQ 0(R9), F1
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 0(R9), F1
-	TBZ $0, R20, skip8
-	ADD $8, R9, R19
-	VLD1 (R19), V1.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $2, R20, skip7
+	FMOVQ 0(R1), F1
+	B moved6
 skip7:
-	FMOVS 0(R9), F1
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F3
+	TBZ $1, R20, skip8
+	FMOVD 0(R1), F1
+	TBZ $0, R20, skip9
+	ADD $8, R1, R19
+	VLD1 (R19), V1.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 0(R1), F1
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 0(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $8, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	FMOVS (R6)(R10<<2), F2
-moved11:
+	FMOVS (R0)(R11<<2), F2
+moved12:
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	TBZ $2, R20, skip16
-	FMOVQ F1, 0(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F1, 0(R9)
-	TBZ $0, R20, skip18
-	ADD $8, R9, R19
-	VST1 V1.S[2], (R19)
-skip18:
-	B moved15
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	TBZ $2, R20, skip17
+	FMOVQ F1, 0(R1)
+	B moved16
 skip17:
-	FMOVS F1, 0(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F1, 0(R1)
+	TBZ $0, R20, skip19
+	ADD $8, R1, R19
+	VST1 V1.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F1, 0(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32174,100 +39965,102 @@ skip1:
 TEXT ·neonFloat32GatherPacked4(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $2, R20, skip6
-	FMOVQ 0(R9), F1
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 0(R9), F1
-	TBZ $0, R20, skip8
-	ADD $8, R9, R19
-	VLD1 (R19), V1.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $2, R20, skip7
+	FMOVQ 0(R1), F1
+	B moved6
 skip7:
-	FMOVS 0(R9), F1
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F3
+	TBZ $1, R20, skip8
+	FMOVD 0(R1), F1
+	TBZ $0, R20, skip9
+	ADD $8, R1, R19
+	VLD1 (R19), V1.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 0(R1), F1
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 0(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $8, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	FMOVS (R6)(R10<<2), F2
-moved11:
+	FMOVS (R0)(R11<<2), F2
+moved12:
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	TBZ $2, R20, skip16
-	FMOVQ F1, 0(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F1, 0(R9)
-	TBZ $0, R20, skip18
-	ADD $8, R9, R19
-	VST1 V1.S[2], (R19)
-skip18:
-	B moved15
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	TBZ $2, R20, skip17
+	FMOVQ F1, 0(R1)
+	B moved16
 skip17:
-	FMOVS F1, 0(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F1, 0(R1)
+	TBZ $0, R20, skip19
+	ADD $8, R1, R19
+	VST1 V1.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F1, 0(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32275,100 +40068,102 @@ skip1:
 TEXT ·neonFloat32GatherPacked5(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $2, R20, skip6
-	FMOVQ 0(R9), F1
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 0(R9), F1
-	TBZ $0, R20, skip8
-	ADD $8, R9, R19
-	VLD1 (R19), V1.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $2, R20, skip7
+	FMOVQ 0(R1), F1
+	B moved6
 skip7:
-	FMOVS 0(R9), F1
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F3
+	TBZ $1, R20, skip8
+	FMOVD 0(R1), F1
+	TBZ $0, R20, skip9
+	ADD $8, R1, R19
+	VLD1 (R19), V1.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 0(R1), F1
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 0(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $8, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	FMOVS (R6)(R10<<2), F2
-moved11:
+	FMOVS (R0)(R11<<2), F2
+moved12:
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	TBZ $2, R20, skip16
-	FMOVQ F1, 0(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F1, 0(R9)
-	TBZ $0, R20, skip18
-	ADD $8, R9, R19
-	VST1 V1.S[2], (R19)
-skip18:
-	B moved15
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	TBZ $2, R20, skip17
+	FMOVQ F1, 0(R1)
+	B moved16
 skip17:
-	FMOVS F1, 0(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F1, 0(R1)
+	TBZ $0, R20, skip19
+	ADD $8, R1, R19
+	VST1 V1.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F1, 0(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32376,106 +40171,108 @@ skip1:
 TEXT ·neonFloat32GatherPacked6(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	TBZ $2, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 16(R9), F3
-	TBZ $0, R20, skip8
-	ADD $24, R9, R19
-	VLD1 (R19), V3.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	TBZ $2, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
 skip7:
-	FMOVS 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F4
+	TBZ $1, R20, skip8
+	FMOVD 16(R1), F3
+	TBZ $0, R20, skip9
+	ADD $24, R1, R19
+	VLD1 (R19), V3.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V4.S4, V1.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 16(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $24, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 16(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V4.S4, V3.S4
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F3, 16(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F3, 16(R9)
-	TBZ $0, R20, skip18
-	ADD $24, R9, R19
-	VST1 V3.S[2], (R19)
-skip18:
-	B moved15
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F3, 16(R1)
+	B moved16
 skip17:
-	FMOVS F3, 16(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F3, 16(R1)
+	TBZ $0, R20, skip19
+	ADD $24, R1, R19
+	VST1 V3.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F3, 16(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32483,106 +40280,108 @@ skip1:
 TEXT ·neonFloat32GatherPacked7(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	TBZ $2, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 16(R9), F3
-	TBZ $0, R20, skip8
-	ADD $24, R9, R19
-	VLD1 (R19), V3.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	TBZ $2, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
 skip7:
-	FMOVS 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F4
+	TBZ $1, R20, skip8
+	FMOVD 16(R1), F3
+	TBZ $0, R20, skip9
+	ADD $24, R1, R19
+	VLD1 (R19), V3.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V4.S4, V1.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 16(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $24, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 16(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V4.S4, V3.S4
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F3, 16(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F3, 16(R9)
-	TBZ $0, R20, skip18
-	ADD $24, R9, R19
-	VST1 V3.S[2], (R19)
-skip18:
-	B moved15
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F3, 16(R1)
+	B moved16
 skip17:
-	FMOVS F3, 16(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F3, 16(R1)
+	TBZ $0, R20, skip19
+	ADD $24, R1, R19
+	VST1 V3.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F3, 16(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32590,106 +40389,108 @@ skip1:
 TEXT ·neonFloat32GatherPacked8(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	TBZ $2, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 16(R9), F3
-	TBZ $0, R20, skip8
-	ADD $24, R9, R19
-	VLD1 (R19), V3.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	TBZ $2, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
 skip7:
-	FMOVS 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F4
+	TBZ $1, R20, skip8
+	FMOVD 16(R1), F3
+	TBZ $0, R20, skip9
+	ADD $24, R1, R19
+	VLD1 (R19), V3.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V4.S4, V1.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 16(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $24, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 16(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V4.S4, V3.S4
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F3, 16(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F3, 16(R9)
-	TBZ $0, R20, skip18
-	ADD $24, R9, R19
-	VST1 V3.S[2], (R19)
-skip18:
-	B moved15
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F3, 16(R1)
+	B moved16
 skip17:
-	FMOVS F3, 16(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F3, 16(R1)
+	TBZ $0, R20, skip19
+	ADD $24, R1, R19
+	VST1 V3.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F3, 16(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32697,111 +40498,113 @@ skip1:
 TEXT ·neonFloat32GatherPacked9(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	TBZ $2, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 32(R9), F4
-	TBZ $0, R20, skip8
-	ADD $40, R9, R19
-	VLD1 (R19), V4.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	TBZ $2, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
 skip7:
-	FMOVS 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F5
+	TBZ $1, R20, skip8
+	FMOVD 32(R1), F4
+	TBZ $0, R20, skip9
+	ADD $40, R1, R19
+	VLD1 (R19), V4.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V5.S4, V3.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 32(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $40, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 32(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V5.S4, V4.S4
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F4, 32(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F4, 32(R9)
-	TBZ $0, R20, skip18
-	ADD $40, R9, R19
-	VST1 V4.S[2], (R19)
-skip18:
-	B moved15
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F4, 32(R1)
+	B moved16
 skip17:
-	FMOVS F4, 32(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F4, 32(R1)
+	TBZ $0, R20, skip19
+	ADD $40, R1, R19
+	VST1 V4.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F4, 32(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32809,111 +40612,113 @@ skip1:
 TEXT ·neonFloat32GatherPacked10(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	TBZ $2, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 32(R9), F4
-	TBZ $0, R20, skip8
-	ADD $40, R9, R19
-	VLD1 (R19), V4.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	TBZ $2, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
 skip7:
-	FMOVS 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F5
+	TBZ $1, R20, skip8
+	FMOVD 32(R1), F4
+	TBZ $0, R20, skip9
+	ADD $40, R1, R19
+	VLD1 (R19), V4.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V5.S4, V3.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 32(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $40, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 32(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V5.S4, V4.S4
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F4, 32(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F4, 32(R9)
-	TBZ $0, R20, skip18
-	ADD $40, R9, R19
-	VST1 V4.S[2], (R19)
-skip18:
-	B moved15
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F4, 32(R1)
+	B moved16
 skip17:
-	FMOVS F4, 32(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F4, 32(R1)
+	TBZ $0, R20, skip19
+	ADD $40, R1, R19
+	VST1 V4.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F4, 32(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -32921,111 +40726,113 @@ skip1:
 TEXT ·neonFloat32GatherPacked11(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	TBZ $2, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 32(R9), F4
-	TBZ $0, R20, skip8
-	ADD $40, R9, R19
-	VLD1 (R19), V4.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	TBZ $2, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
 skip7:
-	FMOVS 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F5
+	TBZ $1, R20, skip8
+	FMOVD 32(R1), F4
+	TBZ $0, R20, skip9
+	ADD $40, R1, R19
+	VLD1 (R19), V4.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V5.S4, V3.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 32(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $40, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 32(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V5.S4, V4.S4
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F4, 32(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F4, 32(R9)
-	TBZ $0, R20, skip18
-	ADD $40, R9, R19
-	VST1 V4.S[2], (R19)
-skip18:
-	B moved15
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F4, 32(R1)
+	B moved16
 skip17:
-	FMOVS F4, 32(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F4, 32(R1)
+	TBZ $0, R20, skip19
+	ADD $40, R1, R19
+	VST1 V4.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F4, 32(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -33033,116 +40840,118 @@ skip1:
 TEXT ·neonFloat32GatherPacked12(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $2, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 48(R9), F5
-	TBZ $0, R20, skip8
-	ADD $56, R9, R19
-	VLD1 (R19), V5.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $2, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
 skip7:
-	FMOVS 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F6
+	TBZ $1, R20, skip8
+	FMOVD 48(R1), F5
+	TBZ $0, R20, skip9
+	ADD $56, R1, R19
+	VLD1 (R19), V5.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V6.S4, V3.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.S4, V6.S4, V4.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 48(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 48(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $56, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 48(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V6.S4, V5.S4
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	FMOVQ F4, 32(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F5, 48(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F5, 48(R9)
-	TBZ $0, R20, skip18
-	ADD $56, R9, R19
-	VST1 V5.S[2], (R19)
-skip18:
-	B moved15
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F5, 48(R1)
+	B moved16
 skip17:
-	FMOVS F5, 48(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F5, 48(R1)
+	TBZ $0, R20, skip19
+	ADD $56, R1, R19
+	VST1 V5.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F5, 48(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -33150,116 +40959,118 @@ skip1:
 TEXT ·neonFloat32GatherPacked13(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $2, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 48(R9), F5
-	TBZ $0, R20, skip8
-	ADD $56, R9, R19
-	VLD1 (R19), V5.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $2, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
 skip7:
-	FMOVS 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F6
+	TBZ $1, R20, skip8
+	FMOVD 48(R1), F5
+	TBZ $0, R20, skip9
+	ADD $56, R1, R19
+	VLD1 (R19), V5.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V6.S4, V3.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.S4, V6.S4, V4.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 48(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 48(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $56, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 48(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V6.S4, V5.S4
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	FMOVQ F4, 32(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F5, 48(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F5, 48(R9)
-	TBZ $0, R20, skip18
-	ADD $56, R9, R19
-	VST1 V5.S[2], (R19)
-skip18:
-	B moved15
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F5, 48(R1)
+	B moved16
 skip17:
-	FMOVS F5, 48(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F5, 48(R1)
+	TBZ $0, R20, skip19
+	ADD $56, R1, R19
+	VST1 V5.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F5, 48(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -33267,116 +41078,118 @@ skip1:
 TEXT ·neonFloat32GatherPacked14(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $2, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 48(R9), F5
-	TBZ $0, R20, skip8
-	ADD $56, R9, R19
-	VLD1 (R19), V5.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $2, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
 skip7:
-	FMOVS 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F6
+	TBZ $1, R20, skip8
+	FMOVD 48(R1), F5
+	TBZ $0, R20, skip9
+	ADD $56, R1, R19
+	VLD1 (R19), V5.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.S4, V6.S4, V3.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.S4, V6.S4, V4.S4
-	TBZ $2, R20, skip12
-	ADD R10<<2, R6, R19
+	TBZ $2, R20, skip13
+	ADD R11<<2, R0, R19
 	FMOVQ 48(R19), F2
-	B moved11
-skip12:
-	TBZ $1, R20, skip13
-	ADD R10<<2, R6, R19
+	B moved12
+skip13:
+	TBZ $1, R20, skip14
+	ADD R11<<2, R0, R19
 	FMOVD 48(R19), F2
-	TBZ $0, R20, skip14
-	ADD R10<<2, R6, R19
+	TBZ $0, R20, skip15
+	ADD R11<<2, R0, R19
 	ADD $56, R19, R19
 	VLD1 (R19), V2.S[2]
+skip15:
+	B moved12
 skip14:
-	B moved11
-skip13:
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVS 48(R19), F2
-moved11:
+moved12:
 	VFMLA V2.S4, V6.S4, V5.S4
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	FMOVQ F4, 32(R9)
-	TBZ $2, R20, skip16
-	FMOVQ F5, 48(R9)
-	B moved15
-skip16:
-	TBZ $1, R20, skip17
-	FMOVD F5, 48(R9)
-	TBZ $0, R20, skip18
-	ADD $56, R9, R19
-	VST1 V5.S[2], (R19)
-skip18:
-	B moved15
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	TBZ $2, R20, skip17
+	FMOVQ F5, 48(R1)
+	B moved16
 skip17:
-	FMOVS F5, 48(R9)
-moved15:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	TBZ $1, R20, skip18
+	FMOVD F5, 48(R1)
+	TBZ $0, R20, skip19
+	ADD $56, R1, R19
+	VST1 V5.S[2], (R19)
+skip19:
+	B moved16
+skip18:
+	FMOVS F5, 48(R1)
+moved16:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -33862,292 +41675,298 @@ corrupt1:
 	RET
 
 TEXT ·neonFloat32ScatterPacked0(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVS 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVS 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F2
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $1, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVBU 1(R4), R10
-	FMOVS 4(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $2, R4
-	ADD $8, R5
+	FMOVS F0, (R0)(R11<<2)
+	ADD $1, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F2
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVBU 1(R4), R10
-	FMOVS 4(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 4(R7), F2
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVBU 2(R4), R10
-	FMOVS 8(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVBU 3(R4), R10
-	FMOVS 12(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $4, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVS F0, (R0)(R11<<2)
+	ADD $2, R6
+	ADD $8, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F2
+	MOVBU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 4(R7), F2
+	MOVBU 1(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 8(R7), F2
+	MOVBU 2(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 12(R7), F2
+	MOVBU 3(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	ADD $4, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat32ScatterPacked1(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVS 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVS 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F2
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $2, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVHU 2(R4), R10
-	FMOVS 4(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $4, R4
-	ADD $8, R5
+	FMOVS F0, (R0)(R11<<2)
+	ADD $2, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F2
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVHU 2(R4), R10
-	FMOVS 4(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 4(R7), F2
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVHU 4(R4), R10
-	FMOVS 8(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVHU 6(R4), R10
-	FMOVS 12(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $8, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVS F0, (R0)(R11<<2)
+	ADD $4, R6
+	ADD $8, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F2
+	MOVHU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 4(R7), F2
+	MOVHU 2(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 8(R7), F2
+	MOVHU 4(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 12(R7), F2
+	MOVHU 6(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	ADD $8, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat32ScatterPacked2(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVS 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVWU 192(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $4, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVWU 192(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVWU 196(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R3
 	MOVWU 4(R4), R10
-	FMOVS 4(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVS 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F2
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $8, R4
-	ADD $8, R5
+	FMOVS F0, (R0)(R11<<2)
+	ADD $4, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVWU 192(R4), R10
-	ADD R10<<2, R6, R19
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F2
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVWU 196(R4), R10
-	ADD R10<<2, R6, R19
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 4(R7), F2
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 4(R4), R10
-	FMOVS 4(R5), F2
-	FMOVS (R6)(R10<<2), F0
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F0
 	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVWU 200(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 8(R4), R10
-	FMOVS 8(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	MOVWU 204(R4), R10
-	ADD R10<<2, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 12(R4), R10
-	FMOVS 12(R5), F2
-	FMOVS (R6)(R10<<2), F0
-	VFMLA V1.S4, V2.S4, V0.S4
-	FMOVS F0, (R6)(R10<<2)
-	ADD $16, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVS F0, (R0)(R11<<2)
+	ADD $8, R6
+	ADD $8, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F2
+	MOVWU 192(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 4(R7), F2
+	MOVWU 196(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 8(R7), F2
+	MOVWU 200(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	FMOVS 12(R7), F2
+	MOVWU 204(R6), R11
+	ADD R11<<2, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVS (R0)(R11<<2), F0
+	VFMLA V1.S4, V2.S4, V0.S4
+	FMOVS F0, (R0)(R11<<2)
+	ADD $16, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34155,73 +41974,75 @@ skip1:
 TEXT ·neonFloat32ScatterPacked3(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $2, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 0(R9), F2
-	TBZ $0, R20, skip8
-	ADD $8, R9, R19
-	VLD1 (R19), V2.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $2, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
 skip7:
-	FMOVS 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F3
+	TBZ $1, R20, skip8
+	FMOVD 0(R1), F2
+	TBZ $0, R20, skip9
+	ADD $8, R1, R19
+	VLD1 (R19), V2.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34229,73 +42050,75 @@ skip1:
 TEXT ·neonFloat32ScatterPacked4(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $2, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 0(R9), F2
-	TBZ $0, R20, skip8
-	ADD $8, R9, R19
-	VLD1 (R19), V2.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $2, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
 skip7:
-	FMOVS 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F3
+	TBZ $1, R20, skip8
+	FMOVD 0(R1), F2
+	TBZ $0, R20, skip9
+	ADD $8, R1, R19
+	VLD1 (R19), V2.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34303,73 +42126,75 @@ skip1:
 TEXT ·neonFloat32ScatterPacked5(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $2, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 0(R9), F2
-	TBZ $0, R20, skip8
-	ADD $8, R9, R19
-	VLD1 (R19), V2.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $2, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
 skip7:
-	FMOVS 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F3
+	TBZ $1, R20, skip8
+	FMOVD 0(R1), F2
+	TBZ $0, R20, skip9
+	ADD $8, R1, R19
+	VLD1 (R19), V2.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V3.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34377,79 +42202,81 @@ skip1:
 TEXT ·neonFloat32ScatterPacked6(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $2, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 16(R9), F3
-	TBZ $0, R20, skip8
-	ADD $24, R9, R19
-	VLD1 (R19), V3.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $2, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
 skip7:
-	FMOVS 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F4
+	TBZ $1, R20, skip8
+	FMOVD 16(R1), F3
+	TBZ $0, R20, skip9
+	ADD $24, R1, R19
+	VLD1 (R19), V3.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V4.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V4.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34457,79 +42284,81 @@ skip1:
 TEXT ·neonFloat32ScatterPacked7(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $2, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 16(R9), F3
-	TBZ $0, R20, skip8
-	ADD $24, R9, R19
-	VLD1 (R19), V3.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $2, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
 skip7:
-	FMOVS 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F4
+	TBZ $1, R20, skip8
+	FMOVD 16(R1), F3
+	TBZ $0, R20, skip9
+	ADD $24, R1, R19
+	VLD1 (R19), V3.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V4.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V4.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34537,79 +42366,81 @@ skip1:
 TEXT ·neonFloat32ScatterPacked8(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $2, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 16(R9), F3
-	TBZ $0, R20, skip8
-	ADD $24, R9, R19
-	VLD1 (R19), V3.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $2, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
 skip7:
-	FMOVS 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F4
+	TBZ $1, R20, skip8
+	FMOVD 16(R1), F3
+	TBZ $0, R20, skip9
+	ADD $24, R1, R19
+	VLD1 (R19), V3.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V4.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V4.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34617,85 +42448,87 @@ skip1:
 TEXT ·neonFloat32ScatterPacked9(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $2, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 32(R9), F4
-	TBZ $0, R20, skip8
-	ADD $40, R9, R19
-	VLD1 (R19), V4.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $2, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
 skip7:
-	FMOVS 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F5
+	TBZ $1, R20, skip8
+	FMOVD 32(R1), F4
+	TBZ $0, R20, skip9
+	ADD $40, R1, R19
+	VLD1 (R19), V4.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34703,85 +42536,87 @@ skip1:
 TEXT ·neonFloat32ScatterPacked10(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $2, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 32(R9), F4
-	TBZ $0, R20, skip8
-	ADD $40, R9, R19
-	VLD1 (R19), V4.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $2, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
 skip7:
-	FMOVS 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F5
+	TBZ $1, R20, skip8
+	FMOVD 32(R1), F4
+	TBZ $0, R20, skip9
+	ADD $40, R1, R19
+	VLD1 (R19), V4.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34789,85 +42624,87 @@ skip1:
 TEXT ·neonFloat32ScatterPacked11(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $2, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 32(R9), F4
-	TBZ $0, R20, skip8
-	ADD $40, R9, R19
-	VLD1 (R19), V4.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $2, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
 skip7:
-	FMOVS 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F5
+	TBZ $1, R20, skip8
+	FMOVD 32(R1), F4
+	TBZ $0, R20, skip9
+	ADD $40, R1, R19
+	VLD1 (R19), V4.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.S4, V5.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34875,91 +42712,93 @@ skip1:
 TEXT ·neonFloat32ScatterPacked12(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $2, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 48(R9), F5
-	TBZ $0, R20, skip8
-	ADD $56, R9, R19
-	VLD1 (R19), V5.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $2, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
 skip7:
-	FMOVS 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F6
+	TBZ $1, R20, skip8
+	FMOVD 48(R1), F5
+	TBZ $0, R20, skip9
+	ADD $56, R1, R19
+	VLD1 (R19), V5.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -34967,91 +42806,93 @@ skip1:
 TEXT ·neonFloat32ScatterPacked13(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $2, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 48(R9), F5
-	TBZ $0, R20, skip8
-	ADD $56, R9, R19
-	VLD1 (R19), V5.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $2, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
 skip7:
-	FMOVS 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F6
+	TBZ $1, R20, skip8
+	FMOVD 48(R1), F5
+	TBZ $0, R20, skip9
+	ADD $56, R1, R19
+	VLD1 (R19), V5.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -35059,91 +42900,93 @@ skip1:
 TEXT ·neonFloat32ScatterPacked14(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $2, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $2, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	TBZ $1, R20, skip7
-	FMOVD 48(R9), F5
-	TBZ $0, R20, skip8
-	ADD $56, R9, R19
-	VLD1 (R19), V5.S[2]
-skip8:
-	B moved5
+	MUL R19, R1
+	LSL $2, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $2, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
 skip7:
-	FMOVS 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip9
-loop10:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F6
+	TBZ $1, R20, skip8
+	FMOVD 48(R1), F5
+	TBZ $0, R20, skip9
+	ADD $56, R1, R19
+	VLD1 (R19), V5.S[2]
+skip9:
+	B moved6
+skip8:
+	FMOVS 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip10
+loop11:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<2, R6, R19
+	MUL R19, R11
+	ADD R11<<2, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.S4, V6.S4, V1.S4
-	ADD R10<<2, R6, R19
+	ADD R11<<2, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop10
-skip9:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop11
+skip10:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -35671,313 +43514,319 @@ corrupt1:
 	RET
 
 TEXT ·neonFloat32ScatterWidePacked0(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVBU 1(R4), R10
-	FMOVS 4(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $2, R4
-	ADD $8, R5
+	FMOVD F0, (R0)(R11<<3)
+	ADD $1, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F2
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVBU 1(R4), R10
-	FMOVS 4(R5), F2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 4(R7), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVBU 2(R4), R10
-	FMOVS 8(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVBU 3(R4), R10
-	FMOVS 12(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $4, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVD F0, (R0)(R11<<3)
+	ADD $2, R6
+	ADD $8, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 4(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 8(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 12(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	ADD $4, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat32ScatterWidePacked1(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $2, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVHU 2(R4), R10
-	FMOVS 4(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $4, R4
-	ADD $8, R5
+	FMOVD F0, (R0)(R11<<3)
+	ADD $2, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F2
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVHU 2(R4), R10
-	FMOVS 4(R5), F2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 4(R7), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVHU 4(R4), R10
-	FMOVS 8(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVHU 6(R4), R10
-	FMOVS 12(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $8, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVD F0, (R0)(R11<<3)
+	ADD $4, R6
+	ADD $8, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 4(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 8(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 12(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	ADD $8, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat32ScatterWidePacked2(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $4, R4
-	ADD $4, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVWU 196(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R3
 	MOVWU 4(R4), R10
-	FMOVS 4(R5), F2
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVS 0(R7), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $8, R4
-	ADD $8, R5
+	FMOVD F0, (R0)(R11<<3)
+	ADD $4, R6
+	ADD $4, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F2
+	TBZ $1, R10, skip7
+	FMOVS 0(R7), F2
 	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVWU 196(R4), R10
-	ADD R10<<3, R6, R19
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 4(R4), R10
-	FMOVS 4(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVWU 200(R4), R10
-	ADD R10<<3, R6, R19
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 4(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 8(R4), R10
-	FMOVS 8(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVWU 204(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 12(R4), R10
-	FMOVS 12(R5), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $16, R4
-	ADD $16, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVD F0, (R0)(R11<<3)
+	ADD $8, R6
+	ADD $8, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 4(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 8(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVS 12(R7), F2
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	ADD $16, R6
+	ADD $16, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -35985,66 +43834,68 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked3(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	FMOVD 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F3
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
+skip7:
+	FMOVD 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36052,66 +43903,68 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked4(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	FMOVD 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F3
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
+skip7:
+	FMOVD 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36119,66 +43972,68 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked5(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	FMOVD 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F3
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
+skip7:
+	FMOVD 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36186,72 +44041,74 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked6(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36259,72 +44116,74 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked7(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36332,72 +44191,74 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked8(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36405,78 +44266,80 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked9(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36484,78 +44347,80 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked10(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36563,78 +44428,80 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked11(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36642,84 +44509,86 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked12(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVS 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $1, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36727,84 +44596,86 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked13(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVS 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $2, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -36812,84 +44683,86 @@ skip1:
 TEXT ·neonFloat32ScatterWidePacked14(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVS 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVS 0(R7), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $4, R4
-	ADD $4, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $4, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -38594,13 +46467,13 @@ TEXT ·neonFloat64DotSpreadRows(SB), NOSPLIT, $0-56
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+32(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -38615,34 +46488,34 @@ loop2:
 	CMP $4, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F9
-	FMOVQ 0(R4), F10
-	VFMLA V10.D2, V9.D2, V1.D2
 	FMOVQ 0(R5), F10
+	VFMLA V10.D2, V9.D2, V1.D2
+	FMOVQ 0(R4), F10
 	VFMLA V10.D2, V9.D2, V3.D2
 	FMOVQ 0(R6), F10
 	VFMLA V10.D2, V9.D2, V5.D2
 	FMOVQ 0(R7), F10
 	VFMLA V10.D2, V9.D2, V7.D2
 	FMOVQ 16(R10), F9
-	FMOVQ 16(R4), F10
-	VFMLA V10.D2, V9.D2, V2.D2
 	FMOVQ 16(R5), F10
+	VFMLA V10.D2, V9.D2, V2.D2
+	FMOVQ 16(R4), F10
 	VFMLA V10.D2, V9.D2, V4.D2
 	FMOVQ 16(R6), F10
 	VFMLA V10.D2, V9.D2, V6.D2
 	FMOVQ 16(R7), F10
 	VFMLA V10.D2, V9.D2, V8.D2
-	ADD $32, R4
 	ADD $32, R5
+	ADD $32, R4
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R10
@@ -38653,34 +46526,34 @@ skip3:
 	CMP $0, R9
 	BEQ skip5
 	TBZ $1, R9, skip6
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F9
-	FMOVQ 0(R4), F10
-	VFMLA V10.D2, V9.D2, V1.D2
 	FMOVQ 0(R5), F10
+	VFMLA V10.D2, V9.D2, V1.D2
+	FMOVQ 0(R4), F10
 	VFMLA V10.D2, V9.D2, V3.D2
 	FMOVQ 0(R6), F10
 	VFMLA V10.D2, V9.D2, V5.D2
 	FMOVQ 0(R7), F10
 	VFMLA V10.D2, V9.D2, V7.D2
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
 skip6:
 	TBZ $0, R9, skip7
 	FMOVD 0(R10), F9
-	FMOVD 0(R4), F10
-	VFMLA V10.D2, V9.D2, V1.D2
 	FMOVD 0(R5), F10
+	VFMLA V10.D2, V9.D2, V1.D2
+	FMOVD 0(R4), F10
 	VFMLA V10.D2, V9.D2, V3.D2
 	FMOVD 0(R6), F10
 	VFMLA V10.D2, V9.D2, V5.D2
@@ -38735,13 +46608,13 @@ TEXT ·neonFloat64AxpySpreadRows0(SB), NOSPLIT, $0-56
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+32(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	MOVD R2, R8
 	FMOVD alpha+16(FP), F0
@@ -38772,18 +46645,18 @@ loop2:
 	CMP $4, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F4
-	FMOVQ 0(R4), F5
-	VFMLA V5.D2, V0.D2, V4.D2
 	FMOVQ 0(R5), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVQ 0(R4), F5
 	VFMLA V5.D2, V1.D2, V4.D2
 	FMOVQ 0(R6), F5
 	VFMLA V5.D2, V2.D2, V4.D2
@@ -38791,17 +46664,17 @@ loop4:
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVQ F4, 0(R10)
 	FMOVQ 16(R10), F4
-	FMOVQ 16(R4), F5
-	VFMLA V5.D2, V0.D2, V4.D2
 	FMOVQ 16(R5), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVQ 16(R4), F5
 	VFMLA V5.D2, V1.D2, V4.D2
 	FMOVQ 16(R6), F5
 	VFMLA V5.D2, V2.D2, V4.D2
 	FMOVQ 16(R7), F5
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVQ F4, 16(R10)
-	ADD $32, R4
 	ADD $32, R5
+	ADD $32, R4
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R10
@@ -38812,35 +46685,35 @@ skip3:
 	CMP $0, R9
 	BEQ skip5
 	TBZ $1, R9, skip6
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F4
-	FMOVQ 0(R4), F5
-	VFMLA V5.D2, V0.D2, V4.D2
 	FMOVQ 0(R5), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVQ 0(R4), F5
 	VFMLA V5.D2, V1.D2, V4.D2
 	FMOVQ 0(R6), F5
 	VFMLA V5.D2, V2.D2, V4.D2
 	FMOVQ 0(R7), F5
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVQ F4, 0(R10)
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
 skip6:
 	TBZ $0, R9, skip7
 	FMOVD 0(R10), F4
-	FMOVD 0(R4), F5
-	VFMLA V5.D2, V0.D2, V4.D2
 	FMOVD 0(R5), F5
+	VFMLA V5.D2, V0.D2, V4.D2
+	FMOVD 0(R4), F5
 	VFMLA V5.D2, V1.D2, V4.D2
 	FMOVD 0(R6), F5
 	VFMLA V5.D2, V2.D2, V4.D2
@@ -39905,8 +47778,8 @@ skip4:
 	MOVD src+72(FP), R8
 	ADD R8, R4, R4
 	ADD R4, R7, R7
-	MOVBU readA+64(FP), R8
-	CMP $0, R8
+	MOVBU readA+64(FP), R19
+	CMP $0, R19
 	BEQ else6
 	CMP $2, R5
 	BLT skip8
@@ -39998,8 +47871,8 @@ loop4:
 skip3:
 	FMOVD 0(R9), F1
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD 0(R8), F2
@@ -41689,8 +49562,8 @@ loop2:
 	VFMLA V5.D2, V4.D2, V1.D2
 	FMOVD -24(R6), F5
 	VFMLA V5.D2, V4.D2, V2.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVD 0(R3), F4
@@ -41764,16 +49637,16 @@ skip7:
 	VZIP2 V0.D2, V1.D2, V4.D2
 	VZIP1 V0.D2, V1.D2, V1.D2
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else9
 	FMOVQ 0(R8), F4
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 else9:
 done10:
 	FMOVQ F3, 0(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else11
 	FMOVQ 16(R8), F4
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
@@ -41800,8 +49673,8 @@ skip1:
 	FMOVD -8(R3), F2
 	FMOVD -8(R4), F3
 	VFMLA V3.D2, V2.D2, V0.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done15
 else14:
 	FMOVD 0(R3), F2
@@ -41852,8 +49725,8 @@ skip18:
 	VZIP2 V0.D2, V1.D2, V2.D2
 	VZIP1 V0.D2, V1.D2, V1.D2
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVQ 0(R6), F2
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
@@ -41871,8 +49744,8 @@ skip13:
 	ADD R5, R2, R2
 	SUB $8, R1
 	VMOVI $0, V0.B16
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVD 0(R3), F1
@@ -41884,8 +49757,8 @@ done24:
 	VZIP2 V0.D2, V0.D2, V1.D2
 	VZIP1 V0.D2, V0.D2, V0.D2
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else25
 	FMOVD 0(R5), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -41940,8 +49813,8 @@ loop2:
 	VFMLA V5.D2, V4.D2, V1.D2
 	FMOVD 24(R6), F5
 	VFMLA V5.D2, V4.D2, V2.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVD 0(R3), F4
@@ -42007,16 +49880,16 @@ skip7:
 	VZIP2 V3.D2, V2.D2, V4.D2
 	VZIP1 V3.D2, V2.D2, V2.D2
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else9
 	FMOVQ 0(R8), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 else9:
 done10:
 	FMOVQ F0, 0(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else11
 	FMOVQ 16(R8), F4
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
@@ -42043,8 +49916,8 @@ skip1:
 	FMOVD 8(R3), F2
 	FMOVD 8(R4), F3
 	VFMLA V3.D2, V2.D2, V0.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done15
 else14:
 	FMOVD 0(R3), F2
@@ -42089,8 +49962,8 @@ skip18:
 	VZIP2 V1.D2, V0.D2, V2.D2
 	VZIP1 V1.D2, V0.D2, V0.D2
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVQ 0(R6), F2
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
@@ -42108,8 +49981,8 @@ skip13:
 	ADD R5, R2, R2
 	ADD $8, R1
 	VMOVI $0, V0.B16
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVD 0(R3), F1
@@ -42120,8 +49993,8 @@ done24:
 	VZIP2 V0.D2, V0.D2, V1.D2
 	VZIP1 V0.D2, V0.D2, V0.D2
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else25
 	FMOVD 0(R5), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -42148,8 +50021,8 @@ TEXT ·neonFloat64ApplyTriangle2(SB), NOSPLIT, $0-41
 	ADD $8, R1
 	FMOVD 0(R3), F0
 	VDUP V0.D[0], V0.D2
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else2
 	FMOVD 0(R3), F1
 	B done3
@@ -42175,8 +50048,8 @@ skip1:
 	VDUP V0.D[0], V0.D2
 	FMOVD 8(R3), F1
 	VDUP V1.D[0], V1.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else5
 	FMOVD 0(R3), F2
 	B done6
@@ -42187,8 +50060,8 @@ done6:
 	FMOVD 0(R5), F3
 	VFMLA V3.D2, V1.D2, V2.D2
 	FMOVD F2, 0(R3)
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVD 8(R3), F2
 	B done8
@@ -42261,8 +50134,8 @@ loop14:
 	VDUP V2.D[0], V2.D2
 	FMOVD 24(R3), F3
 	VDUP V3.D[0], V3.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else15
 	FMOVD 0(R3), F4
 	B done16
@@ -42277,8 +50150,8 @@ done16:
 	FMOVD 0(R7), F5
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVD F4, 0(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else17
 	FMOVD 8(R3), F4
 	B done18
@@ -42291,8 +50164,8 @@ done18:
 	FMOVD 8(R7), F5
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVD F4, 8(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else19
 	FMOVD 16(R3), F4
 	B done20
@@ -42303,8 +50176,8 @@ done20:
 	FMOVD 16(R7), F5
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVD F4, 16(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else21
 	FMOVD 24(R3), F4
 	B done22
@@ -42382,8 +50255,8 @@ TEXT ·neonFloat64ApplyTriangle3(SB), NOSPLIT, $0-41
 	SUB $8, R1
 	FMOVD 0(R3), F0
 	VDUP V0.D[0], V0.D2
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else2
 	FMOVD 0(R3), F1
 	B done3
@@ -42409,8 +50282,8 @@ skip1:
 	VDUP V0.D[0], V0.D2
 	FMOVD -8(R3), F1
 	VDUP V1.D[0], V1.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else5
 	FMOVD 0(R3), F2
 	B done6
@@ -42421,8 +50294,8 @@ done6:
 	FMOVD 0(R5), F3
 	VFMLA V3.D2, V1.D2, V2.D2
 	FMOVD F2, 0(R3)
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVD -8(R3), F2
 	B done8
@@ -42493,8 +50366,8 @@ loop14:
 	VDUP V2.D[0], V2.D2
 	FMOVD -24(R3), F3
 	VDUP V3.D[0], V3.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else15
 	FMOVD 0(R3), F4
 	B done16
@@ -42509,8 +50382,8 @@ done16:
 	FMOVD 0(R7), F5
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVD F4, 0(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else17
 	FMOVD -8(R3), F4
 	B done18
@@ -42523,8 +50396,8 @@ done18:
 	FMOVD -8(R7), F5
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVD F4, -8(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else19
 	FMOVD -16(R3), F4
 	B done20
@@ -42535,8 +50408,8 @@ done20:
 	FMOVD -16(R7), F5
 	VFMLA V5.D2, V3.D2, V4.D2
 	FMOVD F4, -16(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else21
 	FMOVD -24(R3), F4
 	B done22
@@ -42623,8 +50496,8 @@ TEXT ·neonFloat64ApplyTriangle4(SB), NOSPLIT, $0-41
 	ADD $8, R1
 	FMOVD 0(R3), F1
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done3
 else2:
 	FMOVD 0(R4), F2
@@ -42697,8 +50570,8 @@ skip7:
 	ADD $16, R1
 	FMOVD 0(R3), F2
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD 0(R4), F3
@@ -42710,8 +50583,8 @@ done10:
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	FMOVD 0(R5), F4
 	VFMLS V2.D2, V4.D2, V3.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVD 8(R5), F4
@@ -42816,8 +50689,8 @@ skip17:
 	ADD $32, R1
 	FMOVD 0(R3), F4
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVD 0(R4), F5
@@ -42829,8 +50702,8 @@ done20:
 	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
 	FMOVD 0(R5), F6
 	VFMLS V4.D2, V6.D2, V5.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVD 8(R5), F6
@@ -42844,8 +50717,8 @@ done22:
 	VFMLS V4.D2, V7.D2, V6.D2
 	FMOVD 8(R6), F7
 	VFMLS V5.D2, V7.D2, V6.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVD 16(R6), F7
@@ -42861,8 +50734,8 @@ done24:
 	VFMLS V5.D2, V8.D2, V7.D2
 	FMOVD 16(R7), F8
 	VFMLS V6.D2, V8.D2, V7.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVD 24(R7), F8
@@ -42903,8 +50776,8 @@ TEXT ·neonFloat64ApplyTriangle5(SB), NOSPLIT, $0-41
 	SUB $8, R1
 	FMOVD 0(R3), F1
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done3
 else2:
 	FMOVD 0(R4), F2
@@ -42975,8 +50848,8 @@ skip7:
 	SUB $16, R1
 	FMOVD 0(R3), F2
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD 0(R4), F3
@@ -42988,8 +50861,8 @@ done10:
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	FMOVD 0(R5), F4
 	VFMLS V2.D2, V4.D2, V3.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVD -8(R5), F4
@@ -43092,8 +50965,8 @@ skip17:
 	SUB $32, R1
 	FMOVD 0(R3), F4
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVD 0(R4), F5
@@ -43105,8 +50978,8 @@ done20:
 	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
 	FMOVD 0(R5), F6
 	VFMLS V4.D2, V6.D2, V5.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVD -8(R5), F6
@@ -43120,8 +50993,8 @@ done22:
 	VFMLS V4.D2, V7.D2, V6.D2
 	FMOVD -8(R6), F7
 	VFMLS V5.D2, V7.D2, V6.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVD -16(R6), F7
@@ -43137,8 +51010,8 @@ done24:
 	VFMLS V5.D2, V8.D2, V7.D2
 	FMOVD -16(R7), F8
 	VFMLS V6.D2, V8.D2, V7.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVD -24(R7), F8
@@ -43178,8 +51051,8 @@ loop2:
 	ADD R8, R2, R2
 	SUB $32, R1
 	FMOVD 0(R3), F0
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVD 0(R4), F1
@@ -43190,8 +51063,8 @@ done4:
 	FMOVD -8(R3), F1
 	FMOVD -8(R4), F2
 	VFMLS V0.D2, V2.D2, V1.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD -8(R5), F2
@@ -43204,8 +51077,8 @@ done6:
 	VFMLS V0.D2, V3.D2, V2.D2
 	FMOVD -16(R5), F3
 	VFMLS V1.D2, V3.D2, V2.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD -16(R6), F3
@@ -43220,8 +51093,8 @@ done8:
 	VFMLS V1.D2, V4.D2, V3.D2
 	FMOVD -24(R6), F4
 	VFMLS V2.D2, V4.D2, V3.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD -24(R7), F4
@@ -43301,8 +51174,8 @@ skip1:
 	ADD R6, R2, R2
 	SUB $16, R1
 	FMOVD 0(R3), F0
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVD 0(R4), F1
@@ -43313,8 +51186,8 @@ done17:
 	FMOVD -8(R3), F1
 	FMOVD -8(R4), F2
 	VFMLS V0.D2, V2.D2, V1.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done19
 else18:
 	FMOVD -8(R5), F2
@@ -43373,8 +51246,8 @@ skip15:
 	ADD R5, R2, R2
 	SUB $8, R1
 	FMOVD 0(R3), F0
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVD 0(R4), F1
@@ -43413,8 +51286,8 @@ loop2:
 	ADD R8, R2, R2
 	ADD $32, R1
 	FMOVD 0(R3), F0
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVD 0(R4), F1
@@ -43425,8 +51298,8 @@ done4:
 	FMOVD 8(R3), F1
 	FMOVD 8(R4), F2
 	VFMLS V0.D2, V2.D2, V1.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD 8(R5), F2
@@ -43439,8 +51312,8 @@ done6:
 	VFMLS V0.D2, V3.D2, V2.D2
 	FMOVD 16(R5), F3
 	VFMLS V1.D2, V3.D2, V2.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD 16(R6), F3
@@ -43455,8 +51328,8 @@ done8:
 	VFMLS V1.D2, V4.D2, V3.D2
 	FMOVD 24(R6), F4
 	VFMLS V2.D2, V4.D2, V3.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD 24(R7), F4
@@ -43529,8 +51402,8 @@ skip1:
 	ADD R6, R2, R2
 	ADD $16, R1
 	FMOVD 0(R3), F0
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVD 0(R4), F1
@@ -43541,8 +51414,8 @@ done17:
 	FMOVD 8(R3), F1
 	FMOVD 8(R4), F2
 	VFMLS V0.D2, V2.D2, V1.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done19
 else18:
 	FMOVD 8(R5), F2
@@ -43596,8 +51469,8 @@ skip15:
 	ADD R5, R2, R2
 	ADD $8, R1
 	FMOVD 0(R3), F0
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVD 0(R4), F1
@@ -43765,8 +51638,8 @@ skip4:
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVD beta+88(FP), F3
 	VDUP V3.D[0], V3.D2
@@ -43850,8 +51723,8 @@ skip10:
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else14
 	FMOVD beta+88(FP), F4
 	VDUP V4.D[0], V4.D2
@@ -43925,8 +51798,8 @@ skip22:
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else24
 	FMOVD beta+88(FP), F2
 	VDUP V2.D[0], V2.D2
@@ -43994,8 +51867,8 @@ skip28:
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else32
 	FMOVD beta+88(FP), F3
 	VDUP V3.D[0], V3.D2
@@ -44062,8 +51935,8 @@ skip40:
 	FMOVD alpha+80(FP), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else42
 	FMOVD beta+88(FP), F1
 	VDUP V1.D[0], V1.D2
@@ -44124,8 +51997,8 @@ skip46:
 	FMOVD alpha+80(FP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else50
 	FMOVD beta+88(FP), F2
 	VDUP V2.D[0], V2.D2
@@ -44221,8 +52094,8 @@ skip4:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVD beta+88(FP), F6
 	VDUP V6.D[0], V6.D2
@@ -44331,8 +52204,8 @@ skip10:
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else14
 	FMOVD beta+88(FP), F7
 	VDUP V7.D[0], V7.D2
@@ -44438,8 +52311,8 @@ skip26:
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else28
 	FMOVD beta+88(FP), F4
 	VDUP V4.D[0], V4.D2
@@ -44526,8 +52399,8 @@ skip32:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else36
 	FMOVD beta+88(FP), F5
 	VDUP V5.D[0], V5.D2
@@ -44620,8 +52493,8 @@ skip48:
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else50
 	FMOVD beta+88(FP), F2
 	VDUP V2.D[0], V2.D2
@@ -44695,8 +52568,8 @@ skip54:
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else58
 	FMOVD beta+88(FP), F3
 	VDUP V3.D[0], V3.D2
@@ -44823,8 +52696,8 @@ skip4:
 	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVD beta+88(FP), F9
 	VDUP V9.D[0], V9.D2
@@ -44960,8 +52833,8 @@ skip10:
 	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else14
 	FMOVD beta+88(FP), F10
 	VDUP V10.D[0], V10.D2
@@ -45101,8 +52974,8 @@ skip30:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else32
 	FMOVD beta+88(FP), F6
 	VDUP V6.D[0], V6.D2
@@ -45210,8 +53083,8 @@ skip36:
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else40
 	FMOVD beta+88(FP), F7
 	VDUP V7.D[0], V7.D2
@@ -45332,8 +53205,8 @@ skip56:
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else58
 	FMOVD beta+88(FP), F3
 	VDUP V3.D[0], V3.D2
@@ -45422,8 +53295,8 @@ skip62:
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else66
 	FMOVD beta+88(FP), F4
 	VDUP V4.D[0], V4.D2
@@ -45582,8 +53455,8 @@ skip4:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVD beta+88(FP), F12
 	VDUP V12.D[0], V12.D2
@@ -45747,8 +53620,8 @@ skip10:
 	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6ddd8c // fmul v12.2d, v12.2d, v13.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else14
 	FMOVD beta+88(FP), F13
 	VDUP V13.D[0], V13.D2
@@ -45923,8 +53796,8 @@ skip34:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else36
 	FMOVD beta+88(FP), F8
 	VDUP V8.D[0], V8.D2
@@ -46054,8 +53927,8 @@ skip40:
 	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else44
 	FMOVD beta+88(FP), F9
 	VDUP V9.D[0], V9.D2
@@ -46205,8 +54078,8 @@ skip64:
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else66
 	FMOVD beta+88(FP), F4
 	VDUP V4.D[0], V4.D2
@@ -46311,8 +54184,8 @@ skip70:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else74
 	FMOVD beta+88(FP), F5
 	VDUP V5.D[0], V5.D2
@@ -46503,8 +54376,8 @@ skip4:
 	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVD beta+88(FP), F15
 	VDUP V15.D[0], V15.D2
@@ -46696,8 +54569,8 @@ skip10:
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else14
 	FMOVD beta+88(FP), F16
 	VDUP V16.D[0], V16.D2
@@ -46907,8 +54780,8 @@ skip38:
 	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else40
 	FMOVD beta+88(FP), F10
 	VDUP V10.D[0], V10.D2
@@ -47060,8 +54933,8 @@ skip44:
 	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else48
 	FMOVD beta+88(FP), F11
 	VDUP V11.D[0], V11.D2
@@ -47240,8 +55113,8 @@ skip72:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else74
 	FMOVD beta+88(FP), F5
 	VDUP V5.D[0], V5.D2
@@ -47362,8 +55235,8 @@ skip78:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else82
 	FMOVD beta+88(FP), F6
 	VDUP V6.D[0], V6.D2
@@ -47583,8 +55456,8 @@ skip4:
 	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVD beta+88(FP), F18
 	VDUP V18.D[0], V18.D2
@@ -47801,8 +55674,8 @@ skip10:
 	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
 	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
 	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else14
 	FMOVD beta+88(FP), F19
 	VDUP V19.D[0], V19.D2
@@ -48044,8 +55917,8 @@ skip42:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else44
 	FMOVD beta+88(FP), F12
 	VDUP V12.D[0], V12.D2
@@ -48216,8 +56089,8 @@ skip48:
 	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	WORD $0x6e6ddd8c // fmul v12.2d, v12.2d, v13.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else52
 	FMOVD beta+88(FP), F13
 	VDUP V13.D[0], V13.D2
@@ -48422,8 +56295,8 @@ skip80:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else82
 	FMOVD beta+88(FP), F6
 	VDUP V6.D[0], V6.D2
@@ -48557,8 +56430,8 @@ skip86:
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else90
 	FMOVD beta+88(FP), F7
 	VDUP V7.D[0], V7.D2
@@ -48807,8 +56680,8 @@ skip4:
 	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
 	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
 	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else6
 	FMOVD beta+88(FP), F21
 	VDUP V21.D[0], V21.D2
@@ -49050,8 +56923,8 @@ skip10:
 	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
 	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
 	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else14
 	FMOVD beta+88(FP), F22
 	VDUP V22.D[0], V22.D2
@@ -49325,8 +57198,8 @@ skip46:
 	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
 	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
 	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else48
 	FMOVD beta+88(FP), F14
 	VDUP V14.D[0], V14.D2
@@ -49516,8 +57389,8 @@ skip52:
 	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else56
 	FMOVD beta+88(FP), F15
 	VDUP V15.D[0], V15.D2
@@ -49748,8 +57621,8 @@ skip88:
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else90
 	FMOVD beta+88(FP), F7
 	VDUP V7.D[0], V7.D2
@@ -49896,8 +57769,8 @@ skip94:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else98
 	FMOVD beta+88(FP), F8
 	VDUP V8.D[0], V8.D2
@@ -50338,8 +58211,8 @@ skip6:
 	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else8
 	FMOVD beta+88(FP), F24
 	VDUP V24.D[0], V24.D2
@@ -50606,8 +58479,8 @@ skip12:
 	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
 	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
 	WORD $0x6e79df18 // fmul v24.2d, v24.2d, v25.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else16
 	FMOVD beta+88(FP), F25
 	VDUP V25.D[0], V25.D2
@@ -50913,8 +58786,8 @@ skip52:
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else54
 	FMOVD beta+88(FP), F16
 	VDUP V16.D[0], V16.D2
@@ -51123,8 +58996,8 @@ skip58:
 	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else62
 	FMOVD beta+88(FP), F17
 	VDUP V17.D[0], V17.D2
@@ -51381,8 +59254,8 @@ skip98:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else100
 	FMOVD beta+88(FP), F8
 	VDUP V8.D[0], V8.D2
@@ -51542,8 +59415,8 @@ skip104:
 	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else108
 	FMOVD beta+88(FP), F9
 	VDUP V9.D[0], V9.D2
@@ -51714,8 +59587,8 @@ skip3:
 	FMOVQ 0(R5), F3
 	FMOVQ 16(R5), F4
 	FMOVQ 32(R5), F5
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else5
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
@@ -51782,8 +59655,8 @@ skip8:
 skip13:
 	FMOVD 32(R5), F6
 moved12:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else14
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
@@ -51836,8 +59709,8 @@ loop20:
 skip19:
 	FMOVQ 0(R5), F2
 	FMOVQ 16(R5), F3
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else21
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
@@ -51894,8 +59767,8 @@ skip24:
 skip29:
 	FMOVD 16(R5), F4
 moved28:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else30
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
@@ -51941,8 +59814,8 @@ loop36:
 	BGE loop36
 skip35:
 	FMOVQ 0(R5), F1
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else37
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	B done38
@@ -51992,8 +59865,8 @@ skip40:
 skip45:
 	FMOVD 0(R5), F2
 moved44:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else46
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	B done47
@@ -52053,8 +59926,8 @@ skip3:
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD 0(R3), F3
@@ -52121,8 +59994,8 @@ moved12:
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
 	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done15
 else14:
 	FMOVD 0(R3), F4
@@ -52174,8 +60047,8 @@ skip19:
 	FMOVQ 16(R5), F3
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVD 0(R3), F2
@@ -52232,8 +60105,8 @@ skip29:
 moved28:
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done31
 else30:
 	FMOVD 0(R3), F3
@@ -52278,8 +60151,8 @@ loop36:
 skip35:
 	FMOVQ 0(R5), F1
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done38
 else37:
 	FMOVD 0(R3), F1
@@ -52329,8 +60202,8 @@ skip45:
 	FMOVD 0(R5), F2
 moved44:
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done47
 else46:
 	FMOVD 0(R3), F2
@@ -52397,8 +60270,8 @@ skip3:
 	WORD $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else5
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
@@ -52418,8 +60291,8 @@ done6:
 	FMOVQ 0(R5), F6
 	FMOVQ 16(R5), F7
 	FMOVQ 32(R5), F8
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
 	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
@@ -52497,8 +60370,8 @@ moved14:
 	WORD $0x4fca10e4 // fmla v4.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1105 // fmla v5.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else16
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
@@ -52528,8 +60401,8 @@ moved18:
 skip21:
 	FMOVD 32(R5), F9
 moved20:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else22
 	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
@@ -52590,8 +60463,8 @@ skip27:
 	FMOVD (R3)(R2), F6
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else29
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
@@ -52607,8 +60480,8 @@ done30:
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F4
 	FMOVQ 16(R5), F5
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else31
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
@@ -52673,8 +60546,8 @@ moved38:
 	FMOVD (R3)(R2), F7
 	WORD $0x4fc710a3 // fmla v3.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else40
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -52700,8 +60573,8 @@ moved42:
 skip45:
 	FMOVD 16(R5), F6
 moved44:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else46
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
@@ -52752,8 +60625,8 @@ skip51:
 	FMOVQ 0(R5), F2
 	FMOVD (R3)(R2), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else53
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	B done54
@@ -52765,8 +60638,8 @@ done54:
 	ADD R6, R5, R5
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F2
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else55
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	B done56
@@ -52821,8 +60694,8 @@ skip63:
 moved62:
 	FMOVD (R3)(R2), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else64
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	B done65
@@ -52844,8 +60717,8 @@ moved66:
 skip69:
 	FMOVD 0(R5), F3
 moved68:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else70
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	B done71
@@ -52912,8 +60785,8 @@ skip3:
 	WORD $0x4ee0d4c0 // fsub v0.2d, v6.2d, v0.2d
 	WORD $0x4ee1d4e1 // fsub v1.2d, v7.2d, v1.2d
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD 0(R3), F6
@@ -52937,8 +60810,8 @@ done6:
 	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
 	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
 	WORD $0x4ee5d505 // fsub v5.2d, v8.2d, v5.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD (R3)(R2), F6
@@ -53012,8 +60885,8 @@ moved14:
 	WORD $0x4ee1d4e1 // fsub v1.2d, v7.2d, v1.2d
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVD 0(R3), F7
@@ -53047,8 +60920,8 @@ moved20:
 	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
 	WORD $0x4ee5d505 // fsub v5.2d, v8.2d, v5.2d
 	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done23
 else22:
 	FMOVD (R3)(R2), F7
@@ -53105,8 +60978,8 @@ skip27:
 	FMOVQ 16(R5), F5
 	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done30
 else29:
 	FMOVD 0(R3), F4
@@ -53125,8 +60998,8 @@ done30:
 	FMOVQ 16(R5), F5
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done32
 else31:
 	FMOVD (R3)(R2), F4
@@ -53188,8 +61061,8 @@ skip39:
 moved38:
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	WORD $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done41
 else40:
 	FMOVD 0(R3), F5
@@ -53218,8 +61091,8 @@ skip45:
 moved44:
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done47
 else46:
 	FMOVD (R3)(R2), F5
@@ -53267,8 +61140,8 @@ loop52:
 skip51:
 	FMOVQ 0(R5), F2
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done54
 else53:
 	FMOVD 0(R3), F2
@@ -53282,8 +61155,8 @@ done54:
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F2
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done56
 else55:
 	FMOVD (R3)(R2), F2
@@ -53336,8 +61209,8 @@ skip63:
 	FMOVD 0(R5), F3
 moved62:
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done65
 else64:
 	FMOVD 0(R3), F3
@@ -53361,8 +61234,8 @@ skip69:
 	FMOVD 0(R5), F3
 moved68:
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done71
 else70:
 	FMOVD (R3)(R2), F3
@@ -53456,8 +61329,8 @@ skip3:
 	WORD $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else5
 	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
 	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
@@ -53485,8 +61358,8 @@ done6:
 	WORD $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
 	WORD $0x4e6dd484 // fadd v4.2d, v4.2d, v13.2d
@@ -53510,8 +61383,8 @@ done8:
 	WORD $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else9
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
@@ -53531,8 +61404,8 @@ done10:
 	FMOVQ 0(R7), F12
 	FMOVQ 16(R7), F13
 	FMOVQ 32(R7), F14
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else11
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
@@ -53637,8 +61510,8 @@ moved18:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else20
 	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
 	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
@@ -53676,8 +61549,8 @@ moved24:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else26
 	WORD $0x4e6dd484 // fadd v4.2d, v4.2d, v13.2d
 	WORD $0x4e6ed4a5 // fadd v5.2d, v5.2d, v14.2d
@@ -53711,8 +61584,8 @@ moved30:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else32
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
 	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
@@ -53742,8 +61615,8 @@ moved34:
 skip37:
 	FMOVD 32(R7), F15
 moved36:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else38
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
@@ -53825,8 +61698,8 @@ skip43:
 	FMOVD (R5)(R4), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else45
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
@@ -53848,8 +61721,8 @@ done46:
 	FMOVD (R5)(R4), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else47
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -53868,8 +61741,8 @@ done48:
 	FMOVD (R5)(R4), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else49
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
@@ -53885,8 +61758,8 @@ done50:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F8
 	FMOVQ 16(R7), F9
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else51
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
@@ -53972,8 +61845,8 @@ moved58:
 	FMOVD (R5)(R4), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else60
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -54005,8 +61878,8 @@ moved64:
 	FMOVD (R5)(R4), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else66
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
@@ -54035,8 +61908,8 @@ moved70:
 	FMOVD (R5)(R4), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else72
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
@@ -54062,8 +61935,8 @@ moved74:
 skip77:
 	FMOVD 16(R7), F10
 moved76:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else78
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
@@ -54129,8 +62002,8 @@ skip83:
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else85
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	B done86
@@ -54146,8 +62019,8 @@ done86:
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else87
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	B done88
@@ -54161,8 +62034,8 @@ done88:
 	FMOVQ 0(R7), F4
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else89
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	B done90
@@ -54174,8 +62047,8 @@ done90:
 	ADD R8, R7, R7
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F4
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else91
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	B done92
@@ -54245,8 +62118,8 @@ moved98:
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	FMOVD (R5)(R4), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else100
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	B done101
@@ -54272,8 +62145,8 @@ moved104:
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	FMOVD (R5)(R4), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else106
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	B done107
@@ -54297,8 +62170,8 @@ skip111:
 moved110:
 	FMOVD (R5)(R4), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else112
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
 	B done113
@@ -54320,8 +62193,8 @@ moved114:
 skip117:
 	FMOVD 0(R7), F5
 moved116:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else118
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	B done119
@@ -54407,8 +62280,8 @@ skip3:
 	WORD $0x4ee0d580 // fsub v0.2d, v12.2d, v0.2d
 	WORD $0x4ee1d5a1 // fsub v1.2d, v13.2d, v1.2d
 	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD 0(R5), F12
@@ -54440,8 +62313,8 @@ done6:
 	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
 	WORD $0x4ee4d5a4 // fsub v4.2d, v13.2d, v4.2d
 	WORD $0x4ee5d5c5 // fsub v5.2d, v14.2d, v5.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD (R5)(R2), F12
@@ -54469,8 +62342,8 @@ done8:
 	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
 	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
 	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD (R5)(R3), F12
@@ -54494,8 +62367,8 @@ done10:
 	WORD $0x4ee9d589 // fsub v9.2d, v12.2d, v9.2d
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVD (R5)(R4), F12
@@ -54588,8 +62461,8 @@ moved18:
 	WORD $0x4ee1d5a1 // fsub v1.2d, v13.2d, v1.2d
 	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
 	WORD $0x4ee3d5e3 // fsub v3.2d, v15.2d, v3.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done21
 else20:
 	FMOVD 0(R5), F13
@@ -54631,8 +62504,8 @@ moved24:
 	WORD $0x4ee4d5a4 // fsub v4.2d, v13.2d, v4.2d
 	WORD $0x4ee5d5c5 // fsub v5.2d, v14.2d, v5.2d
 	WORD $0x4ee6d5e6 // fsub v6.2d, v15.2d, v6.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done27
 else26:
 	FMOVD (R5)(R2), F13
@@ -54670,8 +62543,8 @@ moved30:
 	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
 	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
 	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done33
 else32:
 	FMOVD (R5)(R3), F13
@@ -54705,8 +62578,8 @@ moved36:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
 	WORD $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done39
 else38:
 	FMOVD (R5)(R4), F13
@@ -54778,8 +62651,8 @@ skip43:
 	FMOVQ 16(R7), F9
 	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done46
 else45:
 	FMOVD 0(R5), F8
@@ -54804,8 +62677,8 @@ done46:
 	FMOVQ 16(R7), F9
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done48
 else47:
 	FMOVD (R5)(R2), F8
@@ -54827,8 +62700,8 @@ done48:
 	FMOVQ 16(R7), F9
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done50
 else49:
 	FMOVD (R5)(R3), F8
@@ -54847,8 +62720,8 @@ done50:
 	FMOVQ 16(R7), F9
 	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
 	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done52
 else51:
 	FMOVD (R5)(R4), F8
@@ -54925,8 +62798,8 @@ skip59:
 moved58:
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
 	WORD $0x4ee2d542 // fsub v2.2d, v10.2d, v2.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done61
 else60:
 	FMOVD 0(R5), F9
@@ -54961,8 +62834,8 @@ skip65:
 moved64:
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
 	WORD $0x4ee4d544 // fsub v4.2d, v10.2d, v4.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done67
 else66:
 	FMOVD (R5)(R2), F9
@@ -54994,8 +62867,8 @@ skip71:
 moved70:
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
 	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done73
 else72:
 	FMOVD (R5)(R3), F9
@@ -55024,8 +62897,8 @@ skip77:
 moved76:
 	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
 	WORD $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done79
 else78:
 	FMOVD (R5)(R4), F9
@@ -55084,8 +62957,8 @@ loop84:
 skip83:
 	FMOVQ 0(R7), F4
 	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done86
 else85:
 	FMOVD 0(R5), F4
@@ -55103,8 +62976,8 @@ done86:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F4
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done88
 else87:
 	FMOVD (R5)(R2), F4
@@ -55120,8 +62993,8 @@ done88:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F4
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done90
 else89:
 	FMOVD (R5)(R3), F4
@@ -55135,8 +63008,8 @@ done90:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F4
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done92
 else91:
 	FMOVD (R5)(R4), F4
@@ -55200,8 +63073,8 @@ skip99:
 	FMOVD 0(R7), F5
 moved98:
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done101
 else100:
 	FMOVD 0(R5), F5
@@ -55229,8 +63102,8 @@ skip105:
 	FMOVD 0(R7), F5
 moved104:
 	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done107
 else106:
 	FMOVD (R5)(R2), F5
@@ -55256,8 +63129,8 @@ skip111:
 	FMOVD 0(R7), F5
 moved110:
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done113
 else112:
 	FMOVD (R5)(R3), F5
@@ -55281,8 +63154,8 @@ skip117:
 	FMOVD 0(R7), F5
 moved116:
 	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done119
 else118:
 	FMOVD (R5)(R4), F5
@@ -55582,8 +63455,8 @@ skip5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e78d400 // fadd v0.2d, v0.2d, v24.2d
 	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
@@ -55628,8 +63501,8 @@ done8:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else9
 	WORD $0x4e78d463 // fadd v3.2d, v3.2d, v24.2d
 	WORD $0x4e79d484 // fadd v4.2d, v4.2d, v25.2d
@@ -55670,8 +63543,8 @@ done10:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else11
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
@@ -55708,8 +63581,8 @@ done12:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else13
 	WORD $0x4e78d529 // fadd v9.2d, v9.2d, v24.2d
 	WORD $0x4e79d54a // fadd v10.2d, v10.2d, v25.2d
@@ -55742,8 +63615,8 @@ done14:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else15
 	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
 	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
@@ -55772,8 +63645,8 @@ done16:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else17
 	WORD $0x4e78d5ef // fadd v15.2d, v15.2d, v24.2d
 	WORD $0x4e79d610 // fadd v16.2d, v16.2d, v25.2d
@@ -55798,8 +63671,8 @@ done18:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else19
 	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
 	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
@@ -55820,8 +63693,8 @@ done20:
 	FMOVQ 0(R8), F24
 	FMOVQ 16(R8), F25
 	FMOVQ 32(R8), F26
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else21
 	WORD $0x4e78d6b5 // fadd v21.2d, v21.2d, v24.2d
 	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
@@ -55974,8 +63847,8 @@ moved28:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else30
 	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
 	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
@@ -56030,8 +63903,8 @@ moved34:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else36
 	WORD $0x4e79d484 // fadd v4.2d, v4.2d, v25.2d
 	WORD $0x4e7ad4a5 // fadd v5.2d, v5.2d, v26.2d
@@ -56082,8 +63955,8 @@ moved40:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else42
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
 	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
@@ -56130,8 +64003,8 @@ moved46:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else48
 	WORD $0x4e79d54a // fadd v10.2d, v10.2d, v25.2d
 	WORD $0x4e7ad56b // fadd v11.2d, v11.2d, v26.2d
@@ -56174,8 +64047,8 @@ moved52:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else54
 	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
 	WORD $0x4e7ad5ce // fadd v14.2d, v14.2d, v26.2d
@@ -56214,8 +64087,8 @@ moved58:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else60
 	WORD $0x4e79d610 // fadd v16.2d, v16.2d, v25.2d
 	WORD $0x4e7ad631 // fadd v17.2d, v17.2d, v26.2d
@@ -56250,8 +64123,8 @@ moved64:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else66
 	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
 	WORD $0x4e7ad694 // fadd v20.2d, v20.2d, v26.2d
@@ -56282,8 +64155,8 @@ moved68:
 skip71:
 	FMOVD 32(R8), F27
 moved70:
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else72
 	WORD $0x4e79d6d6 // fadd v22.2d, v22.2d, v25.2d
 	WORD $0x4e7ad6f7 // fadd v23.2d, v23.2d, v26.2d
@@ -56401,8 +64274,8 @@ skip77:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else79
 	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
 	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
@@ -56437,8 +64310,8 @@ done80:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else81
 	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
 	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
@@ -56470,8 +64343,8 @@ done82:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else83
 	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
 	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
@@ -56500,8 +64373,8 @@ done84:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else85
 	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
 	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
@@ -56527,8 +64400,8 @@ done86:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else87
 	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
@@ -56551,8 +64424,8 @@ done88:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else89
 	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
 	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
@@ -56572,8 +64445,8 @@ done90:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else91
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
@@ -56590,8 +64463,8 @@ done92:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F16
 	FMOVQ 16(R8), F17
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else93
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
@@ -56713,8 +64586,8 @@ moved100:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else102
 	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
 	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
@@ -56759,8 +64632,8 @@ moved106:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else108
 	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
 	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
@@ -56802,8 +64675,8 @@ moved112:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else114
 	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
 	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
@@ -56842,8 +64715,8 @@ moved118:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else120
 	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
 	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
@@ -56879,8 +64752,8 @@ moved124:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else126
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
 	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
@@ -56913,8 +64786,8 @@ moved130:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else132
 	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
 	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
@@ -56944,8 +64817,8 @@ moved136:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else138
 	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
 	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
@@ -56972,8 +64845,8 @@ moved140:
 skip143:
 	FMOVD 16(R8), F18
 moved142:
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else144
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
 	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
@@ -57063,8 +64936,8 @@ skip149:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else151
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	B done152
@@ -57089,8 +64962,8 @@ done152:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else153
 	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
 	B done154
@@ -57113,8 +64986,8 @@ done154:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else155
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	B done156
@@ -57135,8 +65008,8 @@ done156:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else157
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	B done158
@@ -57155,8 +65028,8 @@ done158:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else159
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	B done160
@@ -57173,8 +65046,8 @@ done160:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else161
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	B done162
@@ -57189,8 +65062,8 @@ done162:
 	FMOVQ 0(R8), F8
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else163
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	B done164
@@ -57203,8 +65076,8 @@ done164:
 	ADD R7, R5, R5
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else165
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
 	B done166
@@ -57298,8 +65171,8 @@ moved172:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else174
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	B done175
@@ -57334,8 +65207,8 @@ moved178:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else180
 	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
 	B done181
@@ -57368,8 +65241,8 @@ moved184:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else186
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	B done187
@@ -57400,8 +65273,8 @@ moved190:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else192
 	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
 	B done193
@@ -57430,8 +65303,8 @@ moved196:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else198
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	B done199
@@ -57458,8 +65331,8 @@ moved202:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else204
 	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
 	B done205
@@ -57484,8 +65357,8 @@ skip209:
 moved208:
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else210
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	B done211
@@ -57508,8 +65381,8 @@ moved212:
 skip215:
 	FMOVD 0(R8), F9
 moved214:
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else216
 	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
 	B done217
@@ -57786,8 +65659,8 @@ skip5:
 	WORD $0x4ee0d700 // fsub v0.2d, v24.2d, v0.2d
 	WORD $0x4ee1d721 // fsub v1.2d, v25.2d, v1.2d
 	WORD $0x4ee2d742 // fsub v2.2d, v26.2d, v2.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD 0(R5), F24
@@ -57836,8 +65709,8 @@ done8:
 	WORD $0x4ee3d703 // fsub v3.2d, v24.2d, v3.2d
 	WORD $0x4ee4d724 // fsub v4.2d, v25.2d, v4.2d
 	WORD $0x4ee5d745 // fsub v5.2d, v26.2d, v5.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD (R5)(R2), F24
@@ -57882,8 +65755,8 @@ done10:
 	WORD $0x4ee6d706 // fsub v6.2d, v24.2d, v6.2d
 	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
 	WORD $0x4ee8d748 // fsub v8.2d, v26.2d, v8.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVD (R5)(R3), F24
@@ -57924,8 +65797,8 @@ done12:
 	WORD $0x4ee9d709 // fsub v9.2d, v24.2d, v9.2d
 	WORD $0x4eead72a // fsub v10.2d, v25.2d, v10.2d
 	WORD $0x4eebd74b // fsub v11.2d, v26.2d, v11.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done14
 else13:
 	FMOVD (R5)(R4), F24
@@ -57962,8 +65835,8 @@ done14:
 	WORD $0x4eecd70c // fsub v12.2d, v24.2d, v12.2d
 	WORD $0x4eedd72d // fsub v13.2d, v25.2d, v13.2d
 	WORD $0x4eeed74e // fsub v14.2d, v26.2d, v14.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done16
 else15:
 	FMOVD 0(R6), F24
@@ -57996,8 +65869,8 @@ done16:
 	WORD $0x4eefd70f // fsub v15.2d, v24.2d, v15.2d
 	WORD $0x4ef0d730 // fsub v16.2d, v25.2d, v16.2d
 	WORD $0x4ef1d751 // fsub v17.2d, v26.2d, v17.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done18
 else17:
 	FMOVD (R6)(R2), F24
@@ -58026,8 +65899,8 @@ done18:
 	WORD $0x4ef2d712 // fsub v18.2d, v24.2d, v18.2d
 	WORD $0x4ef3d733 // fsub v19.2d, v25.2d, v19.2d
 	WORD $0x4ef4d754 // fsub v20.2d, v26.2d, v20.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVD (R6)(R3), F24
@@ -58052,8 +65925,8 @@ done20:
 	WORD $0x4ef5d715 // fsub v21.2d, v24.2d, v21.2d
 	WORD $0x4ef6d736 // fsub v22.2d, v25.2d, v22.2d
 	WORD $0x4ef7d757 // fsub v23.2d, v26.2d, v23.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVD (R6)(R4), F24
@@ -58178,8 +66051,8 @@ moved28:
 	WORD $0x4ee1d721 // fsub v1.2d, v25.2d, v1.2d
 	WORD $0x4ee2d742 // fsub v2.2d, v26.2d, v2.2d
 	WORD $0x4ee3d763 // fsub v3.2d, v27.2d, v3.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done31
 else30:
 	FMOVD 0(R5), F25
@@ -58238,8 +66111,8 @@ moved34:
 	WORD $0x4ee4d724 // fsub v4.2d, v25.2d, v4.2d
 	WORD $0x4ee5d745 // fsub v5.2d, v26.2d, v5.2d
 	WORD $0x4ee6d766 // fsub v6.2d, v27.2d, v6.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done37
 else36:
 	FMOVD (R5)(R2), F25
@@ -58294,8 +66167,8 @@ moved40:
 	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
 	WORD $0x4ee8d748 // fsub v8.2d, v26.2d, v8.2d
 	WORD $0x4ee9d769 // fsub v9.2d, v27.2d, v9.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done43
 else42:
 	FMOVD (R5)(R3), F25
@@ -58346,8 +66219,8 @@ moved46:
 	WORD $0x4eead72a // fsub v10.2d, v25.2d, v10.2d
 	WORD $0x4eebd74b // fsub v11.2d, v26.2d, v11.2d
 	WORD $0x4eecd76c // fsub v12.2d, v27.2d, v12.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done49
 else48:
 	FMOVD (R5)(R4), F25
@@ -58394,8 +66267,8 @@ moved52:
 	WORD $0x4eedd72d // fsub v13.2d, v25.2d, v13.2d
 	WORD $0x4eeed74e // fsub v14.2d, v26.2d, v14.2d
 	WORD $0x4eefd76f // fsub v15.2d, v27.2d, v15.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done55
 else54:
 	FMOVD 0(R6), F25
@@ -58438,8 +66311,8 @@ moved58:
 	WORD $0x4ef0d730 // fsub v16.2d, v25.2d, v16.2d
 	WORD $0x4ef1d751 // fsub v17.2d, v26.2d, v17.2d
 	WORD $0x4ef2d772 // fsub v18.2d, v27.2d, v18.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done61
 else60:
 	FMOVD (R6)(R2), F25
@@ -58478,8 +66351,8 @@ moved64:
 	WORD $0x4ef3d733 // fsub v19.2d, v25.2d, v19.2d
 	WORD $0x4ef4d754 // fsub v20.2d, v26.2d, v20.2d
 	WORD $0x4ef5d775 // fsub v21.2d, v27.2d, v21.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done67
 else66:
 	FMOVD (R6)(R3), F25
@@ -58514,8 +66387,8 @@ moved70:
 	WORD $0x4ef6d736 // fsub v22.2d, v25.2d, v22.2d
 	WORD $0x4ef7d757 // fsub v23.2d, v26.2d, v23.2d
 	WORD $0x4ef8d778 // fsub v24.2d, v27.2d, v24.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done73
 else72:
 	FMOVD (R6)(R4), F25
@@ -58611,8 +66484,8 @@ skip77:
 	FMOVQ 16(R8), F17
 	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
 	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done80
 else79:
 	FMOVD 0(R5), F16
@@ -58650,8 +66523,8 @@ done80:
 	FMOVQ 16(R8), F17
 	WORD $0x4ee2d602 // fsub v2.2d, v16.2d, v2.2d
 	WORD $0x4ee3d623 // fsub v3.2d, v17.2d, v3.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done82
 else81:
 	FMOVD (R5)(R2), F16
@@ -58686,8 +66559,8 @@ done82:
 	FMOVQ 16(R8), F17
 	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
 	WORD $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done84
 else83:
 	FMOVD (R5)(R3), F16
@@ -58719,8 +66592,8 @@ done84:
 	FMOVQ 16(R8), F17
 	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
 	WORD $0x4ee7d627 // fsub v7.2d, v17.2d, v7.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done86
 else85:
 	FMOVD (R5)(R4), F16
@@ -58749,8 +66622,8 @@ done86:
 	FMOVQ 16(R8), F17
 	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
 	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done88
 else87:
 	FMOVD 0(R6), F16
@@ -58776,8 +66649,8 @@ done88:
 	FMOVQ 16(R8), F17
 	WORD $0x4eead60a // fsub v10.2d, v16.2d, v10.2d
 	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done90
 else89:
 	FMOVD (R6)(R2), F16
@@ -58800,8 +66673,8 @@ done90:
 	FMOVQ 16(R8), F17
 	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
 	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done92
 else91:
 	FMOVD (R6)(R3), F16
@@ -58821,8 +66694,8 @@ done92:
 	FMOVQ 16(R8), F17
 	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
 	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done94
 else93:
 	FMOVD (R6)(R4), F16
@@ -58923,8 +66796,8 @@ skip101:
 moved100:
 	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
 	WORD $0x4ee2d642 // fsub v2.2d, v18.2d, v2.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done103
 else102:
 	FMOVD 0(R5), F17
@@ -58972,8 +66845,8 @@ skip107:
 moved106:
 	WORD $0x4ee3d623 // fsub v3.2d, v17.2d, v3.2d
 	WORD $0x4ee4d644 // fsub v4.2d, v18.2d, v4.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done109
 else108:
 	FMOVD (R5)(R2), F17
@@ -59018,8 +66891,8 @@ skip113:
 moved112:
 	WORD $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
 	WORD $0x4ee6d646 // fsub v6.2d, v18.2d, v6.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done115
 else114:
 	FMOVD (R5)(R3), F17
@@ -59061,8 +66934,8 @@ skip119:
 moved118:
 	WORD $0x4ee7d627 // fsub v7.2d, v17.2d, v7.2d
 	WORD $0x4ee8d648 // fsub v8.2d, v18.2d, v8.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done121
 else120:
 	FMOVD (R5)(R4), F17
@@ -59101,8 +66974,8 @@ skip125:
 moved124:
 	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
 	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done127
 else126:
 	FMOVD 0(R6), F17
@@ -59138,8 +67011,8 @@ skip131:
 moved130:
 	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
 	WORD $0x4eecd64c // fsub v12.2d, v18.2d, v12.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done133
 else132:
 	FMOVD (R6)(R2), F17
@@ -59172,8 +67045,8 @@ skip137:
 moved136:
 	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
 	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done139
 else138:
 	FMOVD (R6)(R3), F17
@@ -59203,8 +67076,8 @@ skip143:
 moved142:
 	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
 	WORD $0x4ef0d650 // fsub v16.2d, v18.2d, v16.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done145
 else144:
 	FMOVD (R6)(R4), F17
@@ -59279,8 +67152,8 @@ loop150:
 skip149:
 	FMOVQ 0(R8), F8
 	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done152
 else151:
 	FMOVD 0(R5), F8
@@ -59307,8 +67180,8 @@ done152:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done154
 else153:
 	FMOVD (R5)(R2), F8
@@ -59333,8 +67206,8 @@ done154:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done156
 else155:
 	FMOVD (R5)(R3), F8
@@ -59357,8 +67230,8 @@ done156:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ee3d503 // fsub v3.2d, v8.2d, v3.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done158
 else157:
 	FMOVD (R5)(R4), F8
@@ -59379,8 +67252,8 @@ done158:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done160
 else159:
 	FMOVD 0(R6), F8
@@ -59399,8 +67272,8 @@ done160:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ee5d505 // fsub v5.2d, v8.2d, v5.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done162
 else161:
 	FMOVD (R6)(R2), F8
@@ -59417,8 +67290,8 @@ done162:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done164
 else163:
 	FMOVD (R6)(R3), F8
@@ -59433,8 +67306,8 @@ done164:
 	ADD R7, R6, R6
 	FMOVQ 0(R8), F8
 	WORD $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done166
 else165:
 	FMOVD (R6)(R4), F8
@@ -59514,8 +67387,8 @@ skip173:
 	FMOVD 0(R8), F9
 moved172:
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done175
 else174:
 	FMOVD 0(R5), F9
@@ -59552,8 +67425,8 @@ skip179:
 	FMOVD 0(R8), F9
 moved178:
 	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done181
 else180:
 	FMOVD (R5)(R2), F9
@@ -59588,8 +67461,8 @@ skip185:
 	FMOVD 0(R8), F9
 moved184:
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done187
 else186:
 	FMOVD (R5)(R3), F9
@@ -59622,8 +67495,8 @@ skip191:
 	FMOVD 0(R8), F9
 moved190:
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done193
 else192:
 	FMOVD (R5)(R4), F9
@@ -59654,8 +67527,8 @@ skip197:
 	FMOVD 0(R8), F9
 moved196:
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done199
 else198:
 	FMOVD 0(R6), F9
@@ -59684,8 +67557,8 @@ skip203:
 	FMOVD 0(R8), F9
 moved202:
 	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done205
 else204:
 	FMOVD (R6)(R2), F9
@@ -59712,8 +67585,8 @@ skip209:
 	FMOVD 0(R8), F9
 moved208:
 	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done211
 else210:
 	FMOVD (R6)(R3), F9
@@ -59738,8 +67611,8 @@ skip215:
 	FMOVD 0(R8), F9
 moved214:
 	WORD $0x4ee8d528 // fsub v8.2d, v9.2d, v8.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done217
 else216:
 	FMOVD (R6)(R4), F9
@@ -60203,8 +68076,8 @@ skip6:
 	FMOVD alpha+72(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else10
 	VDUP V0.D[0], V4.D2
 	FMOVD beta+80(FP), F5
@@ -60227,8 +68100,8 @@ done11:
 	FMOVD alpha+72(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else12
 	VDUP V1.D[0], V4.D2
 	FMOVD beta+80(FP), F5
@@ -60251,8 +68124,8 @@ done13:
 	FMOVD alpha+72(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else14
 	VDUP V2.D[0], V4.D2
 	FMOVD beta+80(FP), F5
@@ -60275,8 +68148,8 @@ done15:
 	FMOVD alpha+72(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	VDUP V3.D[0], V4.D2
 	FMOVD beta+80(FP), F5
@@ -60423,8 +68296,8 @@ skip21:
 	FMOVD alpha+72(FP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else25
 	VDUP V0.D[0], V3.D2
 	FMOVD beta+80(FP), F4
@@ -60447,8 +68320,8 @@ done26:
 	FMOVD alpha+72(FP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else27
 	VDUP V1.D[0], V3.D2
 	FMOVD beta+80(FP), F4
@@ -60471,8 +68344,8 @@ done28:
 	FMOVD alpha+72(FP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else29
 	VDUP V2.D[0], V3.D2
 	FMOVD beta+80(FP), F4
@@ -60598,8 +68471,8 @@ skip34:
 	FMOVD alpha+72(FP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else38
 	VDUP V0.D[0], V2.D2
 	FMOVD beta+80(FP), F3
@@ -60622,8 +68495,8 @@ done39:
 	FMOVD alpha+72(FP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else40
 	VDUP V1.D[0], V2.D2
 	FMOVD beta+80(FP), F3
@@ -60728,8 +68601,8 @@ skip45:
 	FMOVD alpha+72(FP), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else49
 	VDUP V0.D[0], V1.D2
 	FMOVD beta+80(FP), F2
@@ -60957,8 +68830,8 @@ skip6:
 	FMOVD alpha+72(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else10
 	VDUP V0.D[0], V8.D2
 	FMOVD beta+80(FP), F9
@@ -60991,8 +68864,8 @@ done11:
 	FMOVD alpha+72(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else12
 	VDUP V2.D[0], V8.D2
 	FMOVD beta+80(FP), F9
@@ -61025,8 +68898,8 @@ done13:
 	FMOVD alpha+72(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else14
 	VDUP V4.D[0], V8.D2
 	FMOVD beta+80(FP), F9
@@ -61059,8 +68932,8 @@ done15:
 	FMOVD alpha+72(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	VDUP V6.D[0], V8.D2
 	FMOVD beta+80(FP), F9
@@ -61262,8 +69135,8 @@ skip21:
 	FMOVD alpha+72(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else25
 	VDUP V0.D[0], V6.D2
 	FMOVD beta+80(FP), F7
@@ -61296,8 +69169,8 @@ done26:
 	FMOVD alpha+72(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else27
 	VDUP V2.D[0], V6.D2
 	FMOVD beta+80(FP), F7
@@ -61330,8 +69203,8 @@ done28:
 	FMOVD alpha+72(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else29
 	VDUP V4.D[0], V6.D2
 	FMOVD beta+80(FP), F7
@@ -61503,8 +69376,8 @@ skip34:
 	FMOVD alpha+72(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else38
 	VDUP V0.D[0], V4.D2
 	FMOVD beta+80(FP), F5
@@ -61537,8 +69410,8 @@ done39:
 	FMOVD alpha+72(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else40
 	VDUP V2.D[0], V4.D2
 	FMOVD beta+80(FP), F5
@@ -61680,8 +69553,8 @@ skip45:
 	FMOVD alpha+72(FP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else49
 	VDUP V0.D[0], V2.D2
 	FMOVD beta+80(FP), F3
@@ -62030,8 +69903,8 @@ skip6:
 	FMOVD alpha+72(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else10
 	VDUP V0.D[0], V16.D2
 	FMOVD beta+80(FP), F17
@@ -62059,8 +69932,8 @@ done11:
 	FMOVD alpha+72(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else12
 	VDUP V2.D[0], V16.D2
 	FMOVD beta+80(FP), F17
@@ -62096,8 +69969,8 @@ done13:
 	FMOVD alpha+72(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else14
 	VDUP V4.D[0], V16.D2
 	FMOVD beta+80(FP), F17
@@ -62125,8 +69998,8 @@ done15:
 	FMOVD alpha+72(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else16
 	VDUP V6.D[0], V16.D2
 	FMOVD beta+80(FP), F17
@@ -62162,8 +70035,8 @@ done17:
 	FMOVD alpha+72(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else18
 	VDUP V8.D[0], V16.D2
 	FMOVD beta+80(FP), F17
@@ -62191,8 +70064,8 @@ done19:
 	FMOVD alpha+72(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else20
 	VDUP V10.D[0], V16.D2
 	FMOVD beta+80(FP), F17
@@ -62228,8 +70101,8 @@ done21:
 	FMOVD alpha+72(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else22
 	VDUP V12.D[0], V16.D2
 	FMOVD beta+80(FP), F17
@@ -62257,8 +70130,8 @@ done23:
 	FMOVD alpha+72(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else24
 	VDUP V14.D[0], V16.D2
 	FMOVD beta+80(FP), F17
@@ -62553,8 +70426,8 @@ skip29:
 	FMOVD alpha+72(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else33
 	VDUP V0.D[0], V12.D2
 	FMOVD beta+80(FP), F13
@@ -62582,8 +70455,8 @@ done34:
 	FMOVD alpha+72(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else35
 	VDUP V2.D[0], V12.D2
 	FMOVD beta+80(FP), F13
@@ -62619,8 +70492,8 @@ done36:
 	FMOVD alpha+72(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else37
 	VDUP V4.D[0], V12.D2
 	FMOVD beta+80(FP), F13
@@ -62648,8 +70521,8 @@ done38:
 	FMOVD alpha+72(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else39
 	VDUP V6.D[0], V12.D2
 	FMOVD beta+80(FP), F13
@@ -62685,8 +70558,8 @@ done40:
 	FMOVD alpha+72(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else41
 	VDUP V8.D[0], V12.D2
 	FMOVD beta+80(FP), F13
@@ -62714,8 +70587,8 @@ done42:
 	FMOVD alpha+72(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else43
 	VDUP V10.D[0], V12.D2
 	FMOVD beta+80(FP), F13
@@ -62962,8 +70835,8 @@ skip48:
 	FMOVD alpha+72(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else52
 	VDUP V0.D[0], V8.D2
 	FMOVD beta+80(FP), F9
@@ -62991,8 +70864,8 @@ done53:
 	FMOVD alpha+72(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else54
 	VDUP V2.D[0], V8.D2
 	FMOVD beta+80(FP), F9
@@ -63028,8 +70901,8 @@ done55:
 	FMOVD alpha+72(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else56
 	VDUP V4.D[0], V8.D2
 	FMOVD beta+80(FP), F9
@@ -63057,8 +70930,8 @@ done57:
 	FMOVD alpha+72(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else58
 	VDUP V6.D[0], V8.D2
 	FMOVD beta+80(FP), F9
@@ -63257,8 +71130,8 @@ skip63:
 	FMOVD alpha+72(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else67
 	VDUP V0.D[0], V4.D2
 	FMOVD beta+80(FP), F5
@@ -63286,8 +71159,8 @@ done68:
 	FMOVD alpha+72(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	MOVBU readC+88(FP), R6
-	CMP $0, R6
+	MOVBU readC+88(FP), R19
+	CMP $0, R19
 	BEQ else69
 	VDUP V2.D[0], V4.D2
 	FMOVD beta+80(FP), F5
@@ -63351,6 +71224,7260 @@ outside3:
 	ADD $4, R1
 	SUB $1, R0
 	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ChainRows(SB), NOSPLIT, $0-66
+	MOVD m+0(FP), R0
+	MOVD a+16(FP), R1
+	MOVD perRow+56(FP), R2
+	MOVD stride+24(FP), R3
+	LSL $3, R3
+	ADD $1280, R3
+	CMP $1, R0
+	BLT skip1
+loop2:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD gap+32(FP), R4
+	LSL $3, R4
+	MOVD R1, R5
+	MOVD stride+24(FP), R19
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
+	ADD R1, R6, R6
+	MOVD n+8(FP), R8
+	MOVD v+40(FP), R9
+	CMP $8, R8
+	BLT skip3
+loop4:
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.D2, V8.D2, V0.D2
+	FMOVQ 0(R4), F9
+	VFMLA V9.D2, V8.D2, V2.D2
+	FMOVQ 0(R6), F9
+	VFMLA V9.D2, V8.D2, V4.D2
+	FMOVQ 0(R7), F9
+	VFMLA V9.D2, V8.D2, V6.D2
+	FMOVQ 16(R9), F8
+	FMOVQ 16(R5), F9
+	VFMLA V9.D2, V8.D2, V1.D2
+	FMOVQ 16(R4), F9
+	VFMLA V9.D2, V8.D2, V3.D2
+	FMOVQ 16(R6), F9
+	VFMLA V9.D2, V8.D2, V5.D2
+	FMOVQ 16(R7), F9
+	VFMLA V9.D2, V8.D2, V7.D2
+	FMOVQ 32(R9), F8
+	FMOVQ 32(R5), F9
+	VFMLA V9.D2, V8.D2, V0.D2
+	FMOVQ 32(R4), F9
+	VFMLA V9.D2, V8.D2, V2.D2
+	FMOVQ 32(R6), F9
+	VFMLA V9.D2, V8.D2, V4.D2
+	FMOVQ 32(R7), F9
+	VFMLA V9.D2, V8.D2, V6.D2
+	FMOVQ 48(R9), F8
+	FMOVQ 48(R5), F9
+	VFMLA V9.D2, V8.D2, V1.D2
+	FMOVQ 48(R4), F9
+	VFMLA V9.D2, V8.D2, V3.D2
+	FMOVQ 48(R6), F9
+	VFMLA V9.D2, V8.D2, V5.D2
+	FMOVQ 48(R7), F9
+	VFMLA V9.D2, V8.D2, V7.D2
+	ADD $64, R5
+	ADD $64, R4
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R9
+	SUB $8, R8
+	CMP $8, R8
+	BGE loop4
+skip3:
+	CMP $0, R8
+	BEQ skip5
+	TBZ $2, R8, skip6
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.D2, V8.D2, V0.D2
+	FMOVQ 0(R4), F9
+	VFMLA V9.D2, V8.D2, V2.D2
+	FMOVQ 0(R6), F9
+	VFMLA V9.D2, V8.D2, V4.D2
+	FMOVQ 0(R7), F9
+	VFMLA V9.D2, V8.D2, V6.D2
+	FMOVQ 16(R9), F8
+	FMOVQ 16(R5), F9
+	VFMLA V9.D2, V8.D2, V1.D2
+	FMOVQ 16(R4), F9
+	VFMLA V9.D2, V8.D2, V3.D2
+	FMOVQ 16(R6), F9
+	VFMLA V9.D2, V8.D2, V5.D2
+	FMOVQ 16(R7), F9
+	VFMLA V9.D2, V8.D2, V7.D2
+	ADD $32, R5
+	ADD $32, R4
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R9
+skip6:
+	TBZ $1, R8, skip7
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.D2, V8.D2, V0.D2
+	FMOVQ 0(R4), F9
+	VFMLA V9.D2, V8.D2, V2.D2
+	FMOVQ 0(R6), F9
+	VFMLA V9.D2, V8.D2, V4.D2
+	FMOVQ 0(R7), F9
+	VFMLA V9.D2, V8.D2, V6.D2
+	ADD $16, R5
+	ADD $16, R4
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R9
+skip7:
+	TBZ $0, R8, skip8
+	ADD R3<<0, R5, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R4, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD 0(R9), F8
+	FMOVD 0(R5), F9
+	VFMLA V9.D2, V8.D2, V0.D2
+	FMOVD 0(R4), F9
+	VFMLA V9.D2, V8.D2, V2.D2
+	FMOVD 0(R6), F9
+	VFMLA V9.D2, V8.D2, V4.D2
+	FMOVD 0(R7), F9
+	VFMLA V9.D2, V8.D2, V6.D2
+skip8:
+skip5:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V8.B16
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	VEXT $8, V2.B16, V2.B16, V8.B16
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	VEXT $8, V4.B16, V4.B16, V8.B16
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	VEXT $8, V6.B16, V6.B16, V8.B16
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	MOVD R2, R4
+	MOVD gap+32(FP), R5
+	LSL $3, R5
+	MOVBU weighs+64(FP), R19
+	CMP $0, R19
+	BEQ else9
+	FMOVD 0(R4), F8
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	ADD R5, R4, R4
+	FMOVD 0(R4), F8
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	ADD R5, R4, R4
+	FMOVD 0(R4), F8
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	ADD R5, R4, R4
+	FMOVD 0(R4), F8
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	B done10
+else9:
+	MOVBU subtracts+65(FP), R19
+	CMP $0, R19
+	BEQ else11
+	FMOVD 0(R4), F8
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	ADD R5, R4, R4
+	FMOVD 0(R4), F8
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	ADD R5, R4, R4
+	FMOVD 0(R4), F8
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	ADD R5, R4, R4
+	FMOVD 0(R4), F8
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+else11:
+done12:
+done10:
+	VDUP V0.D[0], V0.D2
+	VDUP V2.D[0], V2.D2
+	VDUP V4.D[0], V4.D2
+	VDUP V6.D[0], V6.D2
+	MOVD gap+32(FP), R4
+	LSL $3, R4
+	MOVD R1, R5
+	MOVD stride+24(FP), R19
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
+	ADD R1, R6, R6
+	MOVD n+8(FP), R8
+	MOVD sums+48(FP), R9
+	CMP $8, R8
+	BLT skip13
+loop14:
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVQ 0(R4), F9
+	VFMLA V9.D2, V2.D2, V8.D2
+	FMOVQ 0(R6), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVQ 0(R7), F9
+	VFMLA V9.D2, V6.D2, V8.D2
+	FMOVQ F8, 0(R9)
+	FMOVQ 16(R9), F8
+	FMOVQ 16(R5), F9
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVQ 16(R4), F9
+	VFMLA V9.D2, V2.D2, V8.D2
+	FMOVQ 16(R6), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVQ 16(R7), F9
+	VFMLA V9.D2, V6.D2, V8.D2
+	FMOVQ F8, 16(R9)
+	FMOVQ 32(R9), F8
+	FMOVQ 32(R5), F9
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVQ 32(R4), F9
+	VFMLA V9.D2, V2.D2, V8.D2
+	FMOVQ 32(R6), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVQ 32(R7), F9
+	VFMLA V9.D2, V6.D2, V8.D2
+	FMOVQ F8, 32(R9)
+	FMOVQ 48(R9), F8
+	FMOVQ 48(R5), F9
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVQ 48(R4), F9
+	VFMLA V9.D2, V2.D2, V8.D2
+	FMOVQ 48(R6), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVQ 48(R7), F9
+	VFMLA V9.D2, V6.D2, V8.D2
+	FMOVQ F8, 48(R9)
+	ADD $64, R5
+	ADD $64, R4
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R9
+	SUB $8, R8
+	CMP $8, R8
+	BGE loop14
+skip13:
+	CMP $0, R8
+	BEQ skip15
+	TBZ $2, R8, skip16
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVQ 0(R4), F9
+	VFMLA V9.D2, V2.D2, V8.D2
+	FMOVQ 0(R6), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVQ 0(R7), F9
+	VFMLA V9.D2, V6.D2, V8.D2
+	FMOVQ F8, 0(R9)
+	FMOVQ 16(R9), F8
+	FMOVQ 16(R5), F9
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVQ 16(R4), F9
+	VFMLA V9.D2, V2.D2, V8.D2
+	FMOVQ 16(R6), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVQ 16(R7), F9
+	VFMLA V9.D2, V6.D2, V8.D2
+	FMOVQ F8, 16(R9)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R9
+skip16:
+	TBZ $1, R8, skip17
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R5), F9
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVQ 0(R4), F9
+	VFMLA V9.D2, V2.D2, V8.D2
+	FMOVQ 0(R6), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVQ 0(R7), F9
+	VFMLA V9.D2, V6.D2, V8.D2
+	FMOVQ F8, 0(R9)
+	ADD $16, R5
+	ADD $16, R4
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R9
+skip17:
+	TBZ $0, R8, skip18
+	ADD R3<<0, R6, R19
+	PRFM (R19), PLDL2KEEP
+	ADD R3<<0, R7, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD 0(R9), F8
+	FMOVD 0(R5), F9
+	VFMLA V9.D2, V0.D2, V8.D2
+	FMOVD 0(R4), F9
+	VFMLA V9.D2, V2.D2, V8.D2
+	FMOVD 0(R6), F9
+	VFMLA V9.D2, V4.D2, V8.D2
+	FMOVD 0(R7), F9
+	VFMLA V9.D2, V6.D2, V8.D2
+	FMOVD F8, 0(R9)
+skip18:
+skip15:
+	MOVD stride+24(FP), R4
+	LSL $3, R4
+	ADD R4, R1, R1
+	ADD $8, R2
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ChainPacked0(SB), NOSPLIT, $0-82
+	MOVD v+56(FP), R0
+	MOVD sums+64(FP), R1
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BNE skip4
+	CMP $1, R3
+	BLT skip5
+loop6:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else7
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F4
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	B done8
+else7:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else9
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F4
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+else9:
+done10:
+done8:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $1, R6
+	ADD $8, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop6
+skip5:
+	B done3
+skip4:
+	CMP $2, R10
+	BNE skip11
+	CMP $1, R3
+	BLT skip12
+loop13:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else14
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F5
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	B done15
+else14:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else16
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F5
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+else16:
+done17:
+done15:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $2, R6
+	ADD $16, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop13
+skip12:
+	B done3
+skip11:
+	CMP $3, R10
+	BNE skip18
+	CMP $1, R3
+	BLT skip19
+loop20:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else21
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F6
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	B done22
+else21:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else23
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F6
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+else23:
+done24:
+done22:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $3, R6
+	ADD $24, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop20
+skip19:
+	B done3
+skip18:
+	CMP $4, R10
+	BNE skip25
+	CMP $1, R3
+	BLT skip26
+loop27:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else28
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F7
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	B done29
+else28:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else30
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F7
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+else30:
+done31:
+done29:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $4, R6
+	ADD $32, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop27
+skip26:
+	B done3
+skip25:
+	CMP $5, R10
+	BNE skip32
+	CMP $1, R3
+	BLT skip33
+loop34:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else35
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F8
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	B done36
+else35:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else37
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F8
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+else37:
+done38:
+done36:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $5, R6
+	ADD $40, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop34
+skip33:
+	B done3
+skip32:
+	CMP $6, R10
+	BNE skip39
+	CMP $1, R3
+	BLT skip40
+loop41:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else42
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F9
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
+	B done43
+else42:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else44
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F9
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+else44:
+done45:
+done43:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $6, R6
+	ADD $48, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop41
+skip40:
+	B done3
+skip39:
+	CMP $7, R10
+	BNE skip46
+	CMP $1, R3
+	BLT skip47
+loop48:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else49
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F10
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	B done50
+else49:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else51
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F10
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+else51:
+done52:
+done50:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $7, R6
+	ADD $56, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop48
+skip47:
+	B done3
+skip46:
+	CMP $8, R10
+	BNE skip53
+	CMP $1, R3
+	BLT skip54
+loop55:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else56
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F11
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	B done57
+else56:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else58
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F11
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+else58:
+done59:
+done57:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $8, R6
+	ADD $64, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop55
+skip54:
+	B done3
+skip53:
+	CMP $9, R10
+	BNE skip60
+	CMP $1, R3
+	BLT skip61
+loop62:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVBU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else63
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F12
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	B done64
+else63:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else65
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F12
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+else65:
+done66:
+done64:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $9, R6
+	ADD $72, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop62
+skip61:
+	B done3
+skip60:
+	CMP $10, R10
+	BNE skip67
+	CMP $1, R3
+	BLT skip68
+loop69:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVBU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVBU 9(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else70
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F13
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	B done71
+else70:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else72
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F13
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+else72:
+done73:
+done71:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $10, R6
+	ADD $80, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop69
+skip68:
+	B done3
+skip67:
+	CMP $11, R10
+	BNE skip74
+	CMP $1, R3
+	BLT skip75
+loop76:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVBU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVBU 9(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVBU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else77
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F14
+	WORD $0x6e6edc00 // fmul v0.2d, v0.2d, v14.2d
+	B done78
+else77:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else79
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F14
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+else79:
+done80:
+done78:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $11, R6
+	ADD $88, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop76
+skip75:
+	B done3
+skip74:
+	CMP $12, R10
+	BNE skip81
+	CMP $1, R3
+	BLT skip82
+loop83:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVBU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVBU 9(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVBU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVBU 11(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else84
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F15
+	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
+	B done85
+else84:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else86
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F15
+	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
+else86:
+done87:
+done85:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $12, R6
+	ADD $96, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop83
+skip82:
+	B done3
+skip81:
+	CMP $13, R10
+	BNE skip88
+	CMP $1, R3
+	BLT skip89
+loop90:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVBU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVBU 9(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVBU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	MOVBU 11(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V0.D2
+	MOVBU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else91
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F16
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	B done92
+else91:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else93
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F16
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+else93:
+done94:
+done92:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $13, R6
+	ADD $104, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop90
+skip89:
+	B done3
+skip88:
+	CMP $14, R10
+	BNE skip95
+	CMP $1, R3
+	BLT skip96
+loop97:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVBU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVBU 9(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVBU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVBU 11(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	MOVBU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V0.D2
+	MOVBU 13(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else98
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F17
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	B done99
+else98:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else100
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F17
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+else100:
+done101:
+done99:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 13(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $14, R6
+	ADD $112, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop97
+skip96:
+	B done3
+skip95:
+	CMP $15, R10
+	BNE skip102
+	CMP $1, R3
+	BLT skip103
+loop104:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	FMOVD 112(R7), F17
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVBU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVBU 9(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVBU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	MOVBU 11(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V0.D2
+	MOVBU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V1.D2
+	MOVBU 13(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V0.D2
+	MOVBU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V17.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else105
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F18
+	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
+	B done106
+else105:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else107
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F18
+	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
+else107:
+done108:
+done106:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 13(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $15, R6
+	ADD $120, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop104
+skip103:
+	B done3
+skip102:
+	CMP $16, R10
+	BNE skip109
+	CMP $1, R3
+	BLT skip110
+loop111:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	FMOVD 112(R7), F17
+	FMOVD 120(R7), F18
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVBU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVBU 5(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVBU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVBU 7(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVBU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVBU 9(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVBU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVBU 11(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	MOVBU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V0.D2
+	MOVBU 13(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V1.D2
+	MOVBU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V17.D2, V0.D2
+	MOVBU 15(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V18.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else112
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F19
+	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
+	B done113
+else112:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else114
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F19
+	WORD $0x4ef3d400 // fsub v0.2d, v0.2d, v19.2d
+else114:
+done115:
+done113:
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 5(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 7(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 9(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 11(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVBU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 13(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVBU 15(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V18.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $16, R6
+	ADD $128, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop111
+skip110:
+	B done3
+skip109:
+	CMP $1, R3
+	BLT skip116
+loop117:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip118
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	ADD $1, R6
+	ADD $8, R7
+skip118:
+	TBZ $1, R10, skip119
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $2, R6
+	ADD $16, R7
+skip119:
+	CMP $4, R10
+	BLT skip120
+loop121:
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	FMOVD 16(R7), F3
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 24(R7), F3
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $4, R6
+	ADD $32, R7
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop121
+skip120:
+	MOVWU 4(R4), R10
+	LSL $0, R10
+	SUB R10, R6
+	MOVWU 4(R4), R10
+	LSL $3, R10
+	SUB R10, R7
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else122
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F3
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	B done123
+else122:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else124
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F3
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+else124:
+done125:
+done123:
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip126
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $1, R6
+	ADD $8, R7
+skip126:
+	TBZ $1, R10, skip127
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 8(R7), F3
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $2, R6
+	ADD $16, R7
+skip127:
+	CMP $4, R10
+	BLT skip128
+loop129:
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 8(R7), F3
+	MOVBU 1(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 16(R7), F3
+	MOVBU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 24(R7), F3
+	MOVBU 3(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop129
+skip128:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop117
+skip116:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ChainPacked1(SB), NOSPLIT, $0-82
+	MOVD v+56(FP), R0
+	MOVD sums+64(FP), R1
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BNE skip4
+	CMP $1, R3
+	BLT skip5
+loop6:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else7
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F4
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	B done8
+else7:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else9
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F4
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+else9:
+done10:
+done8:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $2, R6
+	ADD $8, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop6
+skip5:
+	B done3
+skip4:
+	CMP $2, R10
+	BNE skip11
+	CMP $1, R3
+	BLT skip12
+loop13:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else14
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F5
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	B done15
+else14:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else16
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F5
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+else16:
+done17:
+done15:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $16, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop13
+skip12:
+	B done3
+skip11:
+	CMP $3, R10
+	BNE skip18
+	CMP $1, R3
+	BLT skip19
+loop20:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else21
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F6
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	B done22
+else21:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else23
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F6
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+else23:
+done24:
+done22:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $6, R6
+	ADD $24, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop20
+skip19:
+	B done3
+skip18:
+	CMP $4, R10
+	BNE skip25
+	CMP $1, R3
+	BLT skip26
+loop27:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else28
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F7
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	B done29
+else28:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else30
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F7
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+else30:
+done31:
+done29:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $8, R6
+	ADD $32, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop27
+skip26:
+	B done3
+skip25:
+	CMP $5, R10
+	BNE skip32
+	CMP $1, R3
+	BLT skip33
+loop34:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else35
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F8
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	B done36
+else35:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else37
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F8
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+else37:
+done38:
+done36:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $10, R6
+	ADD $40, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop34
+skip33:
+	B done3
+skip32:
+	CMP $6, R10
+	BNE skip39
+	CMP $1, R3
+	BLT skip40
+loop41:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else42
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F9
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
+	B done43
+else42:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else44
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F9
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+else44:
+done45:
+done43:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $12, R6
+	ADD $48, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop41
+skip40:
+	B done3
+skip39:
+	CMP $7, R10
+	BNE skip46
+	CMP $1, R3
+	BLT skip47
+loop48:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else49
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F10
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	B done50
+else49:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else51
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F10
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+else51:
+done52:
+done50:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $14, R6
+	ADD $56, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop48
+skip47:
+	B done3
+skip46:
+	CMP $8, R10
+	BNE skip53
+	CMP $1, R3
+	BLT skip54
+loop55:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else56
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F11
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	B done57
+else56:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else58
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F11
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+else58:
+done59:
+done57:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $16, R6
+	ADD $64, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop55
+skip54:
+	B done3
+skip53:
+	CMP $9, R10
+	BNE skip60
+	CMP $1, R3
+	BLT skip61
+loop62:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVHU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else63
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F12
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	B done64
+else63:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else65
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F12
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+else65:
+done66:
+done64:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $18, R6
+	ADD $72, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop62
+skip61:
+	B done3
+skip60:
+	CMP $10, R10
+	BNE skip67
+	CMP $1, R3
+	BLT skip68
+loop69:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVHU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVHU 18(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else70
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F13
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	B done71
+else70:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else72
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F13
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+else72:
+done73:
+done71:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $20, R6
+	ADD $80, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop69
+skip68:
+	B done3
+skip67:
+	CMP $11, R10
+	BNE skip74
+	CMP $1, R3
+	BLT skip75
+loop76:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVHU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVHU 18(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVHU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else77
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F14
+	WORD $0x6e6edc00 // fmul v0.2d, v0.2d, v14.2d
+	B done78
+else77:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else79
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F14
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+else79:
+done80:
+done78:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $22, R6
+	ADD $88, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop76
+skip75:
+	B done3
+skip74:
+	CMP $12, R10
+	BNE skip81
+	CMP $1, R3
+	BLT skip82
+loop83:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVHU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVHU 18(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVHU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVHU 22(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else84
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F15
+	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
+	B done85
+else84:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else86
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F15
+	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
+else86:
+done87:
+done85:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $24, R6
+	ADD $96, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop83
+skip82:
+	B done3
+skip81:
+	CMP $13, R10
+	BNE skip88
+	CMP $1, R3
+	BLT skip89
+loop90:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVHU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVHU 18(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVHU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	MOVHU 22(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V0.D2
+	MOVHU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else91
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F16
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	B done92
+else91:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else93
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F16
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+else93:
+done94:
+done92:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $26, R6
+	ADD $104, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop90
+skip89:
+	B done3
+skip88:
+	CMP $14, R10
+	BNE skip95
+	CMP $1, R3
+	BLT skip96
+loop97:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVHU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVHU 18(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVHU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVHU 22(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	MOVHU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V0.D2
+	MOVHU 26(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else98
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F17
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	B done99
+else98:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else100
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F17
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+else100:
+done101:
+done99:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 26(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $28, R6
+	ADD $112, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop97
+skip96:
+	B done3
+skip95:
+	CMP $15, R10
+	BNE skip102
+	CMP $1, R3
+	BLT skip103
+loop104:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	FMOVD 112(R7), F17
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVHU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVHU 18(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVHU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	MOVHU 22(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V0.D2
+	MOVHU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V1.D2
+	MOVHU 26(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V0.D2
+	MOVHU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V17.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else105
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F18
+	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
+	B done106
+else105:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else107
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F18
+	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
+else107:
+done108:
+done106:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 26(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $30, R6
+	ADD $120, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop104
+skip103:
+	B done3
+skip102:
+	CMP $16, R10
+	BNE skip109
+	CMP $1, R3
+	BLT skip110
+loop111:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	FMOVD 112(R7), F17
+	FMOVD 120(R7), F18
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVHU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVHU 10(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVHU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVHU 14(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVHU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVHU 18(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVHU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVHU 22(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	MOVHU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V0.D2
+	MOVHU 26(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V1.D2
+	MOVHU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V17.D2, V0.D2
+	MOVHU 30(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V18.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else112
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F19
+	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
+	B done113
+else112:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else114
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F19
+	WORD $0x4ef3d400 // fsub v0.2d, v0.2d, v19.2d
+else114:
+done115:
+done113:
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 10(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 14(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 18(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 22(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 26(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVHU 30(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V18.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $32, R6
+	ADD $128, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop111
+skip110:
+	B done3
+skip109:
+	CMP $1, R3
+	BLT skip116
+loop117:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip118
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	ADD $2, R6
+	ADD $8, R7
+skip118:
+	TBZ $1, R10, skip119
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $4, R6
+	ADD $16, R7
+skip119:
+	CMP $4, R10
+	BLT skip120
+loop121:
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	FMOVD 16(R7), F3
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 24(R7), F3
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $8, R6
+	ADD $32, R7
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop121
+skip120:
+	MOVWU 4(R4), R10
+	LSL $1, R10
+	SUB R10, R6
+	MOVWU 4(R4), R10
+	LSL $3, R10
+	SUB R10, R7
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else122
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F3
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	B done123
+else122:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else124
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F3
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+else124:
+done125:
+done123:
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip126
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $2, R6
+	ADD $8, R7
+skip126:
+	TBZ $1, R10, skip127
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 8(R7), F3
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $16, R7
+skip127:
+	CMP $4, R10
+	BLT skip128
+loop129:
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 8(R7), F3
+	MOVHU 2(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 16(R7), F3
+	MOVHU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 24(R7), F3
+	MOVHU 6(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $8, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop129
+skip128:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop117
+skip116:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+skip1:
+	RET
+
+TEXT ·neonFloat64ChainPacked2(SB), NOSPLIT, $0-82
+	MOVD v+56(FP), R0
+	MOVD sums+64(FP), R1
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
+	BLT skip1
+loop2:
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BNE skip4
+	CMP $1, R3
+	BLT skip5
+loop6:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else7
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F4
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	B done8
+else7:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else9
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F4
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+else9:
+done10:
+done8:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $8, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop6
+skip5:
+	B done3
+skip4:
+	CMP $2, R10
+	BNE skip11
+	CMP $1, R3
+	BLT skip12
+loop13:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else14
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F5
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	B done15
+else14:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else16
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F5
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+else16:
+done17:
+done15:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $8, R6
+	ADD $16, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop13
+skip12:
+	B done3
+skip11:
+	CMP $3, R10
+	BNE skip18
+	CMP $1, R3
+	BLT skip19
+loop20:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else21
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F6
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	B done22
+else21:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else23
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F6
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+else23:
+done24:
+done22:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $12, R6
+	ADD $24, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop20
+skip19:
+	B done3
+skip18:
+	CMP $4, R10
+	BNE skip25
+	CMP $1, R3
+	BLT skip26
+loop27:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else28
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F7
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	B done29
+else28:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else30
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F7
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+else30:
+done31:
+done29:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $16, R6
+	ADD $32, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop27
+skip26:
+	B done3
+skip25:
+	CMP $5, R10
+	BNE skip32
+	CMP $1, R3
+	BLT skip33
+loop34:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else35
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F8
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	B done36
+else35:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else37
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F8
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+else37:
+done38:
+done36:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $20, R6
+	ADD $40, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop34
+skip33:
+	B done3
+skip32:
+	CMP $6, R10
+	BNE skip39
+	CMP $1, R3
+	BLT skip40
+loop41:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else42
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F9
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
+	B done43
+else42:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else44
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F9
+	WORD $0x4ee9d400 // fsub v0.2d, v0.2d, v9.2d
+else44:
+done45:
+done43:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $24, R6
+	ADD $48, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop41
+skip40:
+	B done3
+skip39:
+	CMP $7, R10
+	BNE skip46
+	CMP $1, R3
+	BLT skip47
+loop48:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else49
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F10
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	B done50
+else49:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else51
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F10
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+else51:
+done52:
+done50:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $28, R6
+	ADD $56, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop48
+skip47:
+	B done3
+skip46:
+	CMP $8, R10
+	BNE skip53
+	CMP $1, R3
+	BLT skip54
+loop55:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else56
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F11
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	B done57
+else56:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else58
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F11
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+else58:
+done59:
+done57:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $32, R6
+	ADD $64, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop55
+skip54:
+	B done3
+skip53:
+	CMP $9, R10
+	BNE skip60
+	CMP $1, R3
+	BLT skip61
+loop62:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVWU 224(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else63
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F12
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	B done64
+else63:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else65
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F12
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+else65:
+done66:
+done64:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $36, R6
+	ADD $72, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop62
+skip61:
+	B done3
+skip60:
+	CMP $10, R10
+	BNE skip67
+	CMP $1, R3
+	BLT skip68
+loop69:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVWU 224(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVWU 228(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else70
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F13
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	B done71
+else70:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else72
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F13
+	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
+else72:
+done73:
+done71:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $40, R6
+	ADD $80, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop69
+skip68:
+	B done3
+skip67:
+	CMP $11, R10
+	BNE skip74
+	CMP $1, R3
+	BLT skip75
+loop76:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVWU 224(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVWU 228(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVWU 232(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else77
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F14
+	WORD $0x6e6edc00 // fmul v0.2d, v0.2d, v14.2d
+	B done78
+else77:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else79
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F14
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+else79:
+done80:
+done78:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $44, R6
+	ADD $88, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop76
+skip75:
+	B done3
+skip74:
+	CMP $12, R10
+	BNE skip81
+	CMP $1, R3
+	BLT skip82
+loop83:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVWU 224(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVWU 228(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVWU 232(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVWU 236(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else84
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F15
+	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
+	B done85
+else84:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else86
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F15
+	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
+else86:
+done87:
+done85:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $48, R6
+	ADD $96, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop83
+skip82:
+	B done3
+skip81:
+	CMP $13, R10
+	BNE skip88
+	CMP $1, R3
+	BLT skip89
+loop90:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVWU 224(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVWU 228(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVWU 232(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	MOVWU 236(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V0.D2
+	MOVWU 240(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else91
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F16
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	B done92
+else91:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else93
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F16
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+else93:
+done94:
+done92:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 240(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $52, R6
+	ADD $104, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop90
+skip89:
+	B done3
+skip88:
+	CMP $14, R10
+	BNE skip95
+	CMP $1, R3
+	BLT skip96
+loop97:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVWU 224(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVWU 228(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVWU 232(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVWU 236(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	MOVWU 240(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V0.D2
+	MOVWU 244(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else98
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F17
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	B done99
+else98:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else100
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F17
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+else100:
+done101:
+done99:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 240(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 244(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $56, R6
+	ADD $112, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop97
+skip96:
+	B done3
+skip95:
+	CMP $15, R10
+	BNE skip102
+	CMP $1, R3
+	BLT skip103
+loop104:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	FMOVD 112(R7), F17
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V0.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V1.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V0.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V1.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V0.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V1.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V0.D2
+	MOVWU 224(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V1.D2
+	MOVWU 228(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V0.D2
+	MOVWU 232(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V1.D2
+	MOVWU 236(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V0.D2
+	MOVWU 240(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V1.D2
+	MOVWU 244(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V0.D2
+	MOVWU 248(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 56(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V17.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else105
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F18
+	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
+	B done106
+else105:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else107
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F18
+	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
+else107:
+done108:
+done106:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 240(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 244(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 248(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 56(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $60, R6
+	ADD $120, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop104
+skip103:
+	B done3
+skip102:
+	CMP $16, R10
+	BNE skip109
+	CMP $1, R3
+	BLT skip110
+loop111:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	FMOVD 0(R7), F3
+	FMOVD 8(R7), F4
+	FMOVD 16(R7), F5
+	FMOVD 24(R7), F6
+	FMOVD 32(R7), F7
+	FMOVD 40(R7), F8
+	FMOVD 48(R7), F9
+	FMOVD 56(R7), F10
+	FMOVD 64(R7), F11
+	FMOVD 72(R7), F12
+	FMOVD 80(R7), F13
+	FMOVD 88(R7), F14
+	FMOVD 96(R7), F15
+	FMOVD 104(R7), F16
+	FMOVD 112(R7), F17
+	FMOVD 120(R7), F18
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V4.D2, V1.D2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V5.D2, V0.D2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V6.D2, V1.D2
+	MOVWU 208(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V7.D2, V0.D2
+	MOVWU 212(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V8.D2, V1.D2
+	MOVWU 216(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V9.D2, V0.D2
+	MOVWU 220(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V10.D2, V1.D2
+	MOVWU 224(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V11.D2, V0.D2
+	MOVWU 228(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V12.D2, V1.D2
+	MOVWU 232(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V13.D2, V0.D2
+	MOVWU 236(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V14.D2, V1.D2
+	MOVWU 240(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V15.D2, V0.D2
+	MOVWU 244(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V16.D2, V1.D2
+	MOVWU 248(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 56(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V17.D2, V0.D2
+	MOVWU 252(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 60(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V18.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else112
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F19
+	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
+	B done113
+else112:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else114
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F19
+	WORD $0x4ef3d400 // fsub v0.2d, v0.2d, v19.2d
+else114:
+done115:
+done113:
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V4.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V5.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V6.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 208(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 16(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V7.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 212(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 20(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V8.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 216(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 24(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V9.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 220(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 28(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V10.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 224(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 32(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V11.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 228(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 36(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V12.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 232(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 40(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V13.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 236(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 44(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V14.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVWU 240(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 48(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V15.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 244(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 52(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V16.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 248(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 56(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V17.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	MOVWU 252(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 60(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V18.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	ADD $64, R6
+	ADD $128, R7
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop111
+skip110:
+	B done3
+skip109:
+	CMP $1, R3
+	BLT skip116
+loop117:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip118
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	ADD $4, R6
+	ADD $8, R7
+skip118:
+	TBZ $1, R10, skip119
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $8, R6
+	ADD $16, R7
+skip119:
+	CMP $4, R10
+	BLT skip120
+loop121:
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	FMOVD 16(R7), F3
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V0.D2
+	FMOVD 24(R7), F3
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F2
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $16, R6
+	ADD $32, R7
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop121
+skip120:
+	MOVWU 4(R4), R10
+	LSL $2, R10
+	SUB R10, R6
+	MOVWU 4(R4), R10
+	LSL $3, R10
+	SUB R10, R7
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVBU weighs+80(FP), R19
+	CMP $0, R19
+	BEQ else122
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F3
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	B done123
+else122:
+	MOVBU subtracts+81(FP), R19
+	CMP $0, R19
+	BEQ else124
+	MOVD perRow+72(FP), R11
+	MOVHU 0(R5), R10
+	ADD R10<<3, R11, R19
+	ADD $32704, R19, R19
+	PRFM (R19), PLDL2KEEP
+	FMOVD (R11)(R10<<3), F3
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+else124:
+done125:
+done123:
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip126
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $4, R6
+	ADD $8, R7
+skip126:
+	TBZ $1, R10, skip127
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 8(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $8, R6
+	ADD $16, R7
+skip127:
+	CMP $4, R10
+	BLT skip128
+loop129:
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 8(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 16(R7), F3
+	MOVWU 200(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	FMOVD 24(R7), F3
+	MOVWU 204(R6), R11
+	ADD R11<<3, R1, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R1)(R11<<3), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVD F2, (R1)(R11<<3)
+	ADD $16, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop129
+skip128:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop117
+skip116:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -63882,280 +79009,286 @@ corrupt1:
 	RET
 
 TEXT ·neonFloat64GatherPacked0(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F0
 	VMOVI $0, V2.B16
-	TBZ $0, R8, skip5
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	ADD $1, R4
-	ADD $8, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	MOVBU 1(R4), R10
-	FMOVD 8(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V2.D2
-	ADD $2, R4
-	ADD $16, R5
+	ADD $1, R6
+	ADD $8, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
+	TBZ $1, R10, skip7
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	MOVBU 1(R4), R10
-	FMOVD 8(R5), F3
-	FMOVD (R6)(R10<<3), F1
+	FMOVD 8(R7), F3
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F1
 	VFMLA V1.D2, V3.D2, V2.D2
-	MOVBU 2(R4), R10
-	FMOVD 16(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	MOVBU 3(R4), R10
-	FMOVD 24(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V2.D2
-	ADD $4, R4
-	ADD $32, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	ADD $2, R6
+	ADD $16, R7
 skip7:
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	FMOVD 16(R7), F3
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	FMOVD 24(R7), F3
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $4, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	FMOVD F0, 0(R9)
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVD F0, 0(R1)
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat64GatherPacked1(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F0
 	VMOVI $0, V2.B16
-	TBZ $0, R8, skip5
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	ADD $2, R4
-	ADD $8, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	MOVHU 2(R4), R10
-	FMOVD 8(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V2.D2
-	ADD $4, R4
-	ADD $16, R5
+	ADD $2, R6
+	ADD $8, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
+	TBZ $1, R10, skip7
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	MOVHU 2(R4), R10
-	FMOVD 8(R5), F3
-	FMOVD (R6)(R10<<3), F1
+	FMOVD 8(R7), F3
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F1
 	VFMLA V1.D2, V3.D2, V2.D2
-	MOVHU 4(R4), R10
-	FMOVD 16(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	MOVHU 6(R4), R10
-	FMOVD 24(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V2.D2
-	ADD $8, R4
-	ADD $32, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	ADD $4, R6
+	ADD $16, R7
 skip7:
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	FMOVD 16(R7), F3
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	FMOVD 24(R7), F3
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $8, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	FMOVD F0, 0(R9)
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVD F0, 0(R1)
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat64GatherPacked2(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F0
 	VMOVI $0, V2.B16
-	TBZ $0, R8, skip5
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	ADD $4, R4
-	ADD $8, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	MOVWU 196(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
 	MOVWU 4(R4), R10
-	FMOVD 8(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V2.D2
-	ADD $8, R4
-	ADD $16, R5
+	TBZ $0, R10, skip6
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	ADD $4, R6
+	ADD $8, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
+	TBZ $1, R10, skip7
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F3
-	FMOVD (R6)(R10<<3), F1
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
 	VFMLA V1.D2, V3.D2, V0.D2
-	MOVWU 196(R4), R10
-	ADD R10<<3, R6, R19
+	FMOVD 8(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 4(R4), R10
-	FMOVD 8(R5), F3
-	FMOVD (R6)(R10<<3), F1
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F1
 	VFMLA V1.D2, V3.D2, V2.D2
-	MOVWU 200(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 8(R4), R10
-	FMOVD 16(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V0.D2
-	MOVWU 204(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 12(R4), R10
-	FMOVD 24(R5), F3
-	FMOVD (R6)(R10<<3), F1
-	VFMLA V1.D2, V3.D2, V2.D2
-	ADD $16, R4
-	ADD $32, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	ADD $8, R6
+	ADD $16, R7
 skip7:
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	FMOVD 8(R7), F3
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	FMOVD 16(R7), F3
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V0.D2
+	FMOVD 24(R7), F3
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F1
+	VFMLA V1.D2, V3.D2, V2.D2
+	ADD $16, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	FMOVD F0, 0(R9)
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVD F0, 0(R1)
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64163,74 +79296,76 @@ skip1:
 TEXT ·neonFloat64GatherPacked3(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F1
-	B moved5
-skip6:
-	FMOVD 0(R9), F1
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F3
-	VDUP V3.D[0], V3.D2
-	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
-	FMOVQ 0(R19), F2
-	B moved9
-skip10:
-	FMOVD (R6)(R10<<3), F2
-moved9:
-	VFMLA V2.D2, V3.D2, V1.D2
-	ADD $1, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F1
+	B moved6
 skip7:
-	TBZ $1, R20, skip12
-	FMOVQ F1, 0(R9)
-	B moved11
-skip12:
-	FMOVD F1, 0(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVD 0(R1), F1
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
+	VDUP V3.D[0], V3.D2
+	MOVBU 0(R6), R11
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
+	FMOVQ 0(R19), F2
+	B moved10
+skip11:
+	FMOVD (R0)(R11<<3), F2
+moved10:
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $1, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	TBZ $1, R20, skip13
+	FMOVQ F1, 0(R1)
+	B moved12
+skip13:
+	FMOVD F1, 0(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64238,74 +79373,76 @@ skip1:
 TEXT ·neonFloat64GatherPacked4(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F1
-	B moved5
-skip6:
-	FMOVD 0(R9), F1
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F3
-	VDUP V3.D[0], V3.D2
-	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
-	FMOVQ 0(R19), F2
-	B moved9
-skip10:
-	FMOVD (R6)(R10<<3), F2
-moved9:
-	VFMLA V2.D2, V3.D2, V1.D2
-	ADD $2, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F1
+	B moved6
 skip7:
-	TBZ $1, R20, skip12
-	FMOVQ F1, 0(R9)
-	B moved11
-skip12:
-	FMOVD F1, 0(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVD 0(R1), F1
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
+	VDUP V3.D[0], V3.D2
+	MOVHU 0(R6), R11
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
+	FMOVQ 0(R19), F2
+	B moved10
+skip11:
+	FMOVD (R0)(R11<<3), F2
+moved10:
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $2, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	TBZ $1, R20, skip13
+	FMOVQ F1, 0(R1)
+	B moved12
+skip13:
+	FMOVD F1, 0(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64313,74 +79450,76 @@ skip1:
 TEXT ·neonFloat64GatherPacked5(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F1
-	B moved5
-skip6:
-	FMOVD 0(R9), F1
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F3
-	VDUP V3.D[0], V3.D2
-	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
-	FMOVQ 0(R19), F2
-	B moved9
-skip10:
-	FMOVD (R6)(R10<<3), F2
-moved9:
-	VFMLA V2.D2, V3.D2, V1.D2
-	ADD $4, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F1
+	B moved6
 skip7:
-	TBZ $1, R20, skip12
-	FMOVQ F1, 0(R9)
-	B moved11
-skip12:
-	FMOVD F1, 0(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	FMOVD 0(R1), F1
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
+	VDUP V3.D[0], V3.D2
+	MOVWU 0(R6), R11
+	MOVD denseStride+64(FP), R19
+	MUL R19, R11
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
+	FMOVQ 0(R19), F2
+	B moved10
+skip11:
+	FMOVD (R0)(R11<<3), F2
+moved10:
+	VFMLA V2.D2, V3.D2, V1.D2
+	ADD $4, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	TBZ $1, R20, skip13
+	FMOVQ F1, 0(R1)
+	B moved12
+skip13:
+	FMOVD F1, 0(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64388,80 +79527,82 @@ skip1:
 TEXT ·neonFloat64GatherPacked6(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F4
 	VDUP V4.D[0], V4.D2
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V4.D2, V1.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 16(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V4.D2, V3.D2
-	ADD $1, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F3, 16(R9)
-	B moved11
-skip12:
-	FMOVD F3, 16(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F3, 16(R1)
+	B moved12
+skip13:
+	FMOVD F3, 16(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64469,80 +79610,82 @@ skip1:
 TEXT ·neonFloat64GatherPacked7(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F4
 	VDUP V4.D[0], V4.D2
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V4.D2, V1.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 16(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V4.D2, V3.D2
-	ADD $2, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F3, 16(R9)
-	B moved11
-skip12:
-	FMOVD F3, 16(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F3, 16(R1)
+	B moved12
+skip13:
+	FMOVD F3, 16(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64550,80 +79693,82 @@ skip1:
 TEXT ·neonFloat64GatherPacked8(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F4
 	VDUP V4.D[0], V4.D2
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V4.D2, V1.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 16(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V4.D2, V3.D2
-	ADD $4, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F3, 16(R9)
-	B moved11
-skip12:
-	FMOVD F3, 16(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F3, 16(R1)
+	B moved12
+skip13:
+	FMOVD F3, 16(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64631,85 +79776,87 @@ skip1:
 TEXT ·neonFloat64GatherPacked9(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F5
 	VDUP V5.D[0], V5.D2
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V5.D2, V3.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 32(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V5.D2, V4.D2
-	ADD $1, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F4, 32(R9)
-	B moved11
-skip12:
-	FMOVD F4, 32(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F4, 32(R1)
+	B moved12
+skip13:
+	FMOVD F4, 32(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64717,85 +79864,87 @@ skip1:
 TEXT ·neonFloat64GatherPacked10(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F5
 	VDUP V5.D[0], V5.D2
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V5.D2, V3.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 32(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V5.D2, V4.D2
-	ADD $2, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F4, 32(R9)
-	B moved11
-skip12:
-	FMOVD F4, 32(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F4, 32(R1)
+	B moved12
+skip13:
+	FMOVD F4, 32(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64803,85 +79952,87 @@ skip1:
 TEXT ·neonFloat64GatherPacked11(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F5
 	VDUP V5.D[0], V5.D2
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V5.D2, V3.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 32(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V5.D2, V4.D2
-	ADD $4, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F4, 32(R9)
-	B moved11
-skip12:
-	FMOVD F4, 32(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F4, 32(R1)
+	B moved12
+skip13:
+	FMOVD F4, 32(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64889,90 +80040,92 @@ skip1:
 TEXT ·neonFloat64GatherPacked12(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F6
 	VDUP V6.D[0], V6.D2
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V6.D2, V3.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.D2, V6.D2, V4.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 48(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V6.D2, V5.D2
-	ADD $1, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	FMOVQ F4, 32(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F5, 48(R9)
-	B moved11
-skip12:
-	FMOVD F5, 48(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F5, 48(R1)
+	B moved12
+skip13:
+	FMOVD F5, 48(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -64980,90 +80133,92 @@ skip1:
 TEXT ·neonFloat64GatherPacked13(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F6
 	VDUP V6.D[0], V6.D2
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V6.D2, V3.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.D2, V6.D2, V4.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 48(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V6.D2, V5.D2
-	ADD $2, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	FMOVQ F4, 32(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F5, 48(R9)
-	B moved11
-skip12:
-	FMOVD F5, 48(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F5, 48(R1)
+	B moved12
+skip13:
+	FMOVD F5, 48(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -65071,90 +80226,92 @@ skip1:
 TEXT ·neonFloat64GatherPacked14(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F6
 	VDUP V6.D[0], V6.D2
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F2
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F2
 	VFMLA V2.D2, V6.D2, V3.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F2
 	VFMLA V2.D2, V6.D2, V4.D2
-	TBZ $1, R20, skip10
-	ADD R10<<3, R6, R19
+	TBZ $1, R20, skip11
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F2
-	B moved9
-skip10:
-	ADD R10<<3, R6, R19
+	B moved10
+skip11:
+	ADD R11<<3, R0, R19
 	FMOVD 48(R19), F2
-moved9:
+moved10:
 	VFMLA V2.D2, V6.D2, V5.D2
-	ADD $4, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	FMOVQ F1, 0(R9)
-	FMOVQ F3, 16(R9)
-	FMOVQ F4, 32(R9)
-	TBZ $1, R20, skip12
-	FMOVQ F5, 48(R9)
-	B moved11
-skip12:
-	FMOVD F5, 48(R9)
-moved11:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R1)
+	FMOVQ F4, 32(R1)
+	TBZ $1, R20, skip13
+	FMOVQ F5, 48(R1)
+	B moved12
+skip13:
+	FMOVD F5, 48(R1)
+moved12:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -65608,292 +80765,298 @@ corrupt1:
 	RET
 
 TEXT ·neonFloat64ScatterPacked0(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVD 0(R7), F2
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $1, R4
-	ADD $8, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVBU 1(R4), R10
-	FMOVD 8(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $2, R4
-	ADD $16, R5
+	FMOVD F0, (R0)(R11<<3)
+	ADD $1, R6
+	ADD $8, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	TBZ $1, R10, skip7
+	FMOVD 0(R7), F2
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVBU 1(R4), R10
-	FMOVD 8(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 8(R7), F2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVBU 2(R4), R10
-	FMOVD 16(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVBU 3(R4), R10
-	FMOVD 24(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $4, R4
-	ADD $32, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVD F0, (R0)(R11<<3)
+	ADD $2, R6
+	ADD $16, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F2
+	MOVBU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 8(R7), F2
+	MOVBU 1(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 16(R7), F2
+	MOVBU 2(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 24(R7), F2
+	MOVBU 3(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	ADD $4, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat64ScatterPacked1(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVD 0(R7), F2
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $2, R4
-	ADD $8, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVHU 2(R4), R10
-	FMOVD 8(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $4, R4
-	ADD $16, R5
+	FMOVD F0, (R0)(R11<<3)
+	ADD $2, R6
+	ADD $8, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	TBZ $1, R10, skip7
+	FMOVD 0(R7), F2
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVHU 2(R4), R10
-	FMOVD 8(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 8(R7), F2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVHU 4(R4), R10
-	FMOVD 16(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVHU 6(R4), R10
-	FMOVD 24(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $8, R4
-	ADD $32, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVD F0, (R0)(R11<<3)
+	ADD $4, R6
+	ADD $16, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F2
+	MOVHU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 8(R7), F2
+	MOVHU 2(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 16(R7), F2
+	MOVHU 4(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 24(R7), F2
+	MOVHU 6(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	ADD $8, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
 
 TEXT ·neonFloat64ScatterPacked2(SB), NOSPLIT, $0-96
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVD 0(R9), F1
-	TBZ $0, R8, skip5
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $4, R4
-	ADD $8, R5
-skip5:
-	TBZ $1, R8, skip6
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVWU 196(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R4), R3
 	MOVWU 4(R4), R10
-	FMOVD 8(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVD 0(R1), F1
+	MOVWU 4(R4), R10
+	TBZ $0, R10, skip6
+	FMOVD 0(R7), F2
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $8, R4
-	ADD $16, R5
+	FMOVD F0, (R0)(R11<<3)
+	ADD $4, R6
+	ADD $8, R7
 skip6:
-	CMP $4, R8
-	BLT skip7
-loop8:
-	MOVWU 192(R4), R10
-	ADD R10<<3, R6, R19
+	TBZ $1, R10, skip7
+	FMOVD 0(R7), F2
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVWU 196(R4), R10
-	ADD R10<<3, R6, R19
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 8(R7), F2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
 	PRFM (R19), PLDL1KEEP
-	MOVWU 4(R4), R10
-	FMOVD 8(R5), F2
-	FMOVD (R6)(R10<<3), F0
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F0
 	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVWU 200(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 8(R4), R10
-	FMOVD 16(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	MOVWU 204(R4), R10
-	ADD R10<<3, R6, R19
-	PRFM (R19), PLDL1KEEP
-	MOVWU 12(R4), R10
-	FMOVD 24(R5), F2
-	FMOVD (R6)(R10<<3), F0
-	VFMLA V1.D2, V2.D2, V0.D2
-	FMOVD F0, (R6)(R10<<3)
-	ADD $16, R4
-	ADD $32, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $4, R8
-	CMP $4, R8
-	BGE loop8
+	FMOVD F0, (R0)(R11<<3)
+	ADD $8, R6
+	ADD $16, R7
 skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	CMP $4, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F2
+	MOVWU 192(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 0(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 8(R7), F2
+	MOVWU 196(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 4(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 16(R7), F2
+	MOVWU 200(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 8(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	FMOVD 24(R7), F2
+	MOVWU 204(R6), R11
+	ADD R11<<3, R0, R19
+	PRFM (R19), PLDL1KEEP
+	MOVWU 12(R6), R11
+	FMOVD (R0)(R11<<3), F0
+	VFMLA V1.D2, V2.D2, V0.D2
+	FMOVD F0, (R0)(R11<<3)
+	ADD $16, R6
+	ADD $32, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -65901,65 +81064,67 @@ skip1:
 TEXT ·neonFloat64ScatterPacked3(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	FMOVD 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F3
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
+skip7:
+	FMOVD 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
 	VDUP V3.D[0], V3.D2
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $1, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -65967,65 +81132,67 @@ skip1:
 TEXT ·neonFloat64ScatterPacked4(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	FMOVD 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F3
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
+skip7:
+	FMOVD 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
 	VDUP V3.D[0], V3.D2
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $2, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66033,65 +81200,67 @@ skip1:
 TEXT ·neonFloat64ScatterPacked5(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	TBZ $1, R20, skip6
-	FMOVQ 0(R9), F2
-	B moved5
-skip6:
-	FMOVD 0(R9), F2
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F3
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	TBZ $1, R20, skip7
+	FMOVQ 0(R1), F2
+	B moved6
+skip7:
+	FMOVD 0(R1), F2
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F3
 	VDUP V3.D[0], V3.D2
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V3.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD $4, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66099,71 +81268,73 @@ skip1:
 TEXT ·neonFloat64ScatterPacked6(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F4
 	VDUP V4.D[0], V4.D2
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $1, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66171,71 +81342,73 @@ skip1:
 TEXT ·neonFloat64ScatterPacked7(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F4
 	VDUP V4.D[0], V4.D2
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $2, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66243,71 +81416,73 @@ skip1:
 TEXT ·neonFloat64ScatterPacked8(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	TBZ $1, R20, skip6
-	FMOVQ 16(R9), F3
-	B moved5
-skip6:
-	FMOVD 16(R9), F3
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F4
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	TBZ $1, R20, skip7
+	FMOVQ 16(R1), F3
+	B moved6
+skip7:
+	FMOVD 16(R1), F3
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F4
 	VDUP V4.D[0], V4.D2
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V4.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD $4, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66315,77 +81490,79 @@ skip1:
 TEXT ·neonFloat64ScatterPacked9(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F5
 	VDUP V5.D[0], V5.D2
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $1, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66393,77 +81570,79 @@ skip1:
 TEXT ·neonFloat64ScatterPacked10(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F5
 	VDUP V5.D[0], V5.D2
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $2, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66471,77 +81650,79 @@ skip1:
 TEXT ·neonFloat64ScatterPacked11(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	TBZ $1, R20, skip6
-	FMOVQ 32(R9), F4
-	B moved5
-skip6:
-	FMOVD 32(R9), F4
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F5
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	TBZ $1, R20, skip7
+	FMOVQ 32(R1), F4
+	B moved6
+skip7:
+	FMOVD 32(R1), F4
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F5
 	VDUP V5.D[0], V5.D2
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V5.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD $4, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66549,83 +81730,85 @@ skip1:
 TEXT ·neonFloat64ScatterPacked12(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVBU 0(R4), R10
-	FMOVD 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F6
 	VDUP V6.D[0], V6.D2
+	MOVBU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $1, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $1, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66633,83 +81816,85 @@ skip1:
 TEXT ·neonFloat64ScatterPacked13(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVHU 0(R4), R10
-	FMOVD 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F6
 	VDUP V6.D[0], V6.D2
+	MOVHU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $2, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $2, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -66717,83 +81902,85 @@ skip1:
 TEXT ·neonFloat64ScatterPacked14(SB), NOSPLIT, $0-96
 	MOVD lastLanes+88(FP), R0
 	MOVD R0, R20
-	MOVD n+0(FP), R0
-	MOVD groups+8(FP), R1
-	MOVD numbers+16(FP), R2
-	MOVD ahead+40(FP), R3
-	MOVD index+24(FP), R4
-	MOVD values+32(FP), R5
-	MOVD dense+56(FP), R6
-	MOVD aheadStep+48(FP), R11
-	CMP $1, R0
+	MOVD dense+56(FP), R0
+	MOVD n+0(FP), R2
+	MOVD groups+8(FP), R4
+	MOVD numbers+16(FP), R5
+	MOVD index+24(FP), R6
+	MOVD values+32(FP), R7
+	MOVD ahead+40(FP), R8
+	MOVD aheadStep+48(FP), R9
+	CMP $1, R2
 	BLT skip1
 loop2:
-	MOVWU 0(R1), R7
-	CMP $1, R7
-	BLT skip3
-loop4:
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	MOVWU 4(R1), R8
-	MOVHU 0(R2), R9
-	ADD $2, R2
+	MOVWU 0(R4), R3
+	MOVWU 4(R4), R10
+	CMP $1, R3
+	BLT skip4
+loop5:
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	MOVHU 0(R5), R1
 	MOVD zStride+80(FP), R19
-	MUL R19, R9
-	LSL $3, R9
-	MOVD z+72(FP), R10
-	ADD R10, R9, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F4
-	TBZ $1, R20, skip6
-	FMOVQ 48(R9), F5
-	B moved5
-skip6:
-	FMOVD 48(R9), F5
-moved5:
-	CMP $1, R8
-	BLT skip7
-loop8:
-	MOVWU 0(R4), R10
-	FMOVD 0(R5), F6
+	MUL R19, R1
+	LSL $3, R1
+	MOVD z+72(FP), R11
+	ADD R11, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	TBZ $1, R20, skip7
+	FMOVQ 48(R1), F5
+	B moved6
+skip7:
+	FMOVD 48(R1), F5
+moved6:
+	MOVWU 4(R4), R10
+	CMP $1, R10
+	BLT skip8
+loop9:
+	FMOVD 0(R7), F6
 	VDUP V6.D[0], V6.D2
+	MOVWU 0(R6), R11
 	MOVD denseStride+64(FP), R19
-	MUL R19, R10
-	ADD R10<<3, R6, R19
+	MUL R19, R11
+	ADD R11<<3, R0, R19
 	FMOVQ 0(R19), F1
 	VFMLA V2.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 0(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 16(R19), F1
 	VFMLA V3.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 16(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 32(R19), F1
 	VFMLA V4.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 32(R19)
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ 48(R19), F1
 	VFMLA V5.D2, V6.D2, V1.D2
-	ADD R10<<3, R6, R19
+	ADD R11<<3, R0, R19
 	FMOVQ F1, 48(R19)
-	ADD $4, R4
-	ADD $8, R5
-	PRFM (R3), PLDL2KEEP
-	ADD R11, R3, R3
-	SUB $1, R8
-	CMP $1, R8
-	BGE loop8
-skip7:
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop4
-skip3:
-	ADD $8, R1
-	SUB $1, R0
-	CMP $1, R0
+	ADD $4, R6
+	ADD $8, R7
+	PRFM (R8), PLDL2KEEP
+	ADD R9, R8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop9
+skip8:
+	ADD $2, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop5
+skip4:
+done3:
+	ADD $8, R4
+	SUB $1, R2
+	CMP $1, R2
 	BGE loop2
 skip1:
 	RET
@@ -69352,13 +84539,13 @@ TEXT ·neonComplex64DotSpreadRows(SB), NOSPLIT, $0-56
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+32(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -69373,9 +84560,9 @@ loop2:
 	CMP $2, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
@@ -69383,10 +84570,10 @@ loop4:
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F10
 	VREV64 V10.S4, V11.S4
-	FMOVQ 0(R4), F12
+	FMOVQ 0(R5), F12
 	VFMLA V10.S4, V12.S4, V2.S4
 	VFMLA V11.S4, V12.S4, V3.S4
-	FMOVQ 0(R5), F12
+	FMOVQ 0(R4), F12
 	VFMLA V10.S4, V12.S4, V4.S4
 	VFMLA V11.S4, V12.S4, V5.S4
 	FMOVQ 0(R6), F12
@@ -69395,8 +84582,8 @@ loop4:
 	FMOVQ 0(R7), F12
 	VFMLA V10.S4, V12.S4, V8.S4
 	VFMLA V11.S4, V12.S4, V9.S4
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
@@ -69409,10 +84596,10 @@ skip3:
 	TBZ $0, R9, skip6
 	FMOVD 0(R10), F10
 	VREV64 V10.S4, V11.S4
-	FMOVD 0(R4), F12
+	FMOVD 0(R5), F12
 	VFMLA V10.S4, V12.S4, V2.S4
 	VFMLA V11.S4, V12.S4, V3.S4
-	FMOVD 0(R5), F12
+	FMOVD 0(R4), F12
 	VFMLA V10.S4, V12.S4, V4.S4
 	VFMLA V11.S4, V12.S4, V5.S4
 	FMOVD 0(R6), F12
@@ -69502,13 +84689,13 @@ TEXT ·neonComplex64AxpySpreadRows0(SB), NOSPLIT, $0-56
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+32(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	MOVD R2, R8
 	FMOVS alpha_real+16(FP), F0
@@ -69583,20 +84770,20 @@ loop2:
 	CMP $4, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F8
-	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	VFMLA V1.S4, V10.S4, V8.S4
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R4), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V2.S4, V9.S4, V8.S4
 	VFMLA V3.S4, V10.S4, V8.S4
@@ -69610,11 +84797,11 @@ loop4:
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVQ F8, 0(R10)
 	FMOVQ 16(R10), F8
-	FMOVQ 16(R4), F9
+	FMOVQ 16(R5), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	VFMLA V1.S4, V10.S4, V8.S4
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R4), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V2.S4, V9.S4, V8.S4
 	VFMLA V3.S4, V10.S4, V8.S4
@@ -69627,8 +84814,8 @@ loop4:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVQ F8, 16(R10)
-	ADD $32, R4
 	ADD $32, R5
+	ADD $32, R4
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R10
@@ -69639,20 +84826,20 @@ skip3:
 	CMP $0, R9
 	BEQ skip5
 	TBZ $1, R9, skip6
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F8
-	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	VFMLA V1.S4, V10.S4, V8.S4
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R4), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V2.S4, V9.S4, V8.S4
 	VFMLA V3.S4, V10.S4, V8.S4
@@ -69665,19 +84852,19 @@ skip3:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVQ F8, 0(R10)
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
 skip6:
 	TBZ $0, R9, skip7
 	FMOVD 0(R10), F8
-	FMOVD 0(R4), F9
+	FMOVD 0(R5), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	VFMLA V1.S4, V10.S4, V8.S4
-	FMOVD 0(R5), F9
+	FMOVD 0(R4), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V2.S4, V9.S4, V8.S4
 	VFMLA V3.S4, V10.S4, V8.S4
@@ -69711,13 +84898,13 @@ TEXT ·neonComplex64AxpySpreadRows1(SB), NOSPLIT, $0-56
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+32(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	MOVD R2, R8
 	FMOVS alpha_real+16(FP), F0
@@ -69792,20 +84979,20 @@ loop2:
 	CMP $4, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F8
-	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	VFMLA V1.S4, V10.S4, V8.S4
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R4), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V2.S4, V9.S4, V8.S4
 	VFMLA V3.S4, V10.S4, V8.S4
@@ -69819,11 +85006,11 @@ loop4:
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVQ F8, 0(R10)
 	FMOVQ 16(R10), F8
-	FMOVQ 16(R4), F9
+	FMOVQ 16(R5), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	VFMLA V1.S4, V10.S4, V8.S4
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R4), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V2.S4, V9.S4, V8.S4
 	VFMLA V3.S4, V10.S4, V8.S4
@@ -69836,8 +85023,8 @@ loop4:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVQ F8, 16(R10)
-	ADD $32, R4
 	ADD $32, R5
+	ADD $32, R4
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R10
@@ -69848,20 +85035,20 @@ skip3:
 	CMP $0, R9
 	BEQ skip5
 	TBZ $1, R9, skip6
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F8
-	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	VFMLA V1.S4, V10.S4, V8.S4
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R4), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V2.S4, V9.S4, V8.S4
 	VFMLA V3.S4, V10.S4, V8.S4
@@ -69874,19 +85061,19 @@ skip3:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVQ F8, 0(R10)
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
 skip6:
 	TBZ $0, R9, skip7
 	FMOVD 0(R10), F8
-	FMOVD 0(R4), F9
+	FMOVD 0(R5), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	VFMLA V1.S4, V10.S4, V8.S4
-	FMOVD 0(R5), F9
+	FMOVD 0(R4), F9
 	VREV64 V9.S4, V10.S4
 	VFMLA V2.S4, V9.S4, V8.S4
 	VFMLA V3.S4, V10.S4, V8.S4
@@ -71670,8 +86857,8 @@ skip4:
 	MOVD src+72(FP), R8
 	ADD R8, R4, R4
 	ADD R4, R7, R7
-	MOVBU readA+64(FP), R8
-	CMP $0, R8
+	MOVBU readA+64(FP), R19
+	CMP $0, R19
 	BEQ else6
 	CMP $2, R5
 	BLT skip8
@@ -71776,8 +86963,8 @@ skip3:
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	VZIP1 V2.S4, V1.S4, V1.S4
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD 0(R8), F6
@@ -74695,8 +89882,8 @@ loop2:
 	FMOVD -24(R6), F11
 	VFMLA V9.S4, V11.S4, V5.S4
 	VFMLA V10.S4, V11.S4, V6.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVD 0(R3), F9
@@ -74800,16 +89987,16 @@ skip7:
 	VZIP2 V1.D2, V3.D2, V9.D2
 	VZIP1 V1.D2, V3.D2, V3.D2
 	VFMLA V0.S4, V9.S4, V3.S4
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else9
 	FMOVQ 0(R8), F9
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 else9:
 done10:
 	FMOVQ F7, 0(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else11
 	FMOVQ 16(R8), F9
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
@@ -74840,8 +90027,8 @@ skip1:
 	FMOVD -8(R4), F7
 	VFMLA V5.S4, V7.S4, V1.S4
 	VFMLA V6.S4, V7.S4, V2.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done15
 else14:
 	FMOVD 0(R3), F5
@@ -74908,8 +90095,8 @@ skip18:
 	VZIP2 V1.D2, V3.D2, V5.D2
 	VZIP1 V1.D2, V3.D2, V3.D2
 	VFMLA V0.S4, V5.S4, V3.S4
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVQ 0(R6), F5
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
@@ -74928,8 +90115,8 @@ skip13:
 	SUB $8, R1
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVD 0(R3), F3
@@ -74946,8 +90133,8 @@ done24:
 	VZIP2 V1.D2, V1.D2, V3.D2
 	VZIP1 V1.D2, V1.D2, V1.D2
 	VFMLA V0.S4, V3.S4, V1.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else25
 	FMOVD 0(R5), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
@@ -75020,8 +90207,8 @@ loop2:
 	FMOVD 24(R6), F11
 	VFMLA V9.S4, V11.S4, V5.S4
 	VFMLA V10.S4, V11.S4, V6.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVD 0(R3), F9
@@ -75117,16 +90304,16 @@ skip7:
 	VZIP2 V7.D2, V5.D2, V9.D2
 	VZIP1 V7.D2, V5.D2, V5.D2
 	VFMLA V0.S4, V9.S4, V5.S4
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else9
 	FMOVQ 0(R8), F9
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
 else9:
 done10:
 	FMOVQ F1, 0(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else11
 	FMOVQ 16(R8), F9
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
@@ -75157,8 +90344,8 @@ skip1:
 	FMOVD 8(R4), F7
 	VFMLA V5.S4, V7.S4, V1.S4
 	VFMLA V6.S4, V7.S4, V2.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done15
 else14:
 	FMOVD 0(R3), F5
@@ -75219,8 +90406,8 @@ skip18:
 	VZIP2 V3.D2, V1.D2, V5.D2
 	VZIP1 V3.D2, V1.D2, V1.D2
 	VFMLA V0.S4, V5.S4, V1.S4
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVQ 0(R6), F5
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
@@ -75239,8 +90426,8 @@ skip13:
 	ADD $8, R1
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVD 0(R3), F3
@@ -75256,8 +90443,8 @@ done24:
 	VZIP2 V1.D2, V1.D2, V3.D2
 	VZIP1 V1.D2, V1.D2, V1.D2
 	VFMLA V0.S4, V3.S4, V1.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else25
 	FMOVD 0(R5), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
@@ -75289,8 +90476,8 @@ TEXT ·neonComplex64ApplyTriangle2(SB), NOSPLIT, $0-41
 	VMOVI $0, V2.B16
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	VZIP1 V1.S4, V2.S4, V1.S4
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else2
 	FMOVD 0(R3), F2
 	B done3
@@ -75328,8 +90515,8 @@ skip1:
 	VMOVI $0, V4.B16
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
 	VZIP1 V3.S4, V4.S4, V3.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else5
 	FMOVD 0(R3), F4
 	B done6
@@ -75344,8 +90531,8 @@ done6:
 	VFMLA V2.S4, V5.S4, V4.S4
 	VFMLA V3.S4, V6.S4, V4.S4
 	FMOVD F4, 0(R3)
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVD 8(R3), F4
 	B done8
@@ -75448,8 +90635,8 @@ loop14:
 	VMOVI $0, V8.B16
 	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
 	VZIP1 V7.S4, V8.S4, V7.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else15
 	FMOVD 0(R3), F8
 	B done16
@@ -75472,8 +90659,8 @@ done16:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVD F8, 0(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else17
 	FMOVD 8(R3), F8
 	B done18
@@ -75492,8 +90679,8 @@ done18:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVD F8, 8(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else19
 	FMOVD 16(R3), F8
 	B done20
@@ -75508,8 +90695,8 @@ done20:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVD F8, 16(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else21
 	FMOVD 24(R3), F8
 	B done22
@@ -75610,8 +90797,8 @@ TEXT ·neonComplex64ApplyTriangle3(SB), NOSPLIT, $0-41
 	VMOVI $0, V2.B16
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	VZIP1 V1.S4, V2.S4, V1.S4
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else2
 	FMOVD 0(R3), F2
 	B done3
@@ -75649,8 +90836,8 @@ skip1:
 	VMOVI $0, V4.B16
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
 	VZIP1 V3.S4, V4.S4, V3.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else5
 	FMOVD 0(R3), F4
 	B done6
@@ -75665,8 +90852,8 @@ done6:
 	VFMLA V2.S4, V5.S4, V4.S4
 	VFMLA V3.S4, V6.S4, V4.S4
 	FMOVD F4, 0(R3)
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVD -8(R3), F4
 	B done8
@@ -75767,8 +90954,8 @@ loop14:
 	VMOVI $0, V8.B16
 	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
 	VZIP1 V7.S4, V8.S4, V7.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else15
 	FMOVD 0(R3), F8
 	B done16
@@ -75791,8 +90978,8 @@ done16:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVD F8, 0(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else17
 	FMOVD -8(R3), F8
 	B done18
@@ -75811,8 +90998,8 @@ done18:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVD F8, -8(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else19
 	FMOVD -16(R3), F8
 	B done20
@@ -75827,8 +91014,8 @@ done20:
 	VFMLA V6.S4, V9.S4, V8.S4
 	VFMLA V7.S4, V10.S4, V8.S4
 	FMOVD F8, -16(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else21
 	FMOVD -24(R3), F8
 	B done22
@@ -75946,8 +91133,8 @@ TEXT ·neonComplex64ApplyTriangle4(SB), NOSPLIT, $0-41
 	ADD $8, R1
 	FMOVD 0(R3), F3
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done3
 else2:
 	FMOVD 0(R4), F6
@@ -76072,8 +91259,8 @@ skip7:
 	ADD $16, R1
 	FMOVD 0(R3), F5
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD 0(R4), F8
@@ -76117,8 +91304,8 @@ done10:
 	VREV64 V8.S4, V9.S4
 	VFMLS V5.S4, V8.S4, V7.S4
 	VFMLS V6.S4, V9.S4, V7.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVD 8(R5), F10
@@ -76295,8 +91482,8 @@ skip17:
 	ADD $32, R1
 	FMOVD 0(R3), F9
 	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVD 0(R4), F12
@@ -76340,8 +91527,8 @@ done20:
 	VREV64 V12.S4, V13.S4
 	VFMLS V9.S4, V12.S4, V11.S4
 	VFMLS V10.S4, V13.S4, V11.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVD 8(R5), F14
@@ -76389,8 +91576,8 @@ done22:
 	VREV64 V14.S4, V15.S4
 	VFMLS V11.S4, V14.S4, V13.S4
 	VFMLS V12.S4, V15.S4, V13.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVD 16(R6), F16
@@ -76442,8 +91629,8 @@ done24:
 	VREV64 V16.S4, V17.S4
 	VFMLS V13.S4, V16.S4, V15.S4
 	VFMLS V14.S4, V17.S4, V15.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVD 24(R7), F18
@@ -76527,8 +91714,8 @@ TEXT ·neonComplex64ApplyTriangle5(SB), NOSPLIT, $0-41
 	SUB $8, R1
 	FMOVD 0(R3), F3
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done3
 else2:
 	FMOVD 0(R4), F6
@@ -76651,8 +91838,8 @@ skip7:
 	SUB $16, R1
 	FMOVD 0(R3), F5
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD 0(R4), F8
@@ -76696,8 +91883,8 @@ done10:
 	VREV64 V8.S4, V9.S4
 	VFMLS V5.S4, V8.S4, V7.S4
 	VFMLS V6.S4, V9.S4, V7.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVD -8(R5), F10
@@ -76872,8 +92059,8 @@ skip17:
 	SUB $32, R1
 	FMOVD 0(R3), F9
 	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVD 0(R4), F12
@@ -76917,8 +92104,8 @@ done20:
 	VREV64 V12.S4, V13.S4
 	VFMLS V9.S4, V12.S4, V11.S4
 	VFMLS V10.S4, V13.S4, V11.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVD -8(R5), F14
@@ -76966,8 +92153,8 @@ done22:
 	VREV64 V14.S4, V15.S4
 	VFMLS V11.S4, V14.S4, V13.S4
 	VFMLS V12.S4, V15.S4, V13.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	FMOVD -16(R6), F16
@@ -77019,8 +92206,8 @@ done24:
 	VREV64 V16.S4, V17.S4
 	VFMLS V13.S4, V16.S4, V15.S4
 	VFMLS V14.S4, V17.S4, V15.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVD -24(R7), F18
@@ -77095,8 +92282,8 @@ loop2:
 	ADD R8, R2, R2
 	SUB $32, R1
 	FMOVD 0(R3), F1
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVD 0(R4), F4
@@ -77139,8 +92326,8 @@ done4:
 	VREV64 V4.S4, V5.S4
 	VFMLS V1.S4, V4.S4, V3.S4
 	VFMLS V2.S4, V5.S4, V3.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD -8(R5), F6
@@ -77187,8 +92374,8 @@ done6:
 	VREV64 V6.S4, V7.S4
 	VFMLS V3.S4, V6.S4, V5.S4
 	VFMLS V4.S4, V7.S4, V5.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD -16(R6), F8
@@ -77239,8 +92426,8 @@ done8:
 	VREV64 V8.S4, V9.S4
 	VFMLS V5.S4, V8.S4, V7.S4
 	VFMLS V6.S4, V9.S4, V7.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD -24(R7), F10
@@ -77362,8 +92549,8 @@ skip1:
 	ADD R6, R2, R2
 	SUB $16, R1
 	FMOVD 0(R3), F1
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVD 0(R4), F4
@@ -77406,8 +92593,8 @@ done17:
 	VREV64 V4.S4, V5.S4
 	VFMLS V1.S4, V4.S4, V3.S4
 	VFMLS V2.S4, V5.S4, V3.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done19
 else18:
 	FMOVD -8(R5), F6
@@ -77502,8 +92689,8 @@ skip15:
 	ADD R5, R2, R2
 	SUB $8, R1
 	FMOVD 0(R3), F1
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVD 0(R4), F4
@@ -77576,8 +92763,8 @@ loop2:
 	ADD R8, R2, R2
 	ADD $32, R1
 	FMOVD 0(R3), F1
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVD 0(R4), F4
@@ -77620,8 +92807,8 @@ done4:
 	VREV64 V4.S4, V5.S4
 	VFMLS V1.S4, V4.S4, V3.S4
 	VFMLS V2.S4, V5.S4, V3.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVD 8(R5), F6
@@ -77668,8 +92855,8 @@ done6:
 	VREV64 V6.S4, V7.S4
 	VFMLS V3.S4, V6.S4, V5.S4
 	VFMLS V4.S4, V7.S4, V5.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD 16(R6), F8
@@ -77720,8 +92907,8 @@ done8:
 	VREV64 V8.S4, V9.S4
 	VFMLS V5.S4, V8.S4, V7.S4
 	VFMLS V6.S4, V9.S4, V7.S4
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD 24(R7), F10
@@ -77836,8 +93023,8 @@ skip1:
 	ADD R6, R2, R2
 	ADD $16, R1
 	FMOVD 0(R3), F1
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVD 0(R4), F4
@@ -77880,8 +93067,8 @@ done17:
 	VREV64 V4.S4, V5.S4
 	VFMLS V1.S4, V4.S4, V3.S4
 	VFMLS V2.S4, V5.S4, V3.S4
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done19
 else18:
 	FMOVD 8(R5), F6
@@ -77971,8 +93158,8 @@ skip15:
 	ADD R5, R2, R2
 	ADD $8, R1
 	FMOVD 0(R3), F1
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVD 0(R4), F4
@@ -78176,8 +93363,8 @@ skip4:
 	MOVD $0x3f800000, R19
 	VDUP R19, V7.S4
 	VZIP1 V7.S4, V6.S4, V6.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else6
 	VREV64 V6.S4, V7.S4
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
@@ -78188,8 +93375,8 @@ skip4:
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 else6:
 done7:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else8
 	VREV64 V6.S4, V6.S4
 else8:
@@ -78216,8 +93403,8 @@ done9:
 	VREV64 V2.S4, V8.S4
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	VFMLA V7.S4, V8.S4, V2.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else10
 	FMOVS beta_real+88(FP), F6
 	VDUP V6.S[0], V6.S4
@@ -78317,8 +93504,8 @@ skip14:
 	MOVD $0x3f800000, R19
 	VDUP R19, V8.S4
 	VZIP1 V8.S4, V7.S4, V7.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else20
 	VREV64 V7.S4, V8.S4
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -78329,8 +93516,8 @@ skip14:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 else20:
 done21:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else22
 	VREV64 V7.S4, V7.S4
 else22:
@@ -78357,8 +93544,8 @@ done23:
 	VREV64 V3.S4, V9.S4
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	VFMLA V8.S4, V9.S4, V3.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else24
 	FMOVS beta_real+88(FP), F7
 	VDUP V7.S[0], V7.S4
@@ -78454,8 +93641,8 @@ skip36:
 	MOVD $0x3f800000, R19
 	VDUP R19, V5.S4
 	VZIP1 V5.S4, V4.S4, V4.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else38
 	VREV64 V4.S4, V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
@@ -78464,8 +93651,8 @@ skip36:
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 else38:
 done39:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else40
 	VREV64 V4.S4, V4.S4
 else40:
@@ -78487,8 +93674,8 @@ done41:
 	VREV64 V1.S4, V6.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VFMLA V5.S4, V6.S4, V1.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else42
 	FMOVS beta_real+88(FP), F4
 	VDUP V4.S[0], V4.S4
@@ -78571,8 +93758,8 @@ skip46:
 	MOVD $0x3f800000, R19
 	VDUP R19, V6.S4
 	VZIP1 V6.S4, V5.S4, V5.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else52
 	VREV64 V5.S4, V6.S4
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -78581,8 +93768,8 @@ skip46:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 else52:
 done53:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else54
 	VREV64 V5.S4, V5.S4
 else54:
@@ -78604,8 +93791,8 @@ done55:
 	VREV64 V2.S4, V7.S4
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	VFMLA V6.S4, V7.S4, V2.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else56
 	FMOVS beta_real+88(FP), F5
 	VDUP V5.S[0], V5.S4
@@ -78693,16 +93880,16 @@ skip68:
 	MOVD $0x3f800000, R19
 	VDUP R19, V3.S4
 	VZIP1 V3.S4, V2.S4, V2.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else70
 	VREV64 V2.S4, V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 else70:
 done71:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else72
 	VREV64 V2.S4, V2.S4
 else72:
@@ -78719,8 +93906,8 @@ done73:
 	VREV64 V0.S4, V4.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	VFMLA V3.S4, V4.S4, V0.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else74
 	FMOVS beta_real+88(FP), F2
 	VDUP V2.S[0], V2.S4
@@ -78795,16 +93982,16 @@ skip78:
 	MOVD $0x3f800000, R19
 	VDUP R19, V4.S4
 	VZIP1 V4.S4, V3.S4, V3.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else84
 	VREV64 V3.S4, V4.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 else84:
 done85:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else86
 	VREV64 V3.S4, V3.S4
 else86:
@@ -78821,8 +94008,8 @@ done87:
 	VREV64 V1.S4, V5.S4
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	VFMLA V4.S4, V5.S4, V1.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else88
 	FMOVS beta_real+88(FP), F3
 	VDUP V3.S[0], V3.S4
@@ -78946,8 +94133,8 @@ skip4:
 	MOVD $0x3f800000, R19
 	VDUP R19, V13.S4
 	VZIP1 V13.S4, V12.S4, V12.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else6
 	VREV64 V12.S4, V13.S4
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
@@ -78964,8 +94151,8 @@ skip4:
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 else6:
 done7:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else8
 	VREV64 V12.S4, V12.S4
 else8:
@@ -79007,8 +94194,8 @@ done9:
 	VREV64 V8.S4, V14.S4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	VFMLA V13.S4, V14.S4, V8.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else10
 	FMOVS beta_real+88(FP), F12
 	VDUP V12.S[0], V12.S4
@@ -79138,8 +94325,8 @@ skip14:
 	MOVD $0x3f800000, R19
 	VDUP R19, V14.S4
 	VZIP1 V14.S4, V13.S4, V13.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else20
 	VREV64 V13.S4, V14.S4
 	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
@@ -79156,8 +94343,8 @@ skip14:
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 else20:
 done21:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else22
 	VREV64 V13.S4, V13.S4
 else22:
@@ -79199,8 +94386,8 @@ done23:
 	VREV64 V9.S4, V15.S4
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	VFMLA V14.S4, V15.S4, V9.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else24
 	FMOVS beta_real+88(FP), F13
 	VDUP V13.S[0], V13.S4
@@ -79348,8 +94535,8 @@ skip44:
 	MOVD $0x3f800000, R19
 	VDUP R19, V9.S4
 	VZIP1 V9.S4, V8.S4, V8.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else46
 	VREV64 V8.S4, V9.S4
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
@@ -79362,8 +94549,8 @@ skip44:
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 else46:
 done47:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else48
 	VREV64 V8.S4, V8.S4
 else48:
@@ -79395,8 +94582,8 @@ done49:
 	VREV64 V5.S4, V10.S4
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	VFMLA V9.S4, V10.S4, V5.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else50
 	FMOVS beta_real+88(FP), F8
 	VDUP V8.S[0], V8.S4
@@ -79502,8 +94689,8 @@ skip54:
 	MOVD $0x3f800000, R19
 	VDUP R19, V10.S4
 	VZIP1 V10.S4, V9.S4, V9.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else60
 	VREV64 V9.S4, V10.S4
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
@@ -79516,8 +94703,8 @@ skip54:
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 else60:
 done61:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else62
 	VREV64 V9.S4, V9.S4
 else62:
@@ -79549,8 +94736,8 @@ done63:
 	VREV64 V6.S4, V11.S4
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	VFMLA V10.S4, V11.S4, V6.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else64
 	FMOVS beta_real+88(FP), F9
 	VDUP V9.S[0], V9.S4
@@ -79683,8 +94870,8 @@ skip84:
 	MOVD $0x3f800000, R19
 	VDUP R19, V5.S4
 	VZIP1 V5.S4, V4.S4, V4.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else86
 	VREV64 V4.S4, V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
@@ -79693,8 +94880,8 @@ skip84:
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 else86:
 done87:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else88
 	VREV64 V4.S4, V4.S4
 else88:
@@ -79716,8 +94903,8 @@ done89:
 	VREV64 V2.S4, V6.S4
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	VFMLA V5.S4, V6.S4, V2.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else90
 	FMOVS beta_real+88(FP), F4
 	VDUP V4.S[0], V4.S4
@@ -79808,8 +94995,8 @@ skip94:
 	MOVD $0x3f800000, R19
 	VDUP R19, V6.S4
 	VZIP1 V6.S4, V5.S4, V5.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else100
 	VREV64 V5.S4, V6.S4
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -79818,8 +95005,8 @@ skip94:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 else100:
 done101:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else102
 	VREV64 V5.S4, V5.S4
 else102:
@@ -79841,8 +95028,8 @@ done103:
 	VREV64 V3.S4, V7.S4
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	VFMLA V6.S4, V7.S4, V3.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else104
 	FMOVS beta_real+88(FP), F5
 	VDUP V5.S[0], V5.S4
@@ -80018,8 +95205,8 @@ skip4:
 	MOVD $0x3f800000, R19
 	VDUP R19, V19.S4
 	VZIP1 V19.S4, V18.S4, V18.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else6
 	VREV64 V18.S4, V19.S4
 	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
@@ -80042,8 +95229,8 @@ skip4:
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
 else6:
 done7:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else8
 	VREV64 V18.S4, V18.S4
 else8:
@@ -80100,8 +95287,8 @@ done9:
 	VREV64 V14.S4, V20.S4
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	VFMLA V19.S4, V20.S4, V14.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else10
 	FMOVS beta_real+88(FP), F18
 	VDUP V18.S[0], V18.S4
@@ -80263,8 +95450,8 @@ skip14:
 	MOVD $0x3f800000, R19
 	VDUP R19, V20.S4
 	VZIP1 V20.S4, V19.S4, V19.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else20
 	VREV64 V19.S4, V20.S4
 	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
@@ -80287,8 +95474,8 @@ skip14:
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 else20:
 done21:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else22
 	VREV64 V19.S4, V19.S4
 else22:
@@ -80345,8 +95532,8 @@ done23:
 	VREV64 V15.S4, V21.S4
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	VFMLA V20.S4, V21.S4, V15.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else24
 	FMOVS beta_real+88(FP), F19
 	VDUP V19.S[0], V19.S4
@@ -80548,8 +95735,8 @@ skip52:
 	MOVD $0x3f800000, R19
 	VDUP R19, V13.S4
 	VZIP1 V13.S4, V12.S4, V12.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else54
 	VREV64 V12.S4, V13.S4
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
@@ -80566,8 +95753,8 @@ skip52:
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 else54:
 done55:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else56
 	VREV64 V12.S4, V12.S4
 else56:
@@ -80609,8 +95796,8 @@ done57:
 	VREV64 V9.S4, V14.S4
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	VFMLA V13.S4, V14.S4, V9.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else58
 	FMOVS beta_real+88(FP), F12
 	VDUP V12.S[0], V12.S4
@@ -80741,8 +95928,8 @@ skip62:
 	MOVD $0x3f800000, R19
 	VDUP R19, V14.S4
 	VZIP1 V14.S4, V13.S4, V13.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else68
 	VREV64 V13.S4, V14.S4
 	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
@@ -80759,8 +95946,8 @@ skip62:
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 else68:
 done69:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else70
 	VREV64 V13.S4, V13.S4
 else70:
@@ -80802,8 +95989,8 @@ done71:
 	VREV64 V10.S4, V15.S4
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	VFMLA V14.S4, V15.S4, V10.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else72
 	FMOVS beta_real+88(FP), F13
 	VDUP V13.S[0], V13.S4
@@ -80983,8 +96170,8 @@ skip100:
 	MOVD $0x3f800000, R19
 	VDUP R19, V7.S4
 	VZIP1 V7.S4, V6.S4, V6.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else102
 	VREV64 V6.S4, V7.S4
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
@@ -80995,8 +96182,8 @@ skip100:
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 else102:
 done103:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else104
 	VREV64 V6.S4, V6.S4
 else104:
@@ -81023,8 +96210,8 @@ done105:
 	VREV64 V4.S4, V8.S4
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	VFMLA V7.S4, V8.S4, V4.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else106
 	FMOVS beta_real+88(FP), F6
 	VDUP V6.S[0], V6.S4
@@ -81133,8 +96320,8 @@ skip110:
 	MOVD $0x3f800000, R19
 	VDUP R19, V8.S4
 	VZIP1 V8.S4, V7.S4, V7.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else116
 	VREV64 V7.S4, V8.S4
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -81145,8 +96332,8 @@ skip110:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 else116:
 done117:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else118
 	VREV64 V7.S4, V7.S4
 else118:
@@ -81173,8 +96360,8 @@ done119:
 	VREV64 V5.S4, V9.S4
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	VFMLA V8.S4, V9.S4, V5.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else120
 	FMOVS beta_real+88(FP), F7
 	VDUP V7.S[0], V7.S4
@@ -81572,8 +96759,8 @@ skip6:
 	MOVD $0x3f800000, R19
 	VDUP R19, V25.S4
 	VZIP1 V25.S4, V24.S4, V24.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else8
 	VREV64 V24.S4, V25.S4
 	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
@@ -81602,8 +96789,8 @@ skip6:
 	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
 else8:
 done9:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else10
 	VREV64 V24.S4, V24.S4
 else10:
@@ -81675,8 +96862,8 @@ done11:
 	VREV64 V20.S4, V26.S4
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	VFMLA V25.S4, V26.S4, V20.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else12
 	FMOVS beta_real+88(FP), F24
 	VDUP V24.S[0], V24.S4
@@ -81871,8 +97058,8 @@ skip16:
 	MOVD $0x3f800000, R19
 	VDUP R19, V26.S4
 	VZIP1 V26.S4, V25.S4, V25.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else22
 	VREV64 V25.S4, V26.S4
 	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
@@ -81901,8 +97088,8 @@ skip16:
 	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
 else22:
 done23:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else24
 	VREV64 V25.S4, V25.S4
 else24:
@@ -81974,8 +97161,8 @@ done25:
 	VREV64 V21.S4, V27.S4
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	VFMLA V26.S4, V27.S4, V21.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else26
 	FMOVS beta_real+88(FP), F25
 	VDUP V25.S[0], V25.S4
@@ -82232,8 +97419,8 @@ skip62:
 	MOVD $0x3f800000, R19
 	VDUP R19, V17.S4
 	VZIP1 V17.S4, V16.S4, V16.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else64
 	VREV64 V16.S4, V17.S4
 	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
@@ -82254,8 +97441,8 @@ skip62:
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
 else64:
 done65:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else66
 	VREV64 V16.S4, V16.S4
 else66:
@@ -82307,8 +97494,8 @@ done67:
 	VREV64 V13.S4, V18.S4
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	VFMLA V17.S4, V18.S4, V13.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else68
 	FMOVS beta_real+88(FP), F16
 	VDUP V16.S[0], V16.S4
@@ -82465,8 +97652,8 @@ skip72:
 	MOVD $0x3f800000, R19
 	VDUP R19, V18.S4
 	VZIP1 V18.S4, V17.S4, V17.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else78
 	VREV64 V17.S4, V18.S4
 	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
@@ -82487,8 +97674,8 @@ skip72:
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 else78:
 done79:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else80
 	VREV64 V17.S4, V17.S4
 else80:
@@ -82540,8 +97727,8 @@ done81:
 	VREV64 V14.S4, V19.S4
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	VFMLA V18.S4, V19.S4, V14.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else82
 	FMOVS beta_real+88(FP), F17
 	VDUP V17.S[0], V17.S4
@@ -82769,8 +97956,8 @@ skip118:
 	MOVD $0x3f800000, R19
 	VDUP R19, V9.S4
 	VZIP1 V9.S4, V8.S4, V8.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else120
 	VREV64 V8.S4, V9.S4
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
@@ -82783,8 +97970,8 @@ skip118:
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 else120:
 done121:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else122
 	VREV64 V8.S4, V8.S4
 else122:
@@ -82816,8 +98003,8 @@ done123:
 	VREV64 V6.S4, V10.S4
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	VFMLA V9.S4, V10.S4, V6.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else124
 	FMOVS beta_real+88(FP), F8
 	VDUP V8.S[0], V8.S4
@@ -82945,8 +98132,8 @@ skip128:
 	MOVD $0x3f800000, R19
 	VDUP R19, V10.S4
 	VZIP1 V10.S4, V9.S4, V9.S4
-	MOVBU conjB+98(FP), R4
-	CMP $0, R4
+	MOVBU conjB+98(FP), R19
+	CMP $0, R19
 	BEQ else134
 	VREV64 V9.S4, V10.S4
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
@@ -82959,8 +98146,8 @@ skip128:
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 else134:
 done135:
-	MOVBU conjA+97(FP), R4
-	CMP $0, R4
+	MOVBU conjA+97(FP), R19
+	CMP $0, R19
 	BEQ else136
 	VREV64 V9.S4, V9.S4
 else136:
@@ -82992,8 +98179,8 @@ done137:
 	VREV64 V7.S4, V11.S4
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	VFMLA V10.S4, V11.S4, V7.S4
-	MOVBU readC+96(FP), R4
-	CMP $0, R4
+	MOVBU readC+96(FP), R19
+	CMP $0, R19
 	BEQ else138
 	FMOVS beta_real+88(FP), F9
 	VDUP V9.S[0], V9.S4
@@ -83138,8 +98325,8 @@ TEXT ·neonComplex64TriangularStrip0(SB), NOSPLIT, $0-58
 	MOVD $0x3f800000, R19
 	VDUP R19, V1.S4
 	VZIP1 V1.S4, V0.S4, V0.S4
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VREV64 V0.S4, V0.S4
 else1:
@@ -83186,8 +98373,8 @@ skip5:
 	FMOVQ 0(R5), F7
 	FMOVQ 16(R5), F8
 	FMOVQ 32(R5), F9
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
@@ -83288,8 +98475,8 @@ skip19:
 skip18:
 	FMOVS 32(R5), F10
 moved16:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else20
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
@@ -83365,8 +98552,8 @@ loop28:
 skip27:
 	FMOVQ 0(R5), F5
 	FMOVQ 16(R5), F6
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else29
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
@@ -83452,8 +98639,8 @@ skip41:
 skip40:
 	FMOVS 16(R5), F7
 moved38:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else42
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
@@ -83517,8 +98704,8 @@ loop50:
 	BGE loop50
 skip49:
 	FMOVQ 0(R5), F3
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else51
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	B done52
@@ -83592,8 +98779,8 @@ skip63:
 skip62:
 	FMOVS 0(R5), F4
 moved60:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else64
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	B done65
@@ -83632,8 +98819,8 @@ TEXT ·neonComplex64TriangularStrip1(SB), NOSPLIT, $0-58
 	MOVD $0x3f800000, R19
 	VDUP R19, V1.S4
 	VZIP1 V1.S4, V0.S4, V0.S4
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VREV64 V0.S4, V0.S4
 else1:
@@ -83689,8 +98876,8 @@ skip5:
 	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD 0(R3), F9
@@ -83819,8 +99006,8 @@ moved16:
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
 	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done21
 else20:
 	FMOVD 0(R3), F10
@@ -83921,8 +99108,8 @@ skip27:
 	FMOVQ 16(R5), F6
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done30
 else29:
 	FMOVD 0(R3), F7
@@ -84034,8 +99221,8 @@ skip40:
 moved38:
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done43
 else42:
 	FMOVD 0(R3), F8
@@ -84122,8 +99309,8 @@ skip49:
 	VFMLA V0.S4, V2.S4, V1.S4
 	FMOVQ 0(R5), F3
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done52
 else51:
 	FMOVD 0(R3), F5
@@ -84221,8 +99408,8 @@ skip62:
 	FMOVS 0(R5), F4
 moved60:
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done65
 else64:
 	FMOVD 0(R3), F6
@@ -84282,8 +99469,8 @@ TEXT ·neonComplex64TriangularStrip2(SB), NOSPLIT, $0-58
 	MOVD $0x3f800000, R19
 	VDUP R19, V1.S4
 	VZIP1 V1.S4, V0.S4, V0.S4
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VREV64 V0.S4, V0.S4
 else1:
@@ -84354,8 +99541,8 @@ skip5:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
 	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
@@ -84385,8 +99572,8 @@ done8:
 	FMOVQ 0(R5), F13
 	FMOVQ 16(R5), F14
 	FMOVQ 32(R5), F15
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else9
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
 	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
@@ -84512,8 +99699,8 @@ moved18:
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else22
 	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
 	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
@@ -84569,8 +99756,8 @@ skip31:
 skip30:
 	FMOVS 32(R5), F16
 moved28:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else32
 	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
 	WORD $0x4e2fd529 // fadd v9.4s, v9.4s, v15.4s
@@ -84665,8 +99852,8 @@ skip39:
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else41
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
@@ -84689,8 +99876,8 @@ done42:
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F9
 	FMOVQ 16(R5), F10
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else43
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
@@ -84795,8 +99982,8 @@ moved52:
 	FMOVS 4(R19), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else56
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
@@ -84845,8 +100032,8 @@ skip65:
 skip64:
 	FMOVS 16(R5), F11
 moved62:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else66
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
@@ -84923,8 +100110,8 @@ skip73:
 	ADD R2<<0, R3, R19
 	FMOVS 4(R19), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else75
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	B done76
@@ -84940,8 +100127,8 @@ done76:
 	ADD R6, R5, R5
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F5
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else77
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
 	B done78
@@ -85028,8 +100215,8 @@ moved86:
 	ADD R2<<0, R3, R19
 	FMOVS 4(R19), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else90
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	B done91
@@ -85071,8 +100258,8 @@ skip99:
 skip98:
 	FMOVS 0(R5), F6
 moved96:
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else100
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	B done101
@@ -85112,8 +100299,8 @@ TEXT ·neonComplex64TriangularStrip3(SB), NOSPLIT, $0-58
 	MOVD $0x3f800000, R19
 	VDUP R19, V1.S4
 	VZIP1 V1.S4, V0.S4, V0.S4
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VREV64 V0.S4, V0.S4
 else1:
@@ -85184,8 +100371,8 @@ skip5:
 	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
 	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVD 0(R3), F15
@@ -85252,8 +100439,8 @@ done8:
 	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
 	WORD $0x4ea9d5e9 // fsub v9.4s, v15.4s, v9.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD (R3)(R2), F15
@@ -85397,8 +100584,8 @@ moved18:
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
 	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done23
 else22:
 	FMOVD 0(R3), F16
@@ -85491,8 +100678,8 @@ moved28:
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
 	WORD $0x4ea9d5e9 // fsub v9.4s, v15.4s, v9.4s
 	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done33
 else32:
 	FMOVD (R3)(R2), F16
@@ -85604,8 +100791,8 @@ skip39:
 	FMOVQ 16(R5), F10
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done42
 else41:
 	FMOVD 0(R3), F11
@@ -85661,8 +100848,8 @@ done42:
 	FMOVQ 16(R5), F10
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done44
 else43:
 	FMOVD (R3)(R2), F11
@@ -85785,8 +100972,8 @@ skip54:
 moved52:
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
 	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done57
 else56:
 	FMOVD 0(R3), F12
@@ -85868,8 +101055,8 @@ skip64:
 moved62:
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
 	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done67
 else66:
 	FMOVD (R3)(R2), F12
@@ -85963,8 +101150,8 @@ skip73:
 	VFMLA V0.S4, V2.S4, V1.S4
 	FMOVQ 0(R5), F5
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done76
 else75:
 	FMOVD 0(R3), F7
@@ -86009,8 +101196,8 @@ done76:
 	VFMLA V0.S4, V4.S4, V3.S4
 	FMOVQ 0(R5), F5
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done78
 else77:
 	FMOVD (R3)(R2), F7
@@ -86115,8 +101302,8 @@ skip88:
 	FMOVS 0(R5), F6
 moved86:
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done91
 else90:
 	FMOVD 0(R3), F8
@@ -86187,8 +101374,8 @@ skip98:
 	FMOVS 0(R5), F6
 moved96:
 	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done101
 else100:
 	FMOVD (R3)(R2), F8
@@ -86248,8 +101435,8 @@ TEXT ·neonComplex64TriangularStrip4(SB), NOSPLIT, $0-58
 	MOVD $0x3f800000, R19
 	VDUP R19, V1.S4
 	VZIP1 V1.S4, V0.S4, V0.S4
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VREV64 V0.S4, V0.S4
 else1:
@@ -86540,8 +101727,8 @@ skip7:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else9
 	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
 	WORD $0x4e3ad442 // fadd v2.4s, v2.4s, v26.4s
@@ -86589,8 +101776,8 @@ done10:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else11
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
 	WORD $0x4e3ad508 // fadd v8.4s, v8.4s, v26.4s
@@ -86630,8 +101817,8 @@ done12:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else13
 	WORD $0x4e39d5ad // fadd v13.4s, v13.4s, v25.4s
 	WORD $0x4e3ad5ce // fadd v14.4s, v14.4s, v26.4s
@@ -86662,8 +101849,8 @@ done14:
 	FMOVQ 0(R7), F25
 	FMOVQ 16(R7), F26
 	FMOVQ 32(R7), F27
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else15
 	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
 	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
@@ -86842,8 +102029,8 @@ moved24:
 	WORD $0x4f9d1357 // fmla v23.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1378 // fmla v24.4s, v27.4s, v29.s[0]
 	WORD $0x4f9d1399 // fmla v25.4s, v28.4s, v29.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else28
 	WORD $0x4e3ad442 // fadd v2.4s, v2.4s, v26.4s
 	WORD $0x4e3bd463 // fadd v3.4s, v3.4s, v27.4s
@@ -86917,8 +102104,8 @@ moved34:
 	WORD $0x4f9d1357 // fmla v23.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1378 // fmla v24.4s, v27.4s, v29.s[0]
 	WORD $0x4f9d1399 // fmla v25.4s, v28.4s, v29.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else38
 	WORD $0x4e3ad508 // fadd v8.4s, v8.4s, v26.4s
 	WORD $0x4e3bd529 // fadd v9.4s, v9.4s, v27.4s
@@ -86984,8 +102171,8 @@ moved44:
 	WORD $0x4f9d1357 // fmla v23.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1378 // fmla v24.4s, v27.4s, v29.s[0]
 	WORD $0x4f9d1399 // fmla v25.4s, v28.4s, v29.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else48
 	WORD $0x4e3ad5ce // fadd v14.4s, v14.4s, v26.4s
 	WORD $0x4e3bd5ef // fadd v15.4s, v15.4s, v27.4s
@@ -87042,8 +102229,8 @@ skip57:
 skip56:
 	FMOVS 32(R7), F28
 moved54:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else58
 	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
 	WORD $0x4e3bd6b5 // fadd v21.4s, v21.4s, v27.4s
@@ -87179,8 +102366,8 @@ skip65:
 	FMOVS 4(R19), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else67
 	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
 	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
@@ -87217,8 +102404,8 @@ done68:
 	FMOVS 4(R19), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else69
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
 	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
@@ -87249,8 +102436,8 @@ done70:
 	FMOVS 4(R19), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else71
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
@@ -87274,8 +102461,8 @@ done72:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F17
 	FMOVQ 16(R7), F18
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else73
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
@@ -87421,8 +102608,8 @@ moved82:
 	FMOVS 4(R19), F20
 	WORD $0x4f941250 // fmla v16.4s, v18.4s, v20.s[0]
 	WORD $0x4f941271 // fmla v17.4s, v19.4s, v20.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else86
 	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
 	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
@@ -87485,8 +102672,8 @@ moved92:
 	FMOVS 4(R19), F20
 	WORD $0x4f941250 // fmla v16.4s, v18.4s, v20.s[0]
 	WORD $0x4f941271 // fmla v17.4s, v19.4s, v20.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else96
 	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
@@ -87543,8 +102730,8 @@ moved102:
 	FMOVS 4(R19), F20
 	WORD $0x4f941250 // fmla v16.4s, v18.4s, v20.s[0]
 	WORD $0x4f941271 // fmla v17.4s, v19.4s, v20.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else106
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
@@ -87594,8 +102781,8 @@ skip115:
 skip114:
 	FMOVS 16(R7), F19
 moved112:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else116
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
@@ -87701,8 +102888,8 @@ skip123:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else125
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
 	B done126
@@ -87728,8 +102915,8 @@ done126:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else127
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	B done128
@@ -87751,8 +102938,8 @@ done128:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else129
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	B done130
@@ -87769,8 +102956,8 @@ done130:
 	ADD R8, R7, R7
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F9
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else131
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	B done132
@@ -87886,8 +103073,8 @@ moved140:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1149 // fmla v9.4s, v10.4s, v11.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else144
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	B done145
@@ -87939,8 +103126,8 @@ moved150:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1149 // fmla v9.4s, v10.4s, v11.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else154
 	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
 	B done155
@@ -87988,8 +103175,8 @@ moved160:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1149 // fmla v9.4s, v10.4s, v11.s[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else164
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	B done165
@@ -88032,8 +103219,8 @@ skip173:
 skip172:
 	FMOVS 0(R7), F10
 moved170:
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else174
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
 	B done175
@@ -88073,8 +103260,8 @@ TEXT ·neonComplex64TriangularStrip5(SB), NOSPLIT, $0-58
 	MOVD $0x3f800000, R19
 	VDUP R19, V1.S4
 	VZIP1 V1.S4, V0.S4, V0.S4
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VREV64 V0.S4, V0.S4
 else1:
@@ -88347,8 +103534,8 @@ skip7:
 	WORD $0x4ea1d721 // fsub v1.4s, v25.4s, v1.4s
 	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
 	WORD $0x4ea3d763 // fsub v3.4s, v27.4s, v3.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVD 0(R5), F27
@@ -88433,8 +103620,8 @@ done10:
 	WORD $0x4ea7d727 // fsub v7.4s, v25.4s, v7.4s
 	WORD $0x4ea8d748 // fsub v8.4s, v26.4s, v8.4s
 	WORD $0x4ea9d769 // fsub v9.4s, v27.4s, v9.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	FMOVD (R5)(R2), F27
@@ -88510,8 +103697,8 @@ done12:
 	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
 	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
 	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done14
 else13:
 	FMOVD (R5)(R3), F27
@@ -88578,8 +103765,8 @@ done14:
 	WORD $0x4eb3d733 // fsub v19.4s, v25.4s, v19.4s
 	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
 	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done16
 else15:
 	FMOVD (R5)(R4), F27
@@ -88758,8 +103945,8 @@ moved24:
 	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
 	WORD $0x4ea3d763 // fsub v3.4s, v27.4s, v3.4s
 	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done29
 else28:
 	FMOVD 0(R5), F28
@@ -88870,8 +104057,8 @@ moved34:
 	WORD $0x4ea8d748 // fsub v8.4s, v26.4s, v8.4s
 	WORD $0x4ea9d769 // fsub v9.4s, v27.4s, v9.4s
 	WORD $0x4eaad78a // fsub v10.4s, v28.4s, v10.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done39
 else38:
 	FMOVD (R5)(R2), F28
@@ -88973,8 +104160,8 @@ moved44:
 	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
 	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
 	WORD $0x4eb0d790 // fsub v16.4s, v28.4s, v16.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done49
 else48:
 	FMOVD (R5)(R3), F28
@@ -89067,8 +104254,8 @@ moved54:
 	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
 	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
 	WORD $0x4eb6d796 // fsub v22.4s, v28.4s, v22.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done59
 else58:
 	FMOVD (R5)(R4), F28
@@ -89207,8 +104394,8 @@ skip65:
 	FMOVQ 16(R7), F18
 	WORD $0x4ea1d621 // fsub v1.4s, v17.4s, v1.4s
 	WORD $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done68
 else67:
 	FMOVD 0(R5), F19
@@ -89278,8 +104465,8 @@ done68:
 	FMOVQ 16(R7), F18
 	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done70
 else69:
 	FMOVD (R5)(R2), F19
@@ -89342,8 +104529,8 @@ done70:
 	FMOVQ 16(R7), F18
 	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
 	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done72
 else71:
 	FMOVD (R5)(R3), F19
@@ -89399,8 +104586,8 @@ done72:
 	FMOVQ 16(R7), F18
 	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done74
 else73:
 	FMOVD (R5)(R4), F19
@@ -89550,8 +104737,8 @@ skip84:
 moved82:
 	WORD $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
 	WORD $0x4ea3d663 // fsub v3.4s, v19.4s, v3.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done87
 else86:
 	FMOVD 0(R5), F20
@@ -89647,8 +104834,8 @@ skip94:
 moved92:
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
 	WORD $0x4ea7d667 // fsub v7.4s, v19.4s, v7.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done97
 else96:
 	FMOVD (R5)(R2), F20
@@ -89737,8 +104924,8 @@ skip104:
 moved102:
 	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
 	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done107
 else106:
 	FMOVD (R5)(R3), F20
@@ -89820,8 +105007,8 @@ skip114:
 moved112:
 	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
 	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done117
 else116:
 	FMOVD (R5)(R4), F20
@@ -89934,8 +105121,8 @@ skip123:
 	VFMLA V0.S4, V2.S4, V1.S4
 	FMOVQ 0(R7), F9
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done126
 else125:
 	FMOVD 0(R5), F11
@@ -89990,8 +105177,8 @@ done126:
 	VFMLA V0.S4, V4.S4, V3.S4
 	FMOVQ 0(R7), F9
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done128
 else127:
 	FMOVD (R5)(R2), F11
@@ -90041,8 +105228,8 @@ done128:
 	VFMLA V0.S4, V6.S4, V5.S4
 	FMOVQ 0(R7), F9
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done130
 else129:
 	FMOVD (R5)(R3), F11
@@ -90087,8 +105274,8 @@ done130:
 	VFMLA V0.S4, V8.S4, V7.S4
 	FMOVQ 0(R7), F9
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done132
 else131:
 	FMOVD (R5)(R4), F11
@@ -90212,8 +105399,8 @@ skip142:
 	FMOVS 0(R7), F10
 moved140:
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done145
 else144:
 	FMOVD 0(R5), F12
@@ -90294,8 +105481,8 @@ skip152:
 	FMOVS 0(R7), F10
 moved150:
 	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done155
 else154:
 	FMOVD (R5)(R2), F12
@@ -90371,8 +105558,8 @@ skip162:
 	FMOVS 0(R7), F10
 moved160:
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done165
 else164:
 	FMOVD (R5)(R3), F12
@@ -90443,8 +105630,8 @@ skip172:
 	FMOVS 0(R7), F10
 moved170:
 	WORD $0x4ea8d548 // fsub v8.4s, v10.4s, v8.4s
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done175
 else174:
 	FMOVD (R5)(R4), F12
@@ -92923,13 +108110,13 @@ TEXT ·neonComplex128DotSpreadRows(SB), NOSPLIT, $0-64
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+40(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -92944,9 +108131,9 @@ loop2:
 	CMP $1, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
@@ -92954,10 +108141,10 @@ loop4:
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F10
 	VEXT $8, V10.B16, V10.B16, V11.B16
-	FMOVQ 0(R4), F12
+	FMOVQ 0(R5), F12
 	VFMLA V10.D2, V12.D2, V2.D2
 	VFMLA V11.D2, V12.D2, V3.D2
-	FMOVQ 0(R5), F12
+	FMOVQ 0(R4), F12
 	VFMLA V10.D2, V12.D2, V4.D2
 	VFMLA V11.D2, V12.D2, V5.D2
 	FMOVQ 0(R6), F12
@@ -92966,8 +108153,8 @@ loop4:
 	FMOVQ 0(R7), F12
 	VFMLA V10.D2, V12.D2, V8.D2
 	VFMLA V11.D2, V12.D2, V9.D2
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
@@ -93038,13 +108225,13 @@ TEXT ·neonComplex128AxpySpreadRows0(SB), NOSPLIT, $0-64
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+40(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	MOVD R2, R8
 	FMOVD alpha_real+16(FP), F0
@@ -93119,20 +108306,20 @@ loop2:
 	CMP $2, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F8
-	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V0.D2, V9.D2, V8.D2
 	VFMLA V1.D2, V10.D2, V8.D2
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R4), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V2.D2, V9.D2, V8.D2
 	VFMLA V3.D2, V10.D2, V8.D2
@@ -93146,11 +108333,11 @@ loop4:
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 0(R10)
 	FMOVQ 16(R10), F8
-	FMOVQ 16(R4), F9
+	FMOVQ 16(R5), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V0.D2, V9.D2, V8.D2
 	VFMLA V1.D2, V10.D2, V8.D2
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R4), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V2.D2, V9.D2, V8.D2
 	VFMLA V3.D2, V10.D2, V8.D2
@@ -93163,8 +108350,8 @@ loop4:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 16(R10)
-	ADD $32, R4
 	ADD $32, R5
+	ADD $32, R4
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R10
@@ -93175,20 +108362,20 @@ skip3:
 	CMP $0, R9
 	BEQ skip5
 	TBZ $0, R9, skip6
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F8
-	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V0.D2, V9.D2, V8.D2
 	VFMLA V1.D2, V10.D2, V8.D2
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R4), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V2.D2, V9.D2, V8.D2
 	VFMLA V3.D2, V10.D2, V8.D2
@@ -93201,8 +108388,8 @@ skip3:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 0(R10)
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
@@ -93227,13 +108414,13 @@ TEXT ·neonComplex128AxpySpreadRows1(SB), NOSPLIT, $0-64
 	CMP $1, R0
 	BLT skip1
 loop2:
-	MOVD R1, R4
-	MOVD R3, R5
+	MOVD R3, R4
+	MOVD R1, R5
 	MOVD stride+40(FP), R19
-	MUL R19, R5
-	ADD R5, R5, R6
-	ADD R1, R5, R5
-	ADD R6, R5, R7
+	MUL R19, R4
+	ADD R4, R4, R6
+	ADD R1, R4, R4
+	ADD R6, R4, R7
 	ADD R1, R6, R6
 	MOVD R2, R8
 	FMOVD alpha_real+16(FP), F0
@@ -93308,20 +108495,20 @@ loop2:
 	CMP $2, R9
 	BLT skip3
 loop4:
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F8
-	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V0.D2, V9.D2, V8.D2
 	VFMLA V1.D2, V10.D2, V8.D2
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R4), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V2.D2, V9.D2, V8.D2
 	VFMLA V3.D2, V10.D2, V8.D2
@@ -93335,11 +108522,11 @@ loop4:
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 0(R10)
 	FMOVQ 16(R10), F8
-	FMOVQ 16(R4), F9
+	FMOVQ 16(R5), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V0.D2, V9.D2, V8.D2
 	VFMLA V1.D2, V10.D2, V8.D2
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R4), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V2.D2, V9.D2, V8.D2
 	VFMLA V3.D2, V10.D2, V8.D2
@@ -93352,8 +108539,8 @@ loop4:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 16(R10)
-	ADD $32, R4
 	ADD $32, R5
+	ADD $32, R4
 	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R10
@@ -93364,20 +108551,20 @@ skip3:
 	CMP $0, R9
 	BEQ skip5
 	TBZ $0, R9, skip6
-	ADD $256, R4, R19
-	PRFM (R19), PLDL1KEEP
 	ADD $256, R5, R19
+	PRFM (R19), PLDL1KEEP
+	ADD $256, R4, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R6, R19
 	PRFM (R19), PLDL1KEEP
 	ADD $256, R7, R19
 	PRFM (R19), PLDL1KEEP
 	FMOVQ 0(R10), F8
-	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V0.D2, V9.D2, V8.D2
 	VFMLA V1.D2, V10.D2, V8.D2
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R4), F9
 	VEXT $8, V9.B16, V9.B16, V10.B16
 	VFMLA V2.D2, V9.D2, V8.D2
 	VFMLA V3.D2, V10.D2, V8.D2
@@ -93390,8 +108577,8 @@ skip3:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 0(R10)
-	ADD $16, R4
 	ADD $16, R5
+	ADD $16, R4
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R10
@@ -94988,8 +110175,8 @@ skip4:
 	MOVD src+80(FP), R8
 	ADD R8, R4, R4
 	ADD R4, R7, R7
-	MOVBU readA+72(FP), R8
-	CMP $0, R8
+	MOVBU readA+72(FP), R19
+	CMP $0, R19
 	BEQ else6
 	CMP $1, R5
 	BLT skip8
@@ -95078,8 +110265,8 @@ skip3:
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	VZIP1 V2.D2, V1.D2, V1.D2
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	MOVBU unit+56(FP), R10
-	CMP $0, R10
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVQ 0(R8), F6
@@ -97711,8 +112898,8 @@ loop2:
 	FMOVQ -48(R6), F11
 	VFMLA V9.D2, V11.D2, V5.D2
 	VFMLA V10.D2, V11.D2, V6.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVQ 0(R3), F9
@@ -97791,32 +112978,32 @@ skip5:
 	VZIP2 V2.D2, V1.D2, V9.D2
 	VZIP1 V2.D2, V1.D2, V1.D2
 	VFMLA V0.D2, V9.D2, V1.D2
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVQ 0(R8), F9
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 else7:
 done8:
 	FMOVQ F7, 0(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else9
 	FMOVQ 16(R8), F9
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 else9:
 done10:
 	FMOVQ F5, 16(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else11
 	FMOVQ 32(R8), F9
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 else11:
 done12:
 	FMOVQ F3, 32(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else13
 	FMOVQ 48(R8), F9
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
@@ -97847,8 +113034,8 @@ skip1:
 	FMOVQ -16(R4), F7
 	VFMLA V5.D2, V7.D2, V1.D2
 	VFMLA V6.D2, V7.D2, V2.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVQ 0(R3), F5
@@ -97899,16 +113086,16 @@ skip18:
 	VZIP2 V2.D2, V1.D2, V5.D2
 	VZIP1 V2.D2, V1.D2, V1.D2
 	VFMLA V0.D2, V5.D2, V1.D2
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVQ 0(R6), F5
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
 else20:
 done21:
 	FMOVQ F3, 0(R6)
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else22
 	FMOVQ 16(R6), F5
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
@@ -97927,8 +113114,8 @@ skip15:
 	SUB $16, R1
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVQ 0(R3), F3
@@ -97942,8 +113129,8 @@ done26:
 	VZIP2 V2.D2, V1.D2, V3.D2
 	VZIP1 V2.D2, V1.D2, V1.D2
 	VFMLA V0.D2, V3.D2, V1.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else27
 	FMOVQ 0(R5), F3
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
@@ -98016,8 +113203,8 @@ loop2:
 	FMOVQ 48(R6), F11
 	VFMLA V9.D2, V11.D2, V5.D2
 	VFMLA V10.D2, V11.D2, V6.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVQ 0(R3), F9
@@ -98088,32 +113275,32 @@ skip5:
 	VZIP2 V8.D2, V7.D2, V9.D2
 	VZIP1 V8.D2, V7.D2, V7.D2
 	VFMLA V0.D2, V9.D2, V7.D2
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVQ 0(R8), F9
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 else7:
 done8:
 	FMOVQ F1, 0(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else9
 	FMOVQ 16(R8), F9
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 else9:
 done10:
 	FMOVQ F3, 16(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else11
 	FMOVQ 32(R8), F9
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 else11:
 done12:
 	FMOVQ F5, 32(R8)
-	MOVBU unit+40(FP), R9
-	CMP $0, R9
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else13
 	FMOVQ 48(R8), F9
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
@@ -98144,8 +113331,8 @@ skip1:
 	FMOVQ 16(R4), F7
 	VFMLA V5.D2, V7.D2, V1.D2
 	VFMLA V6.D2, V7.D2, V2.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVQ 0(R3), F5
@@ -98190,16 +113377,16 @@ skip18:
 	VZIP2 V4.D2, V3.D2, V5.D2
 	VZIP1 V4.D2, V3.D2, V3.D2
 	VFMLA V0.D2, V5.D2, V3.D2
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVQ 0(R6), F5
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 else20:
 done21:
 	FMOVQ F1, 0(R6)
-	MOVBU unit+40(FP), R7
-	CMP $0, R7
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else22
 	FMOVQ 16(R6), F5
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
@@ -98218,8 +113405,8 @@ skip15:
 	ADD $16, R1
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done26
 else25:
 	FMOVQ 0(R3), F3
@@ -98232,8 +113419,8 @@ done26:
 	VZIP2 V2.D2, V1.D2, V3.D2
 	VZIP1 V2.D2, V1.D2, V1.D2
 	VFMLA V0.D2, V3.D2, V1.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else27
 	FMOVQ 0(R5), F3
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
@@ -98265,8 +113452,8 @@ TEXT ·neonComplex128ApplyTriangle2(SB), NOSPLIT, $0-41
 	VMOVI $0, V2.B16
 	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	VZIP1 V1.D2, V2.D2, V1.D2
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else2
 	FMOVQ 0(R3), F2
 	B done3
@@ -98304,8 +113491,8 @@ skip1:
 	VMOVI $0, V4.B16
 	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
 	VZIP1 V3.D2, V4.D2, V3.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else5
 	FMOVQ 0(R3), F4
 	B done6
@@ -98320,8 +113507,8 @@ done6:
 	VFMLA V2.D2, V5.D2, V4.D2
 	VFMLA V3.D2, V6.D2, V4.D2
 	FMOVQ F4, 0(R3)
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVQ 16(R3), F4
 	B done8
@@ -98409,8 +113596,8 @@ loop12:
 	VMOVI $0, V8.B16
 	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
 	VZIP1 V7.D2, V8.D2, V7.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else13
 	FMOVQ 0(R3), F8
 	B done14
@@ -98433,8 +113620,8 @@ done14:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 0(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else15
 	FMOVQ 16(R3), F8
 	B done16
@@ -98453,8 +113640,8 @@ done16:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 16(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else17
 	FMOVQ 32(R3), F8
 	B done18
@@ -98469,8 +113656,8 @@ done18:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 32(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else19
 	FMOVQ 48(R3), F8
 	B done20
@@ -98548,8 +113735,8 @@ TEXT ·neonComplex128ApplyTriangle3(SB), NOSPLIT, $0-41
 	VMOVI $0, V2.B16
 	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	VZIP1 V1.D2, V2.D2, V1.D2
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else2
 	FMOVQ 0(R3), F2
 	B done3
@@ -98587,8 +113774,8 @@ skip1:
 	VMOVI $0, V4.B16
 	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
 	VZIP1 V3.D2, V4.D2, V3.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else5
 	FMOVQ 0(R3), F4
 	B done6
@@ -98603,8 +113790,8 @@ done6:
 	VFMLA V2.D2, V5.D2, V4.D2
 	VFMLA V3.D2, V6.D2, V4.D2
 	FMOVQ F4, 0(R3)
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else7
 	FMOVQ -16(R3), F4
 	B done8
@@ -98690,8 +113877,8 @@ loop12:
 	VMOVI $0, V8.B16
 	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
 	VZIP1 V7.D2, V8.D2, V7.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else13
 	FMOVQ 0(R3), F8
 	B done14
@@ -98714,8 +113901,8 @@ done14:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, 0(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else15
 	FMOVQ -16(R3), F8
 	B done16
@@ -98734,8 +113921,8 @@ done16:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, -16(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else17
 	FMOVQ -32(R3), F8
 	B done18
@@ -98750,8 +113937,8 @@ done18:
 	VFMLA V6.D2, V9.D2, V8.D2
 	VFMLA V7.D2, V10.D2, V8.D2
 	FMOVQ F8, -32(R3)
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BEQ else19
 	FMOVQ -48(R3), F8
 	B done20
@@ -98842,8 +114029,8 @@ TEXT ·neonComplex128ApplyTriangle4(SB), NOSPLIT, $0-41
 	ADD $16, R1
 	FMOVQ 0(R3), F3
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done3
 else2:
 	FMOVQ 0(R4), F6
@@ -98947,8 +114134,8 @@ skip5:
 	ADD $32, R1
 	FMOVQ 0(R3), F5
 	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVQ 0(R4), F8
@@ -98992,8 +114179,8 @@ done8:
 	VEXT $8, V8.B16, V8.B16, V9.B16
 	VFMLS V5.D2, V8.D2, V7.D2
 	VFMLS V6.D2, V9.D2, V7.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVQ 16(R5), F10
@@ -99135,8 +114322,8 @@ skip13:
 	ADD $64, R1
 	FMOVQ 0(R3), F9
 	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done16
 else15:
 	FMOVQ 0(R4), F12
@@ -99180,8 +114367,8 @@ done16:
 	VEXT $8, V12.B16, V12.B16, V13.B16
 	VFMLS V9.D2, V12.D2, V11.D2
 	VFMLS V10.D2, V13.D2, V11.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done18
 else17:
 	FMOVQ 16(R5), F14
@@ -99229,8 +114416,8 @@ done18:
 	VEXT $8, V14.B16, V14.B16, V15.B16
 	VFMLS V11.D2, V14.D2, V13.D2
 	VFMLS V12.D2, V15.D2, V13.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVQ 32(R6), F16
@@ -99282,8 +114469,8 @@ done20:
 	VEXT $8, V16.B16, V16.B16, V17.B16
 	VFMLS V13.D2, V16.D2, V15.D2
 	VFMLS V14.D2, V17.D2, V15.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVQ 48(R7), F18
@@ -99363,8 +114550,8 @@ TEXT ·neonComplex128ApplyTriangle5(SB), NOSPLIT, $0-41
 	SUB $16, R1
 	FMOVQ 0(R3), F3
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done3
 else2:
 	FMOVQ 0(R4), F6
@@ -99466,8 +114653,8 @@ skip5:
 	SUB $32, R1
 	FMOVQ 0(R3), F5
 	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVQ 0(R4), F8
@@ -99511,8 +114698,8 @@ done8:
 	VEXT $8, V8.B16, V8.B16, V9.B16
 	VFMLS V5.D2, V8.D2, V7.D2
 	VFMLS V6.D2, V9.D2, V7.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVQ -16(R5), F10
@@ -99652,8 +114839,8 @@ skip13:
 	SUB $64, R1
 	FMOVQ 0(R3), F9
 	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done16
 else15:
 	FMOVQ 0(R4), F12
@@ -99697,8 +114884,8 @@ done16:
 	VEXT $8, V12.B16, V12.B16, V13.B16
 	VFMLS V9.D2, V12.D2, V11.D2
 	VFMLS V10.D2, V13.D2, V11.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done18
 else17:
 	FMOVQ -16(R5), F14
@@ -99746,8 +114933,8 @@ done18:
 	VEXT $8, V14.B16, V14.B16, V15.B16
 	VFMLS V11.D2, V14.D2, V13.D2
 	VFMLS V12.D2, V15.D2, V13.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done20
 else19:
 	FMOVQ -32(R6), F16
@@ -99799,8 +114986,8 @@ done20:
 	VEXT $8, V16.B16, V16.B16, V17.B16
 	VFMLS V13.D2, V16.D2, V15.D2
 	VFMLS V14.D2, V17.D2, V15.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVQ -48(R7), F18
@@ -99875,8 +115062,8 @@ loop2:
 	ADD R8, R2, R2
 	SUB $64, R1
 	FMOVQ 0(R3), F1
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVQ 0(R4), F4
@@ -99919,8 +115106,8 @@ done4:
 	VEXT $8, V4.B16, V4.B16, V5.B16
 	VFMLS V1.D2, V4.D2, V3.D2
 	VFMLS V2.D2, V5.D2, V3.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVQ -16(R5), F6
@@ -99967,8 +115154,8 @@ done6:
 	VEXT $8, V6.B16, V6.B16, V7.B16
 	VFMLS V3.D2, V6.D2, V5.D2
 	VFMLS V4.D2, V7.D2, V5.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVQ -32(R6), F8
@@ -100019,8 +115206,8 @@ done8:
 	VEXT $8, V8.B16, V8.B16, V9.B16
 	VFMLS V5.D2, V8.D2, V7.D2
 	VFMLS V6.D2, V9.D2, V7.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVQ -48(R7), F10
@@ -100119,8 +115306,8 @@ skip1:
 	ADD R6, R2, R2
 	SUB $32, R1
 	FMOVQ 0(R3), F1
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done15
 else14:
 	FMOVQ 0(R4), F4
@@ -100163,8 +115350,8 @@ done15:
 	VEXT $8, V4.B16, V4.B16, V5.B16
 	VFMLS V1.D2, V4.D2, V3.D2
 	VFMLS V2.D2, V5.D2, V3.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVQ -16(R5), F6
@@ -100244,8 +115431,8 @@ skip13:
 	ADD R5, R2, R2
 	SUB $16, R1
 	FMOVQ 0(R3), F1
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVQ 0(R4), F4
@@ -100318,8 +115505,8 @@ loop2:
 	ADD R8, R2, R2
 	ADD $64, R1
 	FMOVQ 0(R3), F1
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done4
 else3:
 	FMOVQ 0(R4), F4
@@ -100362,8 +115549,8 @@ done4:
 	VEXT $8, V4.B16, V4.B16, V5.B16
 	VFMLS V1.D2, V4.D2, V3.D2
 	VFMLS V2.D2, V5.D2, V3.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done6
 else5:
 	FMOVQ 16(R5), F6
@@ -100410,8 +115597,8 @@ done6:
 	VEXT $8, V6.B16, V6.B16, V7.B16
 	VFMLS V3.D2, V6.D2, V5.D2
 	VFMLS V4.D2, V7.D2, V5.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVQ 32(R6), F8
@@ -100462,8 +115649,8 @@ done8:
 	VEXT $8, V8.B16, V8.B16, V9.B16
 	VFMLS V5.D2, V8.D2, V7.D2
 	VFMLS V6.D2, V9.D2, V7.D2
-	MOVBU unit+40(FP), R8
-	CMP $0, R8
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVQ 48(R7), F10
@@ -100555,8 +115742,8 @@ skip1:
 	ADD R6, R2, R2
 	ADD $32, R1
 	FMOVQ 0(R3), F1
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done15
 else14:
 	FMOVQ 0(R4), F4
@@ -100599,8 +115786,8 @@ done15:
 	VEXT $8, V4.B16, V4.B16, V5.B16
 	VFMLS V1.D2, V4.D2, V3.D2
 	VFMLS V2.D2, V5.D2, V3.D2
-	MOVBU unit+40(FP), R6
-	CMP $0, R6
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	FMOVQ 16(R5), F6
@@ -100675,8 +115862,8 @@ skip13:
 	ADD R5, R2, R2
 	ADD $16, R1
 	FMOVQ 0(R3), F1
-	MOVBU unit+40(FP), R5
-	CMP $0, R5
+	MOVBU unit+40(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVQ 0(R4), F4
@@ -100866,8 +116053,8 @@ skip4:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V7.D2
 	VZIP1 V7.D2, V6.D2, V6.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else6
 	VEXT $8, V6.B16, V6.B16, V7.B16
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
@@ -100878,8 +116065,8 @@ skip4:
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 else6:
 done7:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else8
 	VEXT $8, V6.B16, V6.B16, V6.B16
 else8:
@@ -100906,8 +116093,8 @@ done9:
 	VEXT $8, V2.B16, V2.B16, V8.B16
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	VFMLA V7.D2, V8.D2, V2.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else10
 	FMOVD beta_real+96(FP), F6
 	VDUP V6.D[0], V6.D2
@@ -100986,8 +116173,8 @@ skip14:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V5.D2
 	VZIP1 V5.D2, V4.D2, V4.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else16
 	VEXT $8, V4.B16, V4.B16, V5.B16
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
@@ -100996,8 +116183,8 @@ skip14:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 else16:
 done17:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else18
 	VEXT $8, V4.B16, V4.B16, V4.B16
 else18:
@@ -101019,8 +116206,8 @@ done19:
 	VEXT $8, V1.B16, V1.B16, V6.B16
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	VFMLA V5.D2, V6.D2, V1.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVD beta_real+96(FP), F4
 	VDUP V4.D[0], V4.D2
@@ -101082,16 +116269,16 @@ skip24:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V3.D2
 	VZIP1 V3.D2, V2.D2, V2.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else26
 	VEXT $8, V2.B16, V2.B16, V3.B16
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 else26:
 done27:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else28
 	VEXT $8, V2.B16, V2.B16, V2.B16
 else28:
@@ -101108,8 +116295,8 @@ done29:
 	VEXT $8, V0.B16, V0.B16, V4.B16
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	VFMLA V3.D2, V4.D2, V0.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else30
 	FMOVD beta_real+96(FP), F2
 	VDUP V2.D[0], V2.D2
@@ -101207,8 +116394,8 @@ skip4:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V13.D2
 	VZIP1 V13.D2, V12.D2, V12.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else6
 	VEXT $8, V12.B16, V12.B16, V13.B16
 	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
@@ -101225,8 +116412,8 @@ skip4:
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 else6:
 done7:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else8
 	VEXT $8, V12.B16, V12.B16, V12.B16
 else8:
@@ -101268,8 +116455,8 @@ done9:
 	VEXT $8, V8.B16, V8.B16, V14.B16
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	VFMLA V13.D2, V14.D2, V8.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else10
 	FMOVD beta_real+96(FP), F12
 	VDUP V12.D[0], V12.D2
@@ -101374,8 +116561,8 @@ skip14:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V9.D2
 	VZIP1 V9.D2, V8.D2, V8.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else16
 	VEXT $8, V8.B16, V8.B16, V9.B16
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
@@ -101388,8 +116575,8 @@ skip14:
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 else16:
 done17:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else18
 	VEXT $8, V8.B16, V8.B16, V8.B16
 else18:
@@ -101421,8 +116608,8 @@ done19:
 	VEXT $8, V5.B16, V5.B16, V10.B16
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	VFMLA V9.D2, V10.D2, V5.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVD beta_real+96(FP), F8
 	VDUP V8.D[0], V8.D2
@@ -101503,8 +116690,8 @@ skip24:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V5.D2
 	VZIP1 V5.D2, V4.D2, V4.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else26
 	VEXT $8, V4.B16, V4.B16, V5.B16
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
@@ -101513,8 +116700,8 @@ skip24:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 else26:
 done27:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else28
 	VEXT $8, V4.B16, V4.B16, V4.B16
 else28:
@@ -101536,8 +116723,8 @@ done29:
 	VEXT $8, V2.B16, V2.B16, V6.B16
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	VFMLA V5.D2, V6.D2, V2.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else30
 	FMOVD beta_real+96(FP), F4
 	VDUP V4.D[0], V4.D2
@@ -101661,8 +116848,8 @@ skip4:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V19.D2
 	VZIP1 V19.D2, V18.D2, V18.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else6
 	VEXT $8, V18.B16, V18.B16, V19.B16
 	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
@@ -101685,8 +116872,8 @@ skip4:
 	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
 else6:
 done7:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else8
 	VEXT $8, V18.B16, V18.B16, V18.B16
 else8:
@@ -101743,8 +116930,8 @@ done9:
 	VEXT $8, V14.B16, V14.B16, V20.B16
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	VFMLA V19.D2, V20.D2, V14.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else10
 	FMOVD beta_real+96(FP), F18
 	VDUP V18.D[0], V18.D2
@@ -101877,8 +117064,8 @@ skip14:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V13.D2
 	VZIP1 V13.D2, V12.D2, V12.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else16
 	VEXT $8, V12.B16, V12.B16, V13.B16
 	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
@@ -101895,8 +117082,8 @@ skip14:
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 else16:
 done17:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else18
 	VEXT $8, V12.B16, V12.B16, V12.B16
 else18:
@@ -101938,8 +117125,8 @@ done19:
 	VEXT $8, V9.B16, V9.B16, V14.B16
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	VFMLA V13.D2, V14.D2, V9.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else20
 	FMOVD beta_real+96(FP), F12
 	VDUP V12.D[0], V12.D2
@@ -102041,8 +117228,8 @@ skip24:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V7.D2
 	VZIP1 V7.D2, V6.D2, V6.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else26
 	VEXT $8, V6.B16, V6.B16, V7.B16
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
@@ -102053,8 +117240,8 @@ skip24:
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 else26:
 done27:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else28
 	VEXT $8, V6.B16, V6.B16, V6.B16
 else28:
@@ -102081,8 +117268,8 @@ done29:
 	VEXT $8, V4.B16, V4.B16, V8.B16
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	VFMLA V7.D2, V8.D2, V4.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else30
 	FMOVD beta_real+96(FP), F6
 	VDUP V6.D[0], V6.D2
@@ -102402,8 +117589,8 @@ skip6:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V25.D2
 	VZIP1 V25.D2, V24.D2, V24.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else8
 	VEXT $8, V24.B16, V24.B16, V25.B16
 	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
@@ -102432,8 +117619,8 @@ skip6:
 	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
 else8:
 done9:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else10
 	VEXT $8, V24.B16, V24.B16, V24.B16
 else10:
@@ -102505,8 +117692,8 @@ done11:
 	VEXT $8, V20.B16, V20.B16, V26.B16
 	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
 	VFMLA V25.D2, V26.D2, V20.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else12
 	FMOVD beta_real+96(FP), F24
 	VDUP V24.D[0], V24.D2
@@ -102668,8 +117855,8 @@ skip16:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V17.D2
 	VZIP1 V17.D2, V16.D2, V16.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else18
 	VEXT $8, V16.B16, V16.B16, V17.B16
 	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
@@ -102690,8 +117877,8 @@ skip16:
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 else18:
 done19:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else20
 	VEXT $8, V16.B16, V16.B16, V16.B16
 else20:
@@ -102743,8 +117930,8 @@ done21:
 	VEXT $8, V13.B16, V13.B16, V18.B16
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	VFMLA V17.D2, V18.D2, V13.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else22
 	FMOVD beta_real+96(FP), F16
 	VDUP V16.D[0], V16.D2
@@ -102868,8 +118055,8 @@ skip26:
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V9.D2
 	VZIP1 V9.D2, V8.D2, V8.D2
-	MOVBU conjB+114(FP), R4
-	CMP $0, R4
+	MOVBU conjB+114(FP), R19
+	CMP $0, R19
 	BEQ else28
 	VEXT $8, V8.B16, V8.B16, V9.B16
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
@@ -102882,8 +118069,8 @@ skip26:
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 else28:
 done29:
-	MOVBU conjA+113(FP), R4
-	CMP $0, R4
+	MOVBU conjA+113(FP), R19
+	CMP $0, R19
 	BEQ else30
 	VEXT $8, V8.B16, V8.B16, V8.B16
 else30:
@@ -102915,8 +118102,8 @@ done31:
 	VEXT $8, V6.B16, V6.B16, V10.B16
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	VFMLA V9.D2, V10.D2, V6.D2
-	MOVBU readC+112(FP), R4
-	CMP $0, R4
+	MOVBU readC+112(FP), R19
+	CMP $0, R19
 	BEQ else32
 	FMOVD beta_real+96(FP), F8
 	VDUP V8.D[0], V8.D2
@@ -102957,8 +118144,8 @@ TEXT ·neonComplex128TriangularStrip0(SB), NOSPLIT, $0-58
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V1.D2
 	VZIP1 V1.D2, V0.D2, V0.D2
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VEXT $8, V0.B16, V0.B16, V0.B16
 else1:
@@ -103005,8 +118192,8 @@ skip5:
 	FMOVQ 0(R5), F7
 	FMOVQ 16(R5), F8
 	FMOVQ 32(R5), F9
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
@@ -103072,8 +118259,8 @@ loop11:
 skip10:
 	FMOVQ 0(R5), F5
 	FMOVQ 16(R5), F6
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else12
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -103124,8 +118311,8 @@ loop16:
 	BGE loop16
 skip15:
 	FMOVQ 0(R5), F3
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else17
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	B done18
@@ -103151,8 +118338,8 @@ TEXT ·neonComplex128TriangularStrip1(SB), NOSPLIT, $0-58
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V1.D2
 	VZIP1 V1.D2, V0.D2, V0.D2
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VEXT $8, V0.B16, V0.B16, V0.B16
 else1:
@@ -103208,8 +118395,8 @@ skip5:
 	WORD $0x4ee1d4e1 // fsub v1.2d, v7.2d, v1.2d
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVQ 0(R3), F9
@@ -103300,8 +118487,8 @@ skip10:
 	FMOVQ 16(R5), F6
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	WORD $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done13
 else12:
 	FMOVQ 0(R3), F7
@@ -103375,8 +118562,8 @@ skip15:
 	VFMLA V0.D2, V2.D2, V1.D2
 	FMOVQ 0(R5), F3
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done18
 else17:
 	FMOVQ 0(R3), F5
@@ -103423,8 +118610,8 @@ TEXT ·neonComplex128TriangularStrip2(SB), NOSPLIT, $0-58
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V1.D2
 	VZIP1 V1.D2, V0.D2, V0.D2
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VEXT $8, V0.B16, V0.B16, V0.B16
 else1:
@@ -103495,8 +118682,8 @@ skip5:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else7
 	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
 	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
@@ -103526,8 +118713,8 @@ done8:
 	FMOVQ 0(R5), F13
 	FMOVQ 16(R5), F14
 	FMOVQ 32(R5), F15
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else9
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
 	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
@@ -103612,8 +118799,8 @@ skip12:
 	FMOVD 8(R19), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else14
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -103636,8 +118823,8 @@ done15:
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F9
 	FMOVQ 16(R5), F10
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else16
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
@@ -103701,8 +118888,8 @@ skip19:
 	ADD R2<<0, R3, R19
 	FMOVD 8(R19), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else21
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	B done22
@@ -103718,8 +118905,8 @@ done22:
 	ADD R6, R5, R5
 	ADD R4, R3, R3
 	FMOVQ 0(R5), F5
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else23
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
 	B done24
@@ -103746,8 +118933,8 @@ TEXT ·neonComplex128TriangularStrip3(SB), NOSPLIT, $0-58
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V1.D2
 	VZIP1 V1.D2, V0.D2, V0.D2
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VEXT $8, V0.B16, V0.B16, V0.B16
 else1:
@@ -103818,8 +119005,8 @@ skip5:
 	WORD $0x4ee1d5a1 // fsub v1.2d, v13.2d, v1.2d
 	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
 	WORD $0x4ee3d5e3 // fsub v3.2d, v15.2d, v3.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done8
 else7:
 	FMOVQ 0(R3), F15
@@ -103886,8 +119073,8 @@ done8:
 	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
 	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
 	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	ADD R2<<0, R3, R19
@@ -103990,8 +119177,8 @@ skip12:
 	FMOVQ 16(R5), F10
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
 	WORD $0x4ee2d542 // fsub v2.2d, v10.2d, v2.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done15
 else14:
 	FMOVQ 0(R3), F11
@@ -104047,8 +119234,8 @@ done15:
 	FMOVQ 16(R5), F10
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
 	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done17
 else16:
 	ADD R2<<0, R3, R19
@@ -104130,8 +119317,8 @@ skip19:
 	VFMLA V0.D2, V2.D2, V1.D2
 	FMOVQ 0(R5), F5
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done22
 else21:
 	FMOVQ 0(R3), F7
@@ -104176,8 +119363,8 @@ done22:
 	VFMLA V0.D2, V4.D2, V3.D2
 	FMOVQ 0(R5), F5
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
-	MOVBU unit+56(FP), R7
-	CMP $0, R7
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done24
 else23:
 	ADD R2<<0, R3, R19
@@ -104225,8 +119412,8 @@ TEXT ·neonComplex128TriangularStrip4(SB), NOSPLIT, $0-58
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V1.D2
 	VZIP1 V1.D2, V0.D2, V0.D2
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VEXT $8, V0.B16, V0.B16, V0.B16
 else1:
@@ -104517,8 +119704,8 @@ skip7:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else9
 	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
 	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
@@ -104566,8 +119753,8 @@ done10:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else11
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
 	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
@@ -104607,8 +119794,8 @@ done12:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else13
 	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
 	WORD $0x4e7ad5ce // fadd v14.2d, v14.2d, v26.2d
@@ -104639,8 +119826,8 @@ done14:
 	FMOVQ 0(R7), F25
 	FMOVQ 16(R7), F26
 	FMOVQ 32(R7), F27
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else15
 	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
 	WORD $0x4e7ad694 // fadd v20.2d, v20.2d, v26.2d
@@ -104766,8 +119953,8 @@ skip18:
 	FMOVD 8(R19), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else20
 	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
 	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
@@ -104804,8 +119991,8 @@ done21:
 	FMOVD 8(R19), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else22
 	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
 	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
@@ -104836,8 +120023,8 @@ done23:
 	FMOVD 8(R19), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else24
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
 	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
@@ -104861,8 +120048,8 @@ done25:
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F17
 	FMOVQ 16(R7), F18
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else26
 	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
 	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
@@ -104955,8 +120142,8 @@ skip29:
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else31
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	B done32
@@ -104982,8 +120169,8 @@ done32:
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else33
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	B done34
@@ -105005,8 +120192,8 @@ done34:
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else35
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	B done36
@@ -105023,8 +120210,8 @@ done36:
 	ADD R8, R7, R7
 	ADD R6, R5, R5
 	FMOVQ 0(R7), F9
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BEQ else37
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	B done38
@@ -105051,8 +120238,8 @@ TEXT ·neonComplex128TriangularStrip5(SB), NOSPLIT, $0-58
 	MOVD $0x3ff0000000000000, R19
 	VDUP R19, V1.D2
 	VZIP1 V1.D2, V0.D2, V0.D2
-	MOVBU conjA+57(FP), R1
-	CMP $0, R1
+	MOVBU conjA+57(FP), R19
+	CMP $0, R19
 	BEQ else1
 	VEXT $8, V0.B16, V0.B16, V0.B16
 else1:
@@ -105325,8 +120512,8 @@ skip7:
 	WORD $0x4ee1d721 // fsub v1.2d, v25.2d, v1.2d
 	WORD $0x4ee2d742 // fsub v2.2d, v26.2d, v2.2d
 	WORD $0x4ee3d763 // fsub v3.2d, v27.2d, v3.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done10
 else9:
 	FMOVQ 0(R5), F27
@@ -105411,8 +120598,8 @@ done10:
 	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
 	WORD $0x4ee8d748 // fsub v8.2d, v26.2d, v8.2d
 	WORD $0x4ee9d769 // fsub v9.2d, v27.2d, v9.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done12
 else11:
 	ADD R2<<0, R5, R19
@@ -105489,8 +120676,8 @@ done12:
 	WORD $0x4eedd72d // fsub v13.2d, v25.2d, v13.2d
 	WORD $0x4eeed74e // fsub v14.2d, v26.2d, v14.2d
 	WORD $0x4eefd76f // fsub v15.2d, v27.2d, v15.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done14
 else13:
 	ADD R3<<0, R5, R19
@@ -105558,8 +120745,8 @@ done14:
 	WORD $0x4ef3d733 // fsub v19.2d, v25.2d, v19.2d
 	WORD $0x4ef4d754 // fsub v20.2d, v26.2d, v20.2d
 	WORD $0x4ef5d775 // fsub v21.2d, v27.2d, v21.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done16
 else15:
 	ADD R4<<0, R5, R19
@@ -105689,8 +120876,8 @@ skip18:
 	FMOVQ 16(R7), F18
 	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
 	WORD $0x4ee2d642 // fsub v2.2d, v18.2d, v2.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done21
 else20:
 	FMOVQ 0(R5), F19
@@ -105760,8 +120947,8 @@ done21:
 	FMOVQ 16(R7), F18
 	WORD $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
 	WORD $0x4ee6d646 // fsub v6.2d, v18.2d, v6.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done23
 else22:
 	ADD R2<<0, R5, R19
@@ -105825,8 +121012,8 @@ done23:
 	FMOVQ 16(R7), F18
 	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
 	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done25
 else24:
 	ADD R3<<0, R5, R19
@@ -105883,8 +121070,8 @@ done25:
 	FMOVQ 16(R7), F18
 	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
 	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done27
 else26:
 	ADD R4<<0, R5, R19
@@ -105985,8 +121172,8 @@ skip29:
 	VFMLA V0.D2, V2.D2, V1.D2
 	FMOVQ 0(R7), F9
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done32
 else31:
 	FMOVQ 0(R5), F11
@@ -106041,8 +121228,8 @@ done32:
 	VFMLA V0.D2, V4.D2, V3.D2
 	FMOVQ 0(R7), F9
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done34
 else33:
 	ADD R2<<0, R5, R19
@@ -106093,8 +121280,8 @@ done34:
 	VFMLA V0.D2, V6.D2, V5.D2
 	FMOVQ 0(R7), F9
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done36
 else35:
 	ADD R3<<0, R5, R19
@@ -106140,8 +121327,8 @@ done36:
 	VFMLA V0.D2, V8.D2, V7.D2
 	FMOVQ 0(R7), F9
 	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	MOVBU unit+56(FP), R9
-	CMP $0, R9
+	MOVBU unit+56(FP), R19
+	CMP $0, R19
 	BNE done38
 else37:
 	ADD R4<<0, R5, R19

@@ -52,6 +52,17 @@ func eachPackedPanel[T, D scalar.Number](kernels []packedKernel[T, D], lanes int
 	}
 }
 
+func (x *Packed[T]) index() *byte {
+	return first(x.Index[:(len(x.Values)+IndicesAhead)<<x.IndexShift], 0)
+}
+
+func (x *Packed[T]) ahead() uintptr {
+	if len(x.Next) == 0 {
+		return uintptr(unsafe.Pointer(x.index()))
+	}
+	return uintptr(unsafe.Pointer(first(x.Next, 0)))
+}
+
 func (x *Packed[T]) aheadStep(vectors int) int {
 	const cacheLine = 64
 	turns := len(x.Numbers) + len(x.Values)
@@ -68,10 +79,6 @@ func (x *Packed[T]) aheadStep(vectors int) int {
 //
 //go:noinline
 func onePackedPanel[T, D scalar.Number](kernel packedKernel[T, D], x *Packed[T], aheadStep int, dense []D, stride int, z []D, width, lastLanes int) {
-	index, ahead := first(x.Index[:(len(x.Values)+IndicesAhead)<<x.IndexShift], 0), first(x.Next, 0)
-	if len(x.Next) == 0 {
-		ahead = index
-	}
-	kernel(len(x.Groups), first(x.Groups, 0), first(x.Numbers, 0), index, first(x.Values, 0), uintptr(unsafe.Pointer(ahead)), aheadStep,
+	kernel(len(x.Groups), first(x.Groups, 0), first(x.Numbers, 0), x.index(), first(x.Values, 0), x.ahead(), aheadStep,
 		first(dense, 0), stride, first(z, 0), width, lastLanes)
 }

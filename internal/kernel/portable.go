@@ -50,6 +50,8 @@ func realSet[T scalar.Float]() Set[T] {
 	s.gatherPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), false)
 	s.scatterPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), true)
 	s.scatterWidePacked = packedKernels[T, float64](s.vectorBytes/8, true)
+	s.chainRows = chainRows[T]
+	s.chainPacked = append(s.chainPacked, chainPacked[T, uint8], chainPacked[T, uint16], chainPacked[T, uint32])
 	s.gather, s.scatter = append(s.gather, gatherColumn[T]), append(s.scatter, scatterColumn[T, T])
 	s.scatterWide = append(s.scatterWide, scatterColumn[T, float64])
 	for vectors := 1; vectors <= mostVectors; vectors++ {

@@ -22,6 +22,15 @@ func (b *Block[T]) Scatter(k *kernel.Set[T], at rowblock.Visit, z []float64, wid
 	b.each(at, func(x kernel.Packed[T]) { k.ScatterPacked(&x, z, width, sum, stride) })
 }
 
+// Chain: sum += Xᵀ·f(X·v), for a single column. It reports false, and does nothing, for a row that takes several steps.
+func (b *Block[T]) Chain(k *kernel.Set[T], v []T, f kernel.Rewrite[T], sum []float64) bool {
+	if b.Entries > mostSparseEntries {
+		return false
+	}
+	b.each(rowblock.Once(0), func(x kernel.Packed[T]) { k.ChainPacked(&x, v, f, sum) })
+	return true
+}
+
 // ScatterSquares: sum += (X∘X)ᵀ·z.
 func (b *Block[T]) ScatterSquares(z []float64, width int, sum []float64) {
 	k := registry.Kernels[float64]()

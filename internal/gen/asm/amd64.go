@@ -63,6 +63,11 @@ func (m amd64) BranchConst(a Reg, c Cond, b int, to Label) {
 	m.emit("%s %s", amd64Jumps[c], to)
 }
 
+func (m amd64) BranchFlag(src Addr, c Cond, to Label) {
+	m.emit("CMPB %s, $0", m.addr(src))
+	m.emit("%s %s", amd64Jumps[c], to)
+}
+
 func (m amd64) BranchIfClear(a Reg, bit int, to Label) {
 	m.emit("TESTQ $%d, %s", 1<<bit, a)
 	m.emit("JEQ %s", to)

@@ -93,4 +93,9 @@ func (m arm64) BranchConst(a Reg, c Cond, b int, to Label) {
 	m.emit("%s %s", arm64Jumps[c], to)
 }
 
+func (m arm64) BranchFlag(src Addr, c Cond, to Label) {
+	m.LoadInt(arm64Temp, src, 1)
+	m.BranchConst(arm64Temp, c, 0, to)
+}
+
 func (m arm64) BranchIfClear(a Reg, bit int, to Label) { m.emit("TBZ $%d, %s, %s", bit, a, to) }

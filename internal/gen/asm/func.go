@@ -153,15 +153,11 @@ func (f *Func) CopyOf(src Reg) Reg {
 // If emits: if flag { then } else { otherwise }, for a bool argument. Either may be nil.
 func (f *Func) If(flag string, then, otherwise func()) {
 	other, done := f.NewLabel("else"), f.NewLabel("done")
-	f.Scope(func() {
-		r := f.Reg()
-		f.LoadInt(r, f.Arg(flag), 1)
-		if then == nil {
-			f.BranchConst(r, NotEqual, 0, done)
-		} else {
-			f.BranchConst(r, Equal, 0, other)
-		}
-	})
+	if then == nil {
+		f.BranchFlag(f.Arg(flag), NotEqual, done)
+	} else {
+		f.BranchFlag(f.Arg(flag), Equal, other)
+	}
 	if then != nil {
 		f.Scope(then)
 		if otherwise != nil {

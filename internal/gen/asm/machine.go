@@ -90,6 +90,8 @@ type integerMachine interface {
 	Jump(to Label)
 	Branch(a Reg, c Cond, b Reg, to Label)
 	BranchConst(a Reg, c Cond, b int, to Label)
+	// BranchFlag compares the bool at src with false.
+	BranchFlag(src Addr, c Cond, to Label)
 	BranchIfClear(a Reg, bit int, to Label)
 	Prefetch(src Addr)
 	// PrefetchFar brings a line no nearer than the second-level cache.

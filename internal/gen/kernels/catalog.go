@@ -30,8 +30,9 @@ const (
 	copySignature     = "(m, n int, src *T, srcStride int, dst *T, dstStride int)"
 	gemmSignature     = "(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int, " +
 		"c *T, cStride int, alpha, beta T, readC, conjA, conjB bool)"
-	listedArguments = "(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int, "
-	packedArguments = "(n int, groups *Group, numbers *uint16, index *byte, values *T, ahead uintptr, aheadStep int, "
+	listedArguments  = "(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int, "
+	packedArguments  = "(n int, groups *Group, numbers *uint16, index *byte, values *T, ahead uintptr, aheadStep int, "
+	rewriteArguments = "perRow *T, weighs, subtracts bool)"
 )
 
 // vectorKernels lists the level 1 kernels whose contiguous versions AVX128 has too.
@@ -115,6 +116,11 @@ func catalog(t asm.Target, e element) []kernel {
 		kernel{
 			field: "prefetchRows", emit: prefetchRows, narrow: 1,
 			signature: "(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *T)",
+		},
+		kernel{field: "chainRows", signature: "(m, n int, a *T, stride, gap int, v, sums, " + rewriteArguments, emit: chainRows},
+		kernel{
+			field: "chainPacked", variants: []func(builder){chainPacked(1), chainPacked(2), chainPacked(4)}, narrow: 3,
+			signature: packedArguments + "v *T, sums *float64, " + rewriteArguments,
 		},
 		kernel{field: "prefetchAt", signature: "(n int, index *int32, x *T)", emit: prefetchAt, narrow: 1},
 	)

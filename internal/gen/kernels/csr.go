@@ -31,7 +31,7 @@ func listedRows(k sparseKernel, body func(asm.Addr, entryLoop)) {
 			k.eachEntry(length, func(distance int) {
 				k.LoadInt(temp, asm.Indexed(index, entry, 4).Plus(4*distance), 4)
 				k.Branch(temp, asm.NotBelow, cols, corrupt)
-				body(distance, k.value(asm.Indexed(values, entry, k.lane).Plus(k.lane*distance)), k.rowOfDense(dense, temp))
+				body(distance%2, k.value(asm.Indexed(values, entry, k.lane).Plus(k.lane*distance)), k.rowOfDense(dense, temp))
 			}, func(entries int) { k.AddConst(entry, entries) })
 		})
 	})

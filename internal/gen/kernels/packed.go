@@ -8,43 +8,119 @@ const groupRows, groupLength, groupSize = 0, 4, 8
 // indicesAhead is kernel.IndicesAhead.
 const indicesAhead = 48
 
-// groupedRows walks a kernel.Packed whose indices have the given size. Four bytes mean that the dense operand is too
+// packedRow is a place in a kernel.Packed whose indices have the given size.
+type packedRow struct {
+	sparseKernel
+	indexBytes int
+	// unrolled is the row's length if its code has no loop, and otherwise zero.
+	unrolled                                       int
+	group, number, index, values, ahead, aheadStep asm.Reg
+	length, temp                                   asm.Reg // free between loops over the entries
+}
+
+// eachPackedRow runs body for each row, which must move on past its entries. Each length up to mostUnrolled has code of
+// its own.
+func (k sparseKernel) eachPackedRow(indexBytes, mostUnrolled int, body func(packedRow)) {
+	groups, rows := k.IntArg("n"), k.Reg()
+	r := packedRow{
+		sparseKernel: k, indexBytes: indexBytes, group: k.IntArg("groups"), number: k.IntArg("numbers"), index: k.IntArg("index"),
+		values: k.IntArg("values"), ahead: k.IntArg("ahead"), aheadStep: k.IntArg("aheadStep"), length: k.Reg(), temp: k.Reg(),
+	}
+	eachRow := func(r packedRow) {
+		k.Consume(rows, 1, func() {
+			r.prefetchNext()
+			body(r)
+			k.AddConst(r.number, 2)
+		})
+	}
+	k.Consume(groups, 1, func() {
+		done := k.NewLabel("done")
+		k.LoadInt(rows, asm.At(r.group, groupRows), 4)
+		r.loadLength()
+		for short := r; short.unrolled < mostUnrolled; {
+			short.unrolled++
+			k.Unless(r.length, asm.NotEqual, short.unrolled, func() {
+				eachRow(short)
+				k.Jump(done)
+			})
+		}
+		eachRow(r)
+		k.Place(done)
+		k.AddConst(r.group, groupSize)
+	})
+}
+
+func (r packedRow) loadLength() { r.LoadInt(r.length, asm.At(r.group, groupLength), 4) }
+
+func (r packedRow) loadNumber(dst asm.Reg) asm.Reg {
+	r.LoadInt(dst, asm.At(r.number, 0), 2)
+	return dst
+}
+
+func (r packedRow) prefetchNext() {
+	r.PrefetchFar(asm.At(r.ahead, 0))
+	r.AddInt(r.ahead, r.ahead, r.aheadStep)
+}
+
+func (r packedRow) advance(entries int) {
+	r.AddConst(r.index, r.indexBytes*entries)
+	r.AddConst(r.values, r.lane*entries)
+}
+
+// entries runs body for each of the row's entries, with its distance from the pointers, and the half of a sum that it
+// belongs to. The last loop over a row moves on to the next one, and prefetches.
+func (r packedRow) entries(isLast bool, body func(distance, half int)) {
+	if r.unrolled > 0 {
+		for e := range r.unrolled {
+			r.Scope(func() { body(e, max(0, e-r.unrolled%2)%2) })
+			if isLast && e%4 == 3 {
+				r.prefetchNext()
+			}
+		}
+		if isLast {
+			r.advance(r.unrolled)
+		}
+		return
+	}
+	r.loadLength()
+	r.eachEntry(r.length, func(distance int) { body(distance, distance%2) }, func(entries int) {
+		if r.advance(entries); isLast && (entries == 4 || r.vectors > 0) {
+			r.prefetchNext()
+		}
+	})
+	if !isLast {
+		r.rewind(r.index, r.indexBytes)
+		r.rewind(r.values, r.lane)
+	}
+}
+
+func (r packedRow) rewind(p asm.Reg, entryBytes int) {
+	r.loadLength()
+	r.ShiftLeft(r.length, log2(entryBytes))
+	r.SubInt(p, r.length)
+}
+
+// selected returns the row of a dense operand that an entry selects. Indices of four bytes mean that the operand is too
 // long for the cache, so a single column's elements are prefetched.
+func (r packedRow) selected(dense asm.Reg, distance int) asm.Addr {
+	if r.indexBytes == 4 && r.vectors == 0 {
+		r.LoadInt(r.temp, asm.At(r.index, 4*(indicesAhead+distance)), 4)
+		r.Prefetch(r.rowOfDense(dense, r.temp))
+	}
+	r.LoadInt(r.temp, asm.At(r.index, r.indexBytes*distance), r.indexBytes)
+	return r.rowOfDense(dense, r.temp)
+}
+
+func (r packedRow) valueAt(distance int) asm.Vec { return r.value(asm.At(r.values, r.lane*distance)) }
+
+// groupedRows is the rowLoop of a kernel.Packed.
 func groupedRows(indexBytes int) rowLoop {
 	return func(k sparseKernel, body func(asm.Addr, entryLoop)) {
-		groups, group, number, ahead := k.IntArg("n"), k.IntArg("groups"), k.IntArg("numbers"), k.IntArg("ahead")
-		index, values, dense := k.IntArg("index"), k.IntArg("values"), k.IntArg("dense")
-		rows, length, z, temp, aheadStep := k.Reg(), k.Reg(), k.Reg(), k.Reg(), k.IntArg("aheadStep")
-		prefetchNext := func() {
-			k.PrefetchFar(asm.At(ahead, 0))
-			k.AddInt(ahead, ahead, aheadStep)
-		}
-		eachEntry := func(body func(int, asm.Vec, asm.Addr)) {
-			k.eachEntry(length, func(distance int) {
-				if indexBytes == 4 && k.vectors == 0 {
-					k.LoadInt(temp, asm.At(index, 4*(indicesAhead+distance)), 4)
-					k.Prefetch(k.rowOfDense(dense, temp))
-				}
-				k.LoadInt(temp, asm.At(index, indexBytes*distance), indexBytes)
-				body(distance, k.value(asm.At(values, k.lane*distance)), k.rowOfDense(dense, temp))
-			}, func(entries int) {
-				k.AddConst(index, indexBytes*entries)
-				k.AddConst(values, k.lane*entries)
-				if entries == 4 || k.vectors > 0 {
-					prefetchNext()
-				}
+		dense, z := k.IntArg("dense"), k.Reg()
+		k.eachPackedRow(indexBytes, 0, func(r packedRow) {
+			body(k.rowOfZ(r.loadNumber(z), r.temp), func(body func(int, asm.Vec, asm.Addr)) {
+				r.entries(true, func(distance, half int) { body(half, r.valueAt(distance), r.selected(dense, distance)) })
 			})
-		}
-		k.Consume(groups, 1, func() {
-			k.LoadInt(rows, asm.At(group, groupRows), 4)
-			k.Consume(rows, 1, func() {
-				prefetchNext()
-				k.LoadInt(length, asm.At(group, groupLength), 4)
-				k.LoadInt(z, asm.At(number, 0), 2)
-				k.AddConst(number, 2)
-				body(k.rowOfZ(z, temp), eachEntry)
-			})
-			k.AddConst(group, groupSize)
 		})
 	}
 }

@@ -35,13 +35,7 @@ func (b builder) eachRowGroup(group int, perRow []asm.Reg, body func(rows []asm.
 func (b builder) eachSpreadGroup(vector string, body func(rows []asm.Reg, element func(i int) asm.Reg)) {
 	m, a, first, gap := b.IntArg("m"), b.IntArg("a"), b.IntArg(vector), b.strideArg("m")
 	b.Consume(m, 1, func() {
-		rows := []asm.Reg{b.CopyOf(a), b.CopyOf(gap), b.Reg(), b.Reg()}
-		b.MulIntFrom(rows[1], b.Arg("stride"))
-		b.AddInt(rows[2], rows[1], rows[1])
-		b.AddInt(rows[1], rows[1], a)
-		b.AddInt(rows[3], rows[1], rows[2])
-		b.AddInt(rows[2], rows[2], a)
-		p := b.Reg()
+		rows, p := b.spreadRows(a, b.CopyOf(gap)), b.Reg()
 		body(rows, func(i int) asm.Reg { // in order
 			if i == 0 {
 				b.MoveInt(p, first)
@@ -53,6 +47,17 @@ func (b builder) eachSpreadGroup(vector string, body func(rows []asm.Reg, elemen
 		b.AddInt(a, a, b.strideArg("stride"))
 		b.AddConst(first, b.size())
 	})
+}
+
+// spreadRows returns four rows from a on. It consumes gap, which is the count of rows between them, times an element's size.
+func (b builder) spreadRows(a, gap asm.Reg) []asm.Reg {
+	rows := []asm.Reg{b.CopyOf(a), gap, b.Reg(), b.Reg()}
+	b.MulIntFrom(rows[1], b.Arg("stride"))
+	b.AddInt(rows[2], rows[1], rows[1])
+	b.AddInt(rows[1], rows[1], a)
+	b.AddInt(rows[3], rows[1], rows[2])
+	b.AddInt(rows[2], rows[2], a)
+	return rows
 }
 
 // groupHeight is the most rows whose sums and factors fit in the registers together.

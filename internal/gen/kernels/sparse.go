@@ -37,8 +37,8 @@ func gather(vectors int, eachRow rowLoop) func(builder) {
 			}
 			if vectors == 0 { // two sums, so that each addition need not wait for the one before
 				halves := append(row, b.Zeros(1)...)
-				eachEntry(func(distance int, value asm.Vec, v asm.Addr) {
-					b.MulAddFrom(halves[distance%2], value, v, asm.Whole, spare)
+				eachEntry(func(half int, value asm.Vec, v asm.Addr) {
+					b.MulAddFrom(halves[half], value, v, asm.Whole, spare)
 				})
 				b.Do(asm.Add, sums, sums, halves[1])
 			} else {
@@ -84,8 +84,9 @@ func (k sparseKernel) part(vector int) asm.Part {
 	return asm.Whole
 }
 
-// entryLoop runs body for each entry of a row, with its value and the row of the dense operand that it selects.
-type entryLoop func(body func(distance int, value asm.Vec, dense asm.Addr))
+// entryLoop runs body for each entry of a row, with the half of a sum that it belongs to, its value, and the row of the
+// dense operand that it selects.
+type entryLoop func(body func(half int, value asm.Vec, dense asm.Addr))
 
 // rowLoop runs body for each row of a block, with that row of Z.
 type rowLoop func(k sparseKernel, body func(z asm.Addr, eachEntry entryLoop))

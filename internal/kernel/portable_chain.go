@@ -1,0 +1,43 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/scalar"
+)
+
+func rewritten[T scalar.Float](z T, perRow *T, row int, weighs, subtracts bool) T {
+	switch {
+	case weighs:
+		return z * *at(perRow, row)
+	case subtracts:
+		return z - *at(perRow, row)
+	}
+	return z
+}
+
+func chainRows[T scalar.Float](m, n int, a *T, stride, gap int, v, sums, perRow *T, weighs, subtracts bool) {
+	for i := range m {
+		var z [4]T
+		rows := at(a, i*stride)
+		dotRows(len(z), n, 1, rows, gap*stride, 0, v, &z[0])
+		for quarter := range z {
+			z[quarter] = rewritten(z[quarter], perRow, i+quarter*gap, weighs, subtracts)
+		}
+		axpyRows(len(z), n, 1, rows, gap*stride, 0, &z[0], sums)
+	}
+}
+
+func chainPacked[T scalar.Float, I packedIndex](n int, groups *Group, numbers *uint16, index *byte, values *T, _ uintptr, _ int,
+	v *T, sums *float64, perRow *T, weighs, subtracts bool,
+) {
+	row, entry := 0, 0
+	for _, g := range unsafe.Slice(groups, n) {
+		for range g.Rows {
+			columns, x := unsafe.Slice(at((*I)(unsafe.Pointer(index)), entry), g.Length), unsafe.Slice(at(values, entry), g.Length)
+			z := rewritten(gatherRow(columns, x, 0, v), perRow, int(*at(numbers, row)), weighs, subtracts)
+			scatterRow(columns, x, float64(z), sums)
+			row, entry = row+1, entry+len(x)
+		}
+	}
+}
