@@ -3,29 +3,27 @@ package mmchain
 import (
 	"cmp"
 	"context"
-	"iter"
 	"math"
 
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // fromMatrix returns an operator for an X that the caller holds. It either packs the rows, or reserves from the
 // planner's bounds and has index set the operator's source and layout.
 func fromMatrix[T blas.Float](ctx context.Context, s settings, problem plan.Problem,
-	rows iter.Seq2[sparse.Vector[T], error], sumStride func(int) int, index func(*Operator[T]) error,
+	cut cutter[T], sumStride func(int) int, index func(*Operator[T]) error,
 ) (*Operator[T], error) {
 	if err := cmp.Or(s.checkColumns(int(problem.X.Cols)), ctx.Err()); err != nil {
 		return nil, err
 	}
 	if s.packed {
-		return pack(ctx, s, problem, rows)
+		return pack(ctx, s, problem, cut)
 	}
 	if s.maxBlockRows < math.MaxInt {
 		problem.MaxBlockRows = s.maxBlockRows
 	}
-	op := &Operator[T]{rows: int(problem.X.Rows), cols: int(problem.X.Cols), sumStride: sumStride, borrowedRows: rows, settings: s}
+	op := &Operator[T]{rows: int(problem.X.Rows), cols: int(problem.X.Cols), sumStride: sumStride, cutBorrowed: cut, settings: s}
 	op.account = newAccount(&s, problem)
 	return op.construct(func() (err error) {
 		if err := op.place(ctx, true, &unwatched); err != nil {

@@ -27,12 +27,8 @@ func fromCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*
 	}
 	rows, cols := x.Dims()
 	rowPtr, index, values := x.Raw()
-	eachRow := func(yield func(sparse.Vector[T], error) bool) {
-		for i := 0; i < rows && yield(x.Row(i), nil); i++ {
-		}
-	}
 	problem := plan.Problem{X: shapeOf[T](rows, cols, int64(x.NNZ())), Source: plan.CSR}
-	return fromMatrix(ctx, s, problem, eachRow, sparseStride, func(op *Operator[T]) error {
+	return fromMatrix(ctx, s, problem, cutCSR(x), sparseStride, func(op *Operator[T]) error {
 		list, err := rowblock.New(ctx, cols, rowPtr, index, values, op.settings.maxBlockRows)
 		if err != nil {
 			return err

@@ -33,7 +33,7 @@ func fromDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) 
 		x.Stride = 0
 	}
 	shape := shapeOf[T](x.Rows, x.Cols, footprint.Product(int64(x.Rows), int64(x.Cols)))
-	return fromMatrix(ctx, s, plan.Problem{X: shape, Source: plan.Dense}, denseRows(x), denseStride, func(op *Operator[T]) error {
+	return fromMatrix(ctx, s, plan.Problem{X: shape, Source: plan.Dense}, cutRows(denseRows(x)), denseStride, func(op *Operator[T]) error {
 		size := int64(scalar.Size[T]())
 		height := min(int(footprint.DenseHeight(shape.Cols, size)), op.settings.maxBlockRows)
 		var blocks []int

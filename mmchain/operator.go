@@ -18,14 +18,12 @@ package mmchain
 
 import (
 	"errors"
-	"iter"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/blockfile"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/packed"
@@ -40,8 +38,8 @@ type Operator[T blas.Float] struct {
 	number     int64 // among the operators of its team of ranks, if it has one
 
 	// A borrowed X has these.
-	borrowed     memory.Region // its values
-	borrowedRows iter.Seq2[sparse.Vector[T], error]
+	borrowed    memory.Region // its values
+	cutBorrowed cutter[T]
 	// A packed one has a store, and one that was opened a file too.
 	store *packed.Store[T]
 	file  *blockfile.File
@@ -73,7 +71,7 @@ func (op *Operator[T]) Close() error {
 	if op.store != nil {
 		err = errors.Join(err, op.store.Close())
 	}
-	op.closed, op.source, op.borrowedRows, op.store = true, nil, nil, nil
+	op.closed, op.source, op.cutBorrowed, op.store = true, nil, nil, nil
 	op.account.reservation.Release()
 	return err
 }

@@ -27,7 +27,7 @@ func FromRows[T blas.Float](ctx context.Context, rows iter.Seq2[sparse.Vector[T]
 		if rows == nil {
 			return nil, fmt.Errorf("%w: rows is nil", ErrShape)
 		}
-		return pack(ctx, s, plan.Problem{X: shapeOf[T](0, s.cols, 0)}, rows)
+		return pack(ctx, s, plan.Problem{X: shapeOf[T](0, s.cols, 0)}, cutRows(rows))
 	}}.follow(ctx, options)
 }
 
@@ -49,7 +49,7 @@ type builder[T blas.Float] struct {
 }
 
 // pack takes what is known of X beforehand from problem.
-func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, rows iter.Seq2[sparse.Vector[T], error]) (*Operator[T], error) {
+func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, cut cutter[T]) (*Operator[T], error) {
 	store := packed.NewStore[T](func() (*os.File, error) { return diskfile.Spill(s.spillDir) })
 	b := &builder[T]{Operator: newPacked(s, store, problem), meter: meter{report: s.progress, stage: Packing, total: int(problem.X.Rows)}}
 	return b.construct(func() error {
@@ -60,7 +60,7 @@ func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, r
 		if s.hasCols || problem.Source != "" {
 			cols = int(problem.X.Cols)
 		}
-		if err := eachBlock(ctx, rows, cols, s.maxBlockRows, func(d *packed.Draft[T]) error { return b.add(ctx, d) }); err != nil {
+		if err := cut(ctx, cols, s.maxBlockRows, func(drafts []packed.Draft[T]) error { return b.add(ctx, drafts) }); err != nil {
 			return err
 		}
 		if b.tooLarge {
@@ -79,44 +79,20 @@ func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, r
 	})
 }
 
-// eachBlock checks the rows, and cuts them into blocks.
-func eachBlock[T blas.Float](ctx context.Context, rows iter.Seq2[sparse.Vector[T], error], cols, maxHeight int, emit func(*packed.Draft[T]) error) error {
-	packer, number := packed.NewPacker(maxHeight, emit), 0
-	for row, err := range rows {
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
-			return err
-		}
-		if err := row.Validate(cols); err != nil {
-			if malformed, ok := errors.AsType[*sparse.StructureError](err); ok {
-				malformed.Row = number
-			}
-			return err
-		}
-		if err := packer.Add(row.Indices, row.Values); err != nil {
-			return err
-		}
-		number++
+func (b *builder[T]) add(ctx context.Context, drafts []packed.Draft[T]) error {
+	before := b.packedRows
+	for i := range drafts {
+		b.count(&drafts[i])
 	}
-	if err := ctx.Err(); err != nil { // which may be why the iterator ended
-		return err
-	}
-	return packer.Flush()
-}
-
-func (b *builder[T]) add(ctx context.Context, d *packed.Draft[T]) error {
-	b.count(d)
 	if err := b.makeRoom(ctx); err != nil || b.tooLarge {
 		return err
 	}
 	census := &b.account.problem.Census
-	if err := b.store.Append(d, census.ResidentBytes == census.Matrix.Total()); err != nil {
+	if err := b.store.Append(drafts, census.ResidentBytes == census.Matrix.Total()); err != nil {
 		return err
 	}
 	census.ResidentBytes = b.store.ResidentBytes()
-	b.meter.advance(int(d.Height))
+	b.meter.advance(int(b.packedRows - before))
 	return nil
 }
 

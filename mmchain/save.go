@@ -1,6 +1,7 @@
 package mmchain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -123,7 +124,7 @@ func (op *Operator[T]) packBorrowed(ctx context.Context, use func(block []byte) 
 	if err := reserve(staging); err != nil {
 		return err
 	}
-	return eachBlock(ctx, op.borrowedRows, op.cols, op.settings.maxBlockRows, func(d *packed.Draft[T]) error {
+	encode := func(d *packed.Draft[T]) error {
 		if bytes := staging + d.Bytes(); bytes > reserved {
 			if err := reserve(bytes); err != nil {
 				return err
@@ -136,5 +137,11 @@ func (op *Operator[T]) packBorrowed(ctx context.Context, use func(block []byte) 
 		defer buffers.Put(buffer)
 		d.Encode(buffer.Bytes[:d.Bytes()])
 		return use(buffer.Bytes[:d.Bytes()])
+	}
+	return op.cutBorrowed(ctx, op.cols, op.settings.maxBlockRows, func(drafts []packed.Draft[T]) (err error) {
+		for i := 0; i < len(drafts) && err == nil; i++ {
+			err = cmp.Or(encode(&drafts[i]), ctx.Err())
+		}
+		return err
 	})
 }

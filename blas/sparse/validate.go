@@ -3,9 +3,11 @@ package sparse
 import (
 	"math"
 	"slices"
+
+	"github.com/ballast/ballast/internal/rowblock"
 )
 
-// rowsPerScan keeps the indices of short rows in cache between the two passes of checkColumns.
+// rowsPerScan keeps the indices of short rows in cache between the two passes of their check.
 const rowsPerScan = 1024
 
 func (m *CSR[T]) checkSizes() error {
@@ -47,54 +49,17 @@ func (m *CSR[T]) wrongLengths(row int, end int64) error {
 
 // checkColumns checks the range of every index and reports whether all rows are strictly increasing.
 // It needs checkRowPointers to have passed.
-//
-// A loop over each row would mispredict a branch at every row's end. So the indices are scanned as one
-// run: the rows are sorted exactly when every descent in that run falls at the start of a row.
 func (m *CSR[T]) checkColumns() (sorted bool, err error) {
 	sorted = true
 	for first := 0; first < m.rows; first += rowsPerScan {
 		rowPtr := m.rowPtr[first : min(first+rowsPerScan, m.rows)+1]
-		descents, bad := scanIndices(m.colIdx[rowPtr[0]:rowPtr[len(rowPtr)-1]], uint32(m.cols))
+		increasing, bad := rowblock.CheckIndices(rowPtr, m.colIdx, m.cols)
 		if bad >= 0 {
-			return false, m.outOfRange(rowPtr[0] + int64(bad))
+			return false, m.outOfRange(bad)
 		}
-		sorted = sorted && descents == descentsBetweenRows(rowPtr, m.colIdx)
+		sorted = sorted && increasing
 	}
 	return sorted, nil
-}
-
-// scanIndices counts the indices that are no greater than the one before.
-// It stops at the first that is outside [0, limit) and returns its position as bad, which is otherwise -1.
-// Inlined, its loop would keep the counters on the stack.
-//
-//go:noinline
-func scanIndices(indices []int32, limit uint32) (descents, bad int) {
-	previous := int32(-1)
-	for k, index := range indices {
-		if uint32(index) >= limit {
-			return 0, k
-		}
-		if index <= previous {
-			descents++
-		}
-		previous = index
-	}
-	return descents, -1
-}
-
-// descentsBetweenRows counts the rows whose first index is no greater than the last index of the rows before.
-func descentsBetweenRows(rowPtr []int64, colIdx []int32) (descents int) {
-	start, previous := rowPtr[0], int32(-1)
-	for _, end := range rowPtr[1:] {
-		if start == end {
-			continue
-		}
-		if colIdx[start] <= previous {
-			descents++
-		}
-		start, previous = end, colIdx[end-1]
-	}
-	return descents
 }
 
 func (m *CSR[T]) outOfRange(entry int64) error {

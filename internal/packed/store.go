@@ -11,6 +11,7 @@ import (
 	"github.com/ballast/ballast/internal/blockfile"
 	"github.com/ballast/ballast/internal/diskfile"
 	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 )
 
@@ -74,20 +75,30 @@ func (s *Store[T]) NextToLoad() (block int, size int64) {
 	return block, size
 }
 
-// Append adds a block. It can be resident only if all those before it are.
-func (s *Store[T]) Append(d *Draft[T], resident bool) error {
-	if err := s.list(extent{size: d.Bytes()}, d.Height, d.Entries); err != nil {
-		return err
-	}
-	s.Cols = max(s.Cols, int(d.Cols))
-	size := int(d.Bytes())
-	if resident {
-		bytes, err := s.resident.push(size)
-		if err == nil {
-			d.Encode(bytes)
+// Append adds blocks. They can be resident only if all those before them are. After an error, only Close may follow.
+func (s *Store[T]) Append(drafts []Draft[T], resident bool) error {
+	first := len(s.resident.blocks)
+	for i := range drafts {
+		d := &drafts[i]
+		err := s.list(extent{size: d.Bytes()}, d.Height, d.Entries)
+		if s.Cols = max(s.Cols, int(d.Cols)); err == nil && resident {
+			_, err = s.resident.push(int(d.Bytes()))
+		} else if err == nil {
+			err = s.spill(d)
 		}
-		return err
+		if err != nil {
+			return err
+		}
 	}
+	if resident {
+		pool.Run(&encoding[T]{drafts, s.resident.blocks[first:]}, len(drafts), teamFor(drafts, encodingNanos))
+	}
+	return nil
+}
+
+// spill writes the last block to the file.
+func (s *Store[T]) spill(d *Draft[T]) error {
+	size := int(d.Bytes())
 	buffer, err := s.buffers.Take(size + Slack)
 	if err != nil {
 		return err
