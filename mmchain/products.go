@@ -44,10 +44,10 @@ func (op *Operator[T]) chain(ctx context.Context, name string, r rewrite, dst, v
 
 // Apply sets dst = Xᵀ·f(X·V). V and dst have a row for each column of X, and equally many columns.
 //
-// For each block, f rewrites z, the rows of X·V from firstRow on. It sees every row once, empty rows too. It may run
-// concurrently on different blocks, and must not keep z or its sums. A nil f changes nothing. An error from f ends the
-// pass and is returned, and a panic in f reaches Apply's caller. f must not start a product, Save, Replan or Close on
-// the same operator, which could wait for this call.
+// For each block, f rewrites z, the rows of X·V from firstRow on. It sees every row once, empty rows too. z is
+// compact: z.Data has its elements and no others. f may run concurrently on different blocks, and must not keep z or its
+// sums. A nil f changes nothing. An error from f ends the pass and is returned, and a panic in f reaches Apply's caller.
+// f must not start a product, Save, Replan or Close on the same operator, which could wait for this call.
 //
 // f may add to its own sums, which is as long as Apply's and starts at zero. Apply sets sums to their total, added in
 // a fixed order. An empty dst skips the Xᵀ half, which scores rows without storing the product.

@@ -2,18 +2,26 @@ package main
 
 import "math"
 
-// logisticLoss returns log(1 + exp(∓score)) for class 1 or 0, and its first two derivatives.
-// The exponent is never positive, so nothing overflows, and nothing is subtracted from 1.
-func logisticLoss(score float64, class int32) (loss, slope, curvature float64) {
-	sign := float64(2*class - 1)
-	margin := sign * score
-	odds := math.Exp(-math.Abs(margin))
-	likelier := 1 / (1 + odds)
-	wrong := odds * likelier
-	if margin < 0 {
-		wrong = likelier
+// logisticLosses returns Σ log(1 + exp(∓score)), for classes 1 and 0. It replaces each score with the derivative of its
+// term, and sets curvatures to the second derivatives. No exponent is positive, so nothing overflows.
+func logisticLosses(scores, curvatures []float64, classes []int32) (total float64) {
+	// One logarithm serves many terms: Σ log(1 + odds) = log(1 + excess), where excess = Π(1 + odds) − 1 ≤ 2^terms.
+	// Nothing is subtracted from 1, so even a tiny loss is accurate.
+	const terms = 256
+	for from := 0; from < len(scores); from += terms {
+		some, odds, excess := scores[from:min(from+terms, len(scores))], curvatures[from:], 0.0
+		for i, score := range some {
+			odds[i] = math.Exp(-math.Abs(score))
+		}
+		for i, score := range some {
+			sign, likelier := float64(2*classes[from+i]-1), 1/(1+odds[i])
+			isWrong := float64(math.Float64bits(sign*score) >> 63) // as a branch, it would often be mispredicted
+			total, excess = total+max(-sign*score, 0), excess+odds[i]*(1+excess)
+			some[i], odds[i] = -sign*likelier*(isWrong+(1-isWrong)*odds[i]), odds[i]*likelier*likelier
+		}
+		total += math.Log1p(excess)
 	}
-	return max(-margin, 0) + math.Log1p(odds), -sign * wrong, odds * likelier * likelier
+	return total
 }
 
 // softmaxLoss returns log Σⱼ exp(scores[j]) − scores[class]. It sets p to the probabilities and replaces

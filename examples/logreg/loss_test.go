@@ -12,6 +12,16 @@ import (
 	"github.com/ballast/ballast/mmchain/mpi"
 )
 
+func TestLogisticLossesAddUp(t *testing.T) {
+	const n = 3000 // more terms of log 2 than a float64 could hold the product of
+	for _, score := range []float64{0, -3, 0.5, 100} {
+		got := logisticLosses(slices.Repeat([]float64{score}, n), make([]float64, n), slices.Repeat([]int32{1}, n))
+		if want := n * math.Log1p(math.Exp(-score)); !clitest.Near(got, want, 1e-13) {
+			t.Errorf("at %v: got %v, want %v", score, got, want)
+		}
+	}
+}
+
 func TestLossesAtExtremeScores(t *testing.T) {
 	tiny := math.Exp(-100)
 	// For class 1. Class 0 is its mirror image, and softmax on the scores (0, score) is the same function.
@@ -23,7 +33,9 @@ func TestLossesAtExtremeScores(t *testing.T) {
 		{-1e6, 1e6, -1, 0},
 	} {
 		for class, sign := range []float64{-1, 1} {
-			loss, slope, curvature := logisticLoss(sign*want.score, int32(class))
+			scores, curvatures := []float64{sign * want.score}, []float64{0}
+			loss := logisticLosses(scores, curvatures, []int32{int32(class)})
+			slope, curvature := scores[0], curvatures[0]
 			if !clitest.Near(loss, want.loss, 1e-14) || !clitest.Near(slope, sign*want.slope, 1e-14) || !clitest.Near(curvature, want.curvature, 1e-14) {
 				t.Errorf("class %d: got %v, %v, %v; want %+v", class, loss, slope, curvature, want)
 			}

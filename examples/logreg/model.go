@@ -50,12 +50,7 @@ func (m *model) loss(ctx context.Context, gradient, weights []float64) (float64,
 }
 
 func (m *model) binaryBlock(firstRow int, z blas.Matrix[float64], sums []float64) error {
-	for i := range z.Rows {
-		score := &z.Data[i*z.Stride]
-		var loss float64
-		loss, *score, m.curvature.Data[firstRow+i] = logisticLoss(*score, m.labels[firstRow+i])
-		sums[0] += loss
-	}
+	sums[0] += logisticLosses(z.Data, m.curvature.Data[firstRow:], m.labels[firstRow:])
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package rowblock
 
 import (
+	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scalar"
@@ -58,9 +59,13 @@ func (l *List[T]) ScatterWide(k *kernel.Set[T], at Visit, z []float64, width int
 // Squares returns those of the values, in scratch memory that the caller must give back. A float32's is exact.
 func Squares[T scalar.Float](values []T) []float64 {
 	squares := scratch.Get[float64](len(values))
-	for e, value := range values {
-		squares[e] = float64(value) * float64(value)
+	if wide, ok := any(&values).(*[]float64); ok {
+		copy(squares, *wide)
+	} else {
+		clear(squares)
+		dense.AddWide(registry.Kernels[T](), values, squares)
 	}
+	dense.ScaleRows(registry.Kernels[float64](), 1, squares, squares)
 	return squares
 }
 
