@@ -16,11 +16,14 @@ func conjugates[T scalar.Number](t blas.Transpose) bool {
 // isSmallPanel bounds the rows too, each of which may miss the cache.
 func isSmallPanel(m, n int) bool { return m*n <= singleCall && m <= stridedChunk }
 
+// shortVector holds a strided x on the stack. LAPACK passes a matrix's columns to many small calls.
+// A large call has no use for it, since helpers cannot share what is on a stack.
+type shortVector[T scalar.Number] [64]T
+
 // Gemv: y = alpha·op(A)·x + beta·y, for an m×n A.
 func Gemv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) {
 	if incX != 1 || incY != 1 || !isSmallPanel(m, n) || alpha == 0 {
-		shape := Full(m, n, lda)
-		Gbmv(k, t, &shape, alpha, a, x, incX, beta, y, incY)
+		sweepGemv(k, t, m, n, alpha, a, lda, x, incX, beta, y, incY)
 		return
 	}
 	all := kernel.Panel[T]{Data: a, Rows: m, Cols: n, Stride: lda}
@@ -31,6 +34,21 @@ func Gemv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, alpha T
 		scale(k, beta, y[:n])
 		k.AxpyRows(conjugates[T](t), alpha, &all, x, y)
 	}
+}
+
+func sweepGemv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) {
+	lenX := n
+	if t != blas.NoTrans {
+		lenX = m
+	}
+	if incX != 1 && lenX <= len(shortVector[T]{}) && isSmallPanel(m, n) {
+		var short shortVector[T]
+		k.CopyStrided(lenX, x, incX, short[:], 1)
+		Gemv(k, t, m, n, alpha, a, lda, short[:], 1, beta, y, incY)
+		return
+	}
+	shape := Full(m, n, lda)
+	Gbmv(k, t, &shape, alpha, a, x, incX, beta, y, incY)
 }
 
 // Gbmv is Gemv for any shape.
@@ -75,6 +93,10 @@ func Ger[T scalar.Number](k *kernel.Set[T], conj bool, m, n int, alpha T, x []T,
 	case alpha == 0:
 	case incX == 1 && incY == 1 && isSmallPanel(m, n):
 		k.UpdateRows(conj, alpha, &kernel.Panel[T]{Data: a, Rows: m, Cols: n, Stride: lda}, x, y)
+	case incX != 1 && m <= len(shortVector[T]{}) && isSmallPanel(m, n):
+		var short shortVector[T]
+		k.CopyStrided(m, x, incX, short[:], 1)
+		Ger(k, conj, m, n, alpha, short[:], 1, y, incY, a, lda)
 	default:
 		s := sweep[T]{op: update, conj: conj, k: k, shape: Full(m, n, lda), a: a, alpha: alpha, x: stage(k, m, x, incX), y: stage(k, n, y, incY)}
 		s.run()
