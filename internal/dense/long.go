@@ -187,8 +187,7 @@ func (v *longVectors[T]) strided(n int, x, y []T) complex128 {
 	case opSquares:
 		return complex(sumSquares(k, n, x, v.incX), 0)
 	case opMax:
-		_, size := kernel.Largest(n, x, v.incX)
-		return complex(size, 0)
+		return complex(k.MaxAbsStrided(n, x, v.incX), 0)
 	}
 	return 0
 }

@@ -125,8 +125,7 @@ func Iamax[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) int {
 		from, n = from+best*length, min(length, n-best*length)
 	}
 	if inc != 1 {
-		index, _ := kernel.Largest(n, x[from*inc:], inc)
-		return from + index
+		return from + stridedIamax(k, n, x[from*inc:], inc)
 	}
 	if n > SearchLength {
 		length, best, largest := roundUp(n/parts, pieceUnit/scalar.Size[T]()), 0, -1.0
@@ -138,4 +137,20 @@ func Iamax[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) int {
 		from, n = from+best, min(length, n-best)
 	}
 	return from + k.IndexOfMax(x[from:][:n])
+}
+
+// stridedIamax leaves only the part that holds the maximum to Go, whose loop is slower than the kernel's.
+func stridedIamax[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) int {
+	const part = 96
+	best := 0
+	if n > 2*part {
+		for i, largest := 0, -1.0; i < n; i += part {
+			if size := k.MaxAbsStrided(min(part, n-i), x[i*inc:], inc); size > largest {
+				best, largest = i, size
+			}
+		}
+		n = min(part, n-best)
+	}
+	index, _ := kernel.Largest(n, x[best*inc:], inc)
+	return best + index
 }

@@ -25,6 +25,7 @@ var avx2 = Family{
 		sumAbs:            avx2Float32SumAbs,
 		sumAbsStrided:     avx2Float32SumAbsStrided,
 		maxAbs:            avx2Float32MaxAbs,
+		maxAbsStrided:     avx2Float32MaxAbsStrided,
 		stream:            avx2Float32Stream,
 		dotWide:           avx2Float32DotWide,
 		swap:              avx2Float32Swap,
@@ -199,6 +200,7 @@ var avx2 = Family{
 		sumAbs:            avx2Float64SumAbs,
 		sumAbsStrided:     avx2Float64SumAbsStrided,
 		maxAbs:            avx2Float64MaxAbs,
+		maxAbsStrided:     avx2Float64MaxAbsStrided,
 		stream:            avx2Float64Stream,
 		swap:              avx2Float64Swap,
 		swapStrided:       avx2Float64SwapStrided,
@@ -347,6 +349,7 @@ var avx2 = Family{
 		sumAbs:            avx2Complex64SumAbs,
 		sumAbsStrided:     avx2Complex64SumAbsStrided,
 		maxAbs:            avx2Complex64MaxAbs,
+		maxAbsStrided:     avx2Complex64MaxAbsStrided,
 		stream:            avx2Complex64Stream,
 		scalReal:          avx2Complex64ScalReal,
 		scalRealStrided:   avx2Complex64ScalRealStrided,
@@ -435,6 +438,7 @@ var avx2 = Family{
 		sumAbs:            avx2Complex128SumAbs,
 		sumAbsStrided:     avx2Complex128SumAbsStrided,
 		maxAbs:            avx2Complex128MaxAbs,
+		maxAbsStrided:     avx2Complex128MaxAbsStrided,
 		stream:            avx2Complex128Stream,
 		scalReal:          avx2Complex128ScalReal,
 		scalRealStrided:   avx2Complex128ScalRealStrided,
@@ -528,6 +532,8 @@ func avx2Float32SumAbs(n int, x *float32) float64
 func avx2Float32SumAbsStrided(n int, x *float32, incX int) float64
 
 func avx2Float32MaxAbs(n int, x *float32) float64
+
+func avx2Float32MaxAbsStrided(n int, x *float32, incX int) float64
 
 func avx2Float32Stream(n int, x, y *byte)
 
@@ -791,6 +797,8 @@ func avx2Float64SumAbsStrided(n int, x *float64, incX int) float64
 
 func avx2Float64MaxAbs(n int, x *float64) float64
 
+func avx2Float64MaxAbsStrided(n int, x *float64, incX int) float64
+
 func avx2Float64Stream(n int, x, y *byte)
 
 func avx2Float64Swap(n int, x, y *float64)
@@ -1009,6 +1017,8 @@ func avx2Complex64SumAbsStrided(n int, x *complex64, incX int) float64
 
 func avx2Complex64MaxAbs(n int, x *complex64) float64
 
+func avx2Complex64MaxAbsStrided(n int, x *complex64, incX int) float64
+
 func avx2Complex64Stream(n int, x, y *byte)
 
 func avx2Complex64ScalReal(n int, alpha complex64, x *complex64)
@@ -1130,6 +1140,8 @@ func avx2Complex128SumAbs(n int, x *complex128) float64
 func avx2Complex128SumAbsStrided(n int, x *complex128, incX int) float64
 
 func avx2Complex128MaxAbs(n int, x *complex128) float64
+
+func avx2Complex128MaxAbsStrided(n int, x *complex128, incX int) float64
 
 func avx2Complex128Stream(n int, x, y *byte)
 

@@ -55,11 +55,11 @@ type Set[T scalar.Number] struct {
 	indexOfMax                 func(n int, x *T) int
 	stream                     func(n int, x, y *byte)
 
-	axpyStrided                      func(n int, alpha T, x, y *T, incX, incY int)
-	scalStrided                      func(n int, alpha T, x *T, incX int)
-	swapStrided, moveStrided         func(n int, x, y *T, incX, incY int)
-	dotStrided                       func(n int, x, y *T, incX, incY int) T
-	sumSquaresStrided, sumAbsStrided func(n int, x *T, incX int) float64
+	axpyStrided                                     func(n int, alpha T, x, y *T, incX, incY int)
+	scalStrided                                     func(n int, alpha T, x *T, incX int)
+	swapStrided, moveStrided                        func(n int, x, y *T, incX, incY int)
+	dotStrided                                      func(n int, x, y *T, incX, incY int) T
+	sumSquaresStrided, sumAbsStrided, maxAbsStrided func(n int, x *T, incX int) float64
 
 	// Of a list of two, complex types' second conjugates.
 	dotRows                     func(m, n int, alpha T, a *T, stride, growth int, x, y *T)

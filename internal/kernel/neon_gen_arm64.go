@@ -24,6 +24,7 @@ var neon = Family{
 		sumAbs:            neonFloat32SumAbs,
 		sumAbsStrided:     neonFloat32SumAbsStrided,
 		maxAbs:            neonFloat32MaxAbs,
+		maxAbsStrided:     neonFloat32MaxAbsStrided,
 		stream:            neonFloat32Stream,
 		dotWide:           neonFloat32DotWide,
 		swap:              neonFloat32Swap,
@@ -201,6 +202,7 @@ var neon = Family{
 		sumAbs:            neonFloat64SumAbs,
 		sumAbsStrided:     neonFloat64SumAbsStrided,
 		maxAbs:            neonFloat64MaxAbs,
+		maxAbsStrided:     neonFloat64MaxAbsStrided,
 		stream:            neonFloat64Stream,
 		swap:              neonFloat64Swap,
 		swapStrided:       neonFloat64SwapStrided,
@@ -352,6 +354,7 @@ var neon = Family{
 		sumAbs:            neonComplex64SumAbs,
 		sumAbsStrided:     neonComplex64SumAbsStrided,
 		maxAbs:            neonComplex64MaxAbs,
+		maxAbsStrided:     neonComplex64MaxAbsStrided,
 		stream:            neonComplex64Stream,
 		scalReal:          neonComplex64ScalReal,
 		scalRealStrided:   neonComplex64ScalRealStrided,
@@ -442,6 +445,7 @@ var neon = Family{
 		sumAbs:            neonComplex128SumAbs,
 		sumAbsStrided:     neonComplex128SumAbsStrided,
 		maxAbs:            neonComplex128MaxAbs,
+		maxAbsStrided:     neonComplex128MaxAbsStrided,
 		stream:            neonComplex128Stream,
 		scalReal:          neonComplex128ScalReal,
 		scalRealStrided:   neonComplex128ScalRealStrided,
@@ -538,6 +542,8 @@ func neonFloat32SumAbs(n int, x *float32) float64
 func neonFloat32SumAbsStrided(n int, x *float32, incX int) float64
 
 func neonFloat32MaxAbs(n int, x *float32) float64
+
+func neonFloat32MaxAbsStrided(n int, x *float32, incX int) float64
 
 func neonFloat32Stream(n int, x, y *byte)
 
@@ -809,6 +815,8 @@ func neonFloat64SumAbsStrided(n int, x *float64, incX int) float64
 
 func neonFloat64MaxAbs(n int, x *float64) float64
 
+func neonFloat64MaxAbsStrided(n int, x *float64, incX int) float64
+
 func neonFloat64Stream(n int, x, y *byte)
 
 func neonFloat64Swap(n int, x, y *float64)
@@ -1035,6 +1043,8 @@ func neonComplex64SumAbsStrided(n int, x *complex64, incX int) float64
 
 func neonComplex64MaxAbs(n int, x *complex64) float64
 
+func neonComplex64MaxAbsStrided(n int, x *complex64, incX int) float64
+
 func neonComplex64Stream(n int, x, y *byte)
 
 func neonComplex64ScalReal(n int, alpha complex64, x *complex64)
@@ -1162,6 +1172,8 @@ func neonComplex128SumAbs(n int, x *complex128) float64
 func neonComplex128SumAbsStrided(n int, x *complex128, incX int) float64
 
 func neonComplex128MaxAbs(n int, x *complex128) float64
+
+func neonComplex128MaxAbsStrided(n int, x *complex128, incX int) float64
 
 func neonComplex128Stream(n int, x, y *byte)
 

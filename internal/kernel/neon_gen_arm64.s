@@ -1043,6 +1043,136 @@ skip3:
 	FMOVD F1, ret+16(FP)
 	RET
 
+TEXT ·neonFloat32MaxAbsStrided(SB), NOSPLIT, $0-32
+	MOVD $0x7fffffff, R19
+	VDUP R19, V0.S4
+	MOVD n+0(FP), R0
+	MOVD x+8(FP), R1
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD incX+16(FP), R2
+	LSL $2, R2
+	CMP $8, R0
+	BLT skip1
+loop2:
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea2e53f // fcmgt v31.4s, v9.4s, v2.4s
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea3e53f // fcmgt v31.4s, v9.4s, v3.4s
+	VBIT V31.B16, V9.B16, V3.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea4e53f // fcmgt v31.4s, v9.4s, v4.4s
+	VBIT V31.B16, V9.B16, V4.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea5e53f // fcmgt v31.4s, v9.4s, v5.4s
+	VBIT V31.B16, V9.B16, V5.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea6e53f // fcmgt v31.4s, v9.4s, v6.4s
+	VBIT V31.B16, V9.B16, V6.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea7e53f // fcmgt v31.4s, v9.4s, v7.4s
+	VBIT V31.B16, V9.B16, V7.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea8e53f // fcmgt v31.4s, v9.4s, v8.4s
+	VBIT V31.B16, V9.B16, V8.B16
+	ADD R2, R1, R1
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+	WORD $0x6ea1e4bf // fcmgt v31.4s, v5.4s, v1.4s
+	VBIT V31.B16, V5.B16, V1.B16
+	WORD $0x6ea2e4df // fcmgt v31.4s, v6.4s, v2.4s
+	VBIT V31.B16, V6.B16, V2.B16
+	WORD $0x6ea3e4ff // fcmgt v31.4s, v7.4s, v3.4s
+	VBIT V31.B16, V7.B16, V3.B16
+	WORD $0x6ea4e51f // fcmgt v31.4s, v8.4s, v4.4s
+	VBIT V31.B16, V8.B16, V4.B16
+	WORD $0x6ea1e47f // fcmgt v31.4s, v3.4s, v1.4s
+	VBIT V31.B16, V3.B16, V1.B16
+	WORD $0x6ea2e49f // fcmgt v31.4s, v4.4s, v2.4s
+	VBIT V31.B16, V4.B16, V2.B16
+skip1:
+	CMP $0, R0
+	BEQ skip3
+	TBZ $2, R0, skip4
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea2e53f // fcmgt v31.4s, v9.4s, v2.4s
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea2e53f // fcmgt v31.4s, v9.4s, v2.4s
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+skip4:
+	TBZ $1, R0, skip5
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea2e53f // fcmgt v31.4s, v9.4s, v2.4s
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+skip5:
+	TBZ $0, R0, skip6
+	FMOVS 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+skip6:
+skip3:
+	WORD $0x6ea1e45f // fcmgt v31.4s, v2.4s, v1.4s
+	VBIT V31.B16, V2.B16, V1.B16
+	VEXT $8, V1.B16, V1.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	VEXT $4, V1.B16, V1.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	FMOVD F1, ret+24(FP)
+	RET
+
 TEXT ·neonFloat32Stream(SB), NOSPLIT, $0-24
 	MOVD n+0(FP), R0
 	MOVD x+8(FP), R1
@@ -45747,6 +45877,132 @@ skip3:
 	FMOVD F1, ret+16(FP)
 	RET
 
+TEXT ·neonFloat64MaxAbsStrided(SB), NOSPLIT, $0-32
+	MOVD $0x7fffffffffffffff, R19
+	VDUP R19, V0.D2
+	MOVD n+0(FP), R0
+	MOVD x+8(FP), R1
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD incX+16(FP), R2
+	LSL $3, R2
+	CMP $8, R0
+	BLT skip1
+loop2:
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee2e53f // fcmgt v31.2d, v9.2d, v2.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee3e53f // fcmgt v31.2d, v9.2d, v3.2d
+	VBIT V31.B16, V9.B16, V3.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee4e53f // fcmgt v31.2d, v9.2d, v4.2d
+	VBIT V31.B16, V9.B16, V4.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee5e53f // fcmgt v31.2d, v9.2d, v5.2d
+	VBIT V31.B16, V9.B16, V5.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee6e53f // fcmgt v31.2d, v9.2d, v6.2d
+	VBIT V31.B16, V9.B16, V6.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee7e53f // fcmgt v31.2d, v9.2d, v7.2d
+	VBIT V31.B16, V9.B16, V7.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee8e53f // fcmgt v31.2d, v9.2d, v8.2d
+	VBIT V31.B16, V9.B16, V8.B16
+	ADD R2, R1, R1
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+	WORD $0x6ee1e4bf // fcmgt v31.2d, v5.2d, v1.2d
+	VBIT V31.B16, V5.B16, V1.B16
+	WORD $0x6ee2e4df // fcmgt v31.2d, v6.2d, v2.2d
+	VBIT V31.B16, V6.B16, V2.B16
+	WORD $0x6ee3e4ff // fcmgt v31.2d, v7.2d, v3.2d
+	VBIT V31.B16, V7.B16, V3.B16
+	WORD $0x6ee4e51f // fcmgt v31.2d, v8.2d, v4.2d
+	VBIT V31.B16, V8.B16, V4.B16
+	WORD $0x6ee1e47f // fcmgt v31.2d, v3.2d, v1.2d
+	VBIT V31.B16, V3.B16, V1.B16
+	WORD $0x6ee2e49f // fcmgt v31.2d, v4.2d, v2.2d
+	VBIT V31.B16, V4.B16, V2.B16
+skip1:
+	CMP $0, R0
+	BEQ skip3
+	TBZ $2, R0, skip4
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee2e53f // fcmgt v31.2d, v9.2d, v2.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee2e53f // fcmgt v31.2d, v9.2d, v2.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+skip4:
+	TBZ $1, R0, skip5
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee2e53f // fcmgt v31.2d, v9.2d, v2.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+skip5:
+	TBZ $0, R0, skip6
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+skip6:
+skip3:
+	WORD $0x6ee1e45f // fcmgt v31.2d, v2.2d, v1.2d
+	VBIT V31.B16, V2.B16, V1.B16
+	VEXT $8, V1.B16, V1.B16, V9.B16
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	FMOVD F1, ret+24(FP)
+	RET
+
 TEXT ·neonFloat64Stream(SB), NOSPLIT, $0-24
 	MOVD n+0(FP), R0
 	MOVD x+8(FP), R1
@@ -83069,6 +83325,166 @@ skip3:
 	FMOVD F1, ret+16(FP)
 	RET
 
+TEXT ·neonComplex64MaxAbsStrided(SB), NOSPLIT, $0-32
+	MOVD $0x7fffffff, R19
+	VDUP R19, V0.S4
+	MOVD n+0(FP), R0
+	MOVD x+8(FP), R1
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD incX+16(FP), R2
+	LSL $3, R2
+	CMP $8, R0
+	BLT skip1
+loop2:
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea2e53f // fcmgt v31.4s, v9.4s, v2.4s
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea3e53f // fcmgt v31.4s, v9.4s, v3.4s
+	VBIT V31.B16, V9.B16, V3.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea4e53f // fcmgt v31.4s, v9.4s, v4.4s
+	VBIT V31.B16, V9.B16, V4.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea5e53f // fcmgt v31.4s, v9.4s, v5.4s
+	VBIT V31.B16, V9.B16, V5.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea6e53f // fcmgt v31.4s, v9.4s, v6.4s
+	VBIT V31.B16, V9.B16, V6.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea7e53f // fcmgt v31.4s, v9.4s, v7.4s
+	VBIT V31.B16, V9.B16, V7.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea8e53f // fcmgt v31.4s, v9.4s, v8.4s
+	VBIT V31.B16, V9.B16, V8.B16
+	ADD R2, R1, R1
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+	WORD $0x6ea1e4bf // fcmgt v31.4s, v5.4s, v1.4s
+	VBIT V31.B16, V5.B16, V1.B16
+	WORD $0x6ea2e4df // fcmgt v31.4s, v6.4s, v2.4s
+	VBIT V31.B16, V6.B16, V2.B16
+	WORD $0x6ea3e4ff // fcmgt v31.4s, v7.4s, v3.4s
+	VBIT V31.B16, V7.B16, V3.B16
+	WORD $0x6ea4e51f // fcmgt v31.4s, v8.4s, v4.4s
+	VBIT V31.B16, V8.B16, V4.B16
+	WORD $0x6ea1e47f // fcmgt v31.4s, v3.4s, v1.4s
+	VBIT V31.B16, V3.B16, V1.B16
+	WORD $0x6ea2e49f // fcmgt v31.4s, v4.4s, v2.4s
+	VBIT V31.B16, V4.B16, V2.B16
+skip1:
+	CMP $0, R0
+	BEQ skip3
+	TBZ $2, R0, skip4
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea2e53f // fcmgt v31.4s, v9.4s, v2.4s
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea2e53f // fcmgt v31.4s, v9.4s, v2.4s
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+skip4:
+	TBZ $1, R0, skip5
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea2e53f // fcmgt v31.4s, v9.4s, v2.4s
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+skip5:
+	TBZ $0, R0, skip6
+	FMOVD 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VREV64 V9.S4, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+skip6:
+skip3:
+	WORD $0x6ea1e45f // fcmgt v31.4s, v2.4s, v1.4s
+	VBIT V31.B16, V2.B16, V1.B16
+	VEXT $8, V1.B16, V1.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	VEXT $4, V1.B16, V1.B16, V9.B16
+	WORD $0x6ea1e53f // fcmgt v31.4s, v9.4s, v1.4s
+	VBIT V31.B16, V9.B16, V1.B16
+	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	FMOVD F1, ret+24(FP)
+	RET
+
 TEXT ·neonComplex64Stream(SB), NOSPLIT, $0-24
 	MOVD n+0(FP), R0
 	MOVD x+8(FP), R1
@@ -106756,6 +107172,162 @@ skip3:
 	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
 	VBIT V31.B16, V9.B16, V1.B16
 	FMOVD F1, ret+16(FP)
+	RET
+
+TEXT ·neonComplex128MaxAbsStrided(SB), NOSPLIT, $0-32
+	MOVD $0x7fffffffffffffff, R19
+	VDUP R19, V0.D2
+	MOVD n+0(FP), R0
+	MOVD x+8(FP), R1
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD incX+16(FP), R2
+	LSL $4, R2
+	CMP $8, R0
+	BLT skip1
+loop2:
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee2e53f // fcmgt v31.2d, v9.2d, v2.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee3e53f // fcmgt v31.2d, v9.2d, v3.2d
+	VBIT V31.B16, V9.B16, V3.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee4e53f // fcmgt v31.2d, v9.2d, v4.2d
+	VBIT V31.B16, V9.B16, V4.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee5e53f // fcmgt v31.2d, v9.2d, v5.2d
+	VBIT V31.B16, V9.B16, V5.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee6e53f // fcmgt v31.2d, v9.2d, v6.2d
+	VBIT V31.B16, V9.B16, V6.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee7e53f // fcmgt v31.2d, v9.2d, v7.2d
+	VBIT V31.B16, V9.B16, V7.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee8e53f // fcmgt v31.2d, v9.2d, v8.2d
+	VBIT V31.B16, V9.B16, V8.B16
+	ADD R2, R1, R1
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+	WORD $0x6ee1e4bf // fcmgt v31.2d, v5.2d, v1.2d
+	VBIT V31.B16, V5.B16, V1.B16
+	WORD $0x6ee2e4df // fcmgt v31.2d, v6.2d, v2.2d
+	VBIT V31.B16, V6.B16, V2.B16
+	WORD $0x6ee3e4ff // fcmgt v31.2d, v7.2d, v3.2d
+	VBIT V31.B16, V7.B16, V3.B16
+	WORD $0x6ee4e51f // fcmgt v31.2d, v8.2d, v4.2d
+	VBIT V31.B16, V8.B16, V4.B16
+	WORD $0x6ee1e47f // fcmgt v31.2d, v3.2d, v1.2d
+	VBIT V31.B16, V3.B16, V1.B16
+	WORD $0x6ee2e49f // fcmgt v31.2d, v4.2d, v2.2d
+	VBIT V31.B16, V4.B16, V2.B16
+skip1:
+	CMP $0, R0
+	BEQ skip3
+	TBZ $2, R0, skip4
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee2e53f // fcmgt v31.2d, v9.2d, v2.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee2e53f // fcmgt v31.2d, v9.2d, v2.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+skip4:
+	TBZ $1, R0, skip5
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee2e53f // fcmgt v31.2d, v9.2d, v2.2d
+	VBIT V31.B16, V9.B16, V2.B16
+	ADD R2, R1, R1
+skip5:
+	TBZ $0, R0, skip6
+	FMOVQ 0(R1), F9
+	VAND V0.B16, V9.B16, V9.B16
+	VEXT $8, V9.B16, V9.B16, V10.B16
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	ADD R2, R1, R1
+skip6:
+skip3:
+	WORD $0x6ee1e45f // fcmgt v31.2d, v2.2d, v1.2d
+	VBIT V31.B16, V2.B16, V1.B16
+	VEXT $8, V1.B16, V1.B16, V9.B16
+	WORD $0x6ee1e53f // fcmgt v31.2d, v9.2d, v1.2d
+	VBIT V31.B16, V9.B16, V1.B16
+	FMOVD F1, ret+24(FP)
 	RET
 
 TEXT ·neonComplex128Stream(SB), NOSPLIT, $0-24

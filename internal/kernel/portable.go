@@ -24,6 +24,10 @@ func commonSet[T scalar.Number]() Set[T] {
 		addDiagonal: addDiagonal[T], substitute: substitute[T],
 		packTiles: packTiles[T], transpose: transposeElements[T],
 	}
+	s.maxAbsStrided = func(n int, x *T, inc int) float64 {
+		_, size := Largest(n, unsafe.Slice(x, (n-1)*inc+1), inc)
+		return size
+	}
 	s.maxAbs = func(n int, x *T) float64 { _, size := Largest(n, unsafe.Slice(x, n), 1); return size }
 	s.indexOfMax = func(n int, x *T) int { index, _ := Largest(n, unsafe.Slice(x, n), 1); return index }
 	s.axpyRows, s.updateRows = append(s.axpyRows, axpyRows[T]), append(s.updateRows, updateRows(axpy[T]))

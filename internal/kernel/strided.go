@@ -67,7 +67,12 @@ func (s *Set[T]) SumAbsStrided(n int, x []T, inc int) float64 {
 	return s.sumAbsStrided(n, start(n, x, inc), inc)
 }
 
-// Largest returns IndexOfMax and MaxAbs, for a positive inc. One pass in Go is faster here than two in assembly.
+// MaxAbsStrided is MaxAbs.
+func (s *Set[T]) MaxAbsStrided(n int, x []T, inc int) float64 {
+	return s.maxAbsStrided(n, start(n, x, inc), inc)
+}
+
+// Largest returns IndexOfMax and MaxAbs, for a positive inc, in one pass of Go.
 func Largest[T scalar.Number](n int, x []T, inc int) (index int, size float64) {
 	p := unsafe.Pointer(start(n, x, inc))
 	switch {

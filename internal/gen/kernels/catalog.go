@@ -44,7 +44,8 @@ func vectorKernels(e element) []kernel {
 		withStrides("dot", pairSignature+" T", dot(false)),
 		withStrides("sumSquares", reduceSignature, sumSquares),
 		withStrides("sumAbs", reduceSignature, sumAbs),
-		[]kernel{{field: "maxAbs", signature: reduceSignature, emit: maxAbs}, {field: "stream", signature: "(n int, x, y *byte)", emit: stream}},
+		withStrides("maxAbs", reduceSignature, maxAbs),
+		[]kernel{{field: "stream", signature: "(n int, x, y *byte)", emit: stream}},
 	)
 	if e.isComplex() {
 		return slices.Concat(all, withStrides("scalReal", scaleSignature, scalReal), withStrides("dotConj", pairSignature+" T", dot(true)))
