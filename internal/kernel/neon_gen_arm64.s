@@ -7870,26 +7870,26 @@ skip3:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip4
 loop5:
-	FMOVQ 0(R7), F3
-	FMOVQ 16(R7), F4
-	FMOVQ 32(R7), F5
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F4
+	FMOVQ 32(R6), F5
 	FMOVS 0(R5), F6
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop5
 skip4:
 	FMOVS alpha+80(FP), F3
@@ -7950,39 +7950,39 @@ skip9:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip10
 loop11:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
 	TBZ $2, R20, skip13
-	FMOVQ 32(R7), F6
+	FMOVQ 32(R6), F6
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R7), F6
+	FMOVD 32(R6), F6
 	TBZ $0, R20, skip15
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V6.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R7), F6
+	FMOVS 32(R6), F6
 moved12:
 	FMOVS 0(R5), F7
 	WORD $0x4f871081 // fmla v1.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a2 // fmla v2.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop11
 skip10:
 	FMOVS alpha+80(FP), F4
@@ -8057,24 +8057,24 @@ skip27:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip28
 loop29:
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
 	FMOVS 0(R5), F4
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop29
 skip28:
 	FMOVS alpha+80(FP), F2
@@ -8121,37 +8121,37 @@ skip33:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip34
 loop35:
-	FMOVQ 0(R7), F3
+	FMOVQ 0(R6), F3
 	TBZ $2, R20, skip37
-	FMOVQ 16(R7), F4
+	FMOVQ 16(R6), F4
 	B moved36
 skip37:
 	TBZ $1, R20, skip38
-	FMOVD 16(R7), F4
+	FMOVD 16(R6), F4
 	TBZ $0, R20, skip39
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V4.S[2]
 skip39:
 	B moved36
 skip38:
-	FMOVS 16(R7), F4
+	FMOVS 16(R6), F4
 moved36:
 	FMOVS 0(R5), F5
 	WORD $0x4f851061 // fmla v1.4s, v3.4s, v5.s[0]
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop35
 skip34:
 	FMOVS alpha+80(FP), F3
@@ -8221,22 +8221,22 @@ skip51:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip52
 loop53:
-	FMOVQ 0(R7), F1
+	FMOVQ 0(R6), F1
 	FMOVS 0(R5), F2
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop53
 skip52:
 	FMOVS alpha+80(FP), F1
@@ -8278,35 +8278,35 @@ skip57:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip58
 loop59:
 	TBZ $2, R20, skip61
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R6), F2
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD 0(R7), F2
+	FMOVD 0(R6), F2
 	TBZ $0, R20, skip63
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V2.S[2]
 skip63:
 	B moved60
 skip62:
-	FMOVS 0(R7), F2
+	FMOVS 0(R6), F2
 moved60:
 	FMOVS 0(R5), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop59
 skip58:
 	FMOVS alpha+80(FP), F2
@@ -8391,18 +8391,18 @@ skip3:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip4
 loop5:
-	FMOVQ 0(R7), F6
-	FMOVQ 16(R7), F7
-	FMOVQ 32(R7), F8
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
 	FMOVS 0(R5), F9
 	WORD $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -8411,10 +8411,10 @@ loop5:
 	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop5
 skip4:
 	FMOVS alpha+80(FP), F6
@@ -8496,30 +8496,30 @@ skip9:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip10
 loop11:
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F8
 	TBZ $2, R20, skip13
-	FMOVQ 32(R7), F9
+	FMOVQ 32(R6), F9
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R7), F9
+	FMOVD 32(R6), F9
 	TBZ $0, R20, skip15
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V9.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R7), F9
+	FMOVS 32(R6), F9
 moved12:
 	FMOVS 0(R5), F10
 	WORD $0x4f8a10e1 // fmla v1.4s, v7.4s, v10.s[0]
@@ -8529,10 +8529,10 @@ moved12:
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop11
 skip10:
 	FMOVS alpha+80(FP), F7
@@ -8653,27 +8653,27 @@ skip35:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip36
 loop37:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
 	FMOVS 0(R5), F6
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
 	FMOVS (R5)(R4), F6
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop37
 skip36:
 	FMOVS alpha+80(FP), F4
@@ -8736,29 +8736,29 @@ skip41:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip42
 loop43:
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	TBZ $2, R20, skip45
-	FMOVQ 16(R7), F6
+	FMOVQ 16(R6), F6
 	B moved44
 skip45:
 	TBZ $1, R20, skip46
-	FMOVD 16(R7), F6
+	FMOVD 16(R6), F6
 	TBZ $0, R20, skip47
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V6.S[2]
 skip47:
 	B moved44
 skip46:
-	FMOVS 16(R7), F6
+	FMOVS 16(R6), F6
 moved44:
 	FMOVS 0(R5), F7
 	WORD $0x4f8710a1 // fmla v1.4s, v5.4s, v7.s[0]
@@ -8766,10 +8766,10 @@ moved44:
 	FMOVS (R5)(R4), F7
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop43
 skip42:
 	FMOVS alpha+80(FP), F5
@@ -8880,24 +8880,24 @@ skip67:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip68
 loop69:
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R6), F2
 	FMOVS 0(R5), F3
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R5)(R4), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop69
 skip68:
 	FMOVS alpha+80(FP), F2
@@ -8950,37 +8950,37 @@ skip73:
 	MOVD aRowStride+24(FP), R4
 	LSL $2, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip74
 loop75:
 	TBZ $2, R20, skip77
-	FMOVQ 0(R7), F3
+	FMOVQ 0(R6), F3
 	B moved76
 skip77:
 	TBZ $1, R20, skip78
-	FMOVD 0(R7), F3
+	FMOVD 0(R6), F3
 	TBZ $0, R20, skip79
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V3.S[2]
 skip79:
 	B moved76
 skip78:
-	FMOVS 0(R7), F3
+	FMOVS 0(R6), F3
 moved76:
 	FMOVS 0(R5), F4
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	FMOVS (R5)(R4), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop75
 skip74:
 	FMOVS alpha+80(FP), F3
@@ -9106,18 +9106,18 @@ skip3:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip4
 loop5:
-	FMOVQ 0(R8), F9
-	FMOVQ 16(R8), F10
-	FMOVQ 32(R8), F11
+	FMOVQ 0(R7), F9
+	FMOVQ 16(R7), F10
+	FMOVQ 32(R7), F11
 	FMOVS 0(R6), F12
 	WORD $0x4f8c1120 // fmla v0.4s, v9.4s, v12.s[0]
 	WORD $0x4f8c1141 // fmla v1.4s, v10.4s, v12.s[0]
@@ -9130,10 +9130,10 @@ loop5:
 	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
 	WORD $0x4f8c1147 // fmla v7.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1168 // fmla v8.4s, v11.4s, v12.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop5
 skip4:
 	FMOVS alpha+80(FP), F9
@@ -9238,30 +9238,30 @@ skip9:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip10
 loop11:
-	FMOVQ 0(R8), F10
-	FMOVQ 16(R8), F11
+	FMOVQ 0(R7), F10
+	FMOVQ 16(R7), F11
 	TBZ $2, R20, skip13
-	FMOVQ 32(R8), F12
+	FMOVQ 32(R7), F12
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R8), F12
+	FMOVD 32(R7), F12
 	TBZ $0, R20, skip15
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V12.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R8), F12
+	FMOVS 32(R7), F12
 moved12:
 	FMOVS 0(R6), F13
 	WORD $0x4f8d1141 // fmla v1.4s, v10.4s, v13.s[0]
@@ -9275,10 +9275,10 @@ moved12:
 	WORD $0x4f8d1147 // fmla v7.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1168 // fmla v8.4s, v11.4s, v13.s[0]
 	WORD $0x4f8d1189 // fmla v9.4s, v12.4s, v13.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop11
 skip10:
 	FMOVS alpha+80(FP), F10
@@ -9447,17 +9447,17 @@ skip43:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip44
 loop45:
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
+	FMOVQ 0(R7), F6
+	FMOVQ 16(R7), F7
 	FMOVS 0(R6), F8
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
@@ -9467,10 +9467,10 @@ loop45:
 	FMOVS (R6)(R5), F8
 	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop45
 skip44:
 	FMOVS alpha+80(FP), F6
@@ -9551,29 +9551,29 @@ skip49:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip50
 loop51:
-	FMOVQ 0(R8), F7
+	FMOVQ 0(R7), F7
 	TBZ $2, R20, skip53
-	FMOVQ 16(R8), F8
+	FMOVQ 16(R7), F8
 	B moved52
 skip53:
 	TBZ $1, R20, skip54
-	FMOVD 16(R8), F8
+	FMOVD 16(R7), F8
 	TBZ $0, R20, skip55
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V8.S[2]
 skip55:
 	B moved52
 skip54:
-	FMOVS 16(R8), F8
+	FMOVS 16(R7), F8
 moved52:
 	FMOVS 0(R6), F9
 	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -9584,10 +9584,10 @@ moved52:
 	FMOVS (R6)(R5), F9
 	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop51
 skip50:
 	FMOVS alpha+80(FP), F7
@@ -9741,26 +9741,26 @@ skip83:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip84
 loop85:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	FMOVS 0(R6), F4
 	WORD $0x4f841060 // fmla v0.4s, v3.4s, v4.s[0]
 	FMOVS (R6)(R4), F4
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	FMOVS (R6)(R5), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop85
 skip84:
 	FMOVS alpha+80(FP), F3
@@ -9826,28 +9826,28 @@ skip89:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip90
 loop91:
 	TBZ $2, R20, skip93
-	FMOVQ 0(R8), F4
+	FMOVQ 0(R7), F4
 	B moved92
 skip93:
 	TBZ $1, R20, skip94
-	FMOVD 0(R8), F4
+	FMOVD 0(R7), F4
 	TBZ $0, R20, skip95
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V4.S[2]
 skip95:
 	B moved92
 skip94:
-	FMOVS 0(R8), F4
+	FMOVS 0(R7), F4
 moved92:
 	FMOVS 0(R6), F5
 	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
@@ -9855,10 +9855,10 @@ moved92:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS (R6)(R5), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop91
 skip90:
 	FMOVS alpha+80(FP), F4
@@ -10026,18 +10026,18 @@ skip3:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $2, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $2, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $2, R11
+	CMP $1, R9
 	BLT skip4
 loop5:
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
 	FMOVS 0(R7), F15
 	WORD $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -10054,10 +10054,10 @@ loop5:
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop5
 skip4:
 	FMOVS alpha+80(FP), F12
@@ -10186,30 +10186,30 @@ skip9:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $2, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $2, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $2, R11
+	CMP $1, R9
 	BLT skip10
 loop11:
-	FMOVQ 0(R9), F13
-	FMOVQ 16(R9), F14
+	FMOVQ 0(R8), F13
+	FMOVQ 16(R8), F14
 	TBZ $2, R20, skip13
-	FMOVQ 32(R9), F15
+	FMOVQ 32(R8), F15
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R9), F15
+	FMOVD 32(R8), F15
 	TBZ $0, R20, skip15
-	ADD $40, R9, R19
+	ADD $40, R8, R19
 	VLD1 (R19), V15.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R9), F15
+	FMOVS 32(R8), F15
 moved12:
 	FMOVS 0(R7), F16
 	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
@@ -10227,10 +10227,10 @@ moved12:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop11
 skip10:
 	FMOVS alpha+80(FP), F13
@@ -10448,17 +10448,17 @@ skip51:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $2, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $2, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $2, R11
+	CMP $1, R9
 	BLT skip52
 loop53:
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
 	FMOVS 0(R7), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -10471,10 +10471,10 @@ loop53:
 	FMOVS (R7)(R6), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop53
 skip52:
 	FMOVS alpha+80(FP), F8
@@ -10574,29 +10574,29 @@ skip57:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $2, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $2, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $2, R11
+	CMP $1, R9
 	BLT skip58
 loop59:
-	FMOVQ 0(R9), F9
+	FMOVQ 0(R8), F9
 	TBZ $2, R20, skip61
-	FMOVQ 16(R9), F10
+	FMOVQ 16(R8), F10
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD 16(R9), F10
+	FMOVD 16(R8), F10
 	TBZ $0, R20, skip63
-	ADD $24, R9, R19
+	ADD $24, R8, R19
 	VLD1 (R19), V10.S[2]
 skip63:
 	B moved60
 skip62:
-	FMOVS 16(R9), F10
+	FMOVS 16(R8), F10
 moved60:
 	FMOVS 0(R7), F11
 	WORD $0x4f8b1121 // fmla v1.4s, v9.4s, v11.s[0]
@@ -10610,10 +10610,10 @@ moved60:
 	FMOVS (R7)(R6), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop59
 skip58:
 	FMOVS alpha+80(FP), F9
@@ -10811,16 +10811,16 @@ skip99:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $2, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $2, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $2, R11
+	CMP $1, R9
 	BLT skip100
 loop101:
-	FMOVQ 0(R9), F4
+	FMOVQ 0(R8), F4
 	FMOVS 0(R7), F5
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R7)(R4), F5
@@ -10829,10 +10829,10 @@ loop101:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS (R7)(R6), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop101
 skip100:
 	FMOVS alpha+80(FP), F4
@@ -10912,28 +10912,28 @@ skip105:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $2, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $2, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $2, R11
+	CMP $1, R9
 	BLT skip106
 loop107:
 	TBZ $2, R20, skip109
-	FMOVQ 0(R9), F5
+	FMOVQ 0(R8), F5
 	B moved108
 skip109:
 	TBZ $1, R20, skip110
-	FMOVD 0(R9), F5
+	FMOVD 0(R8), F5
 	TBZ $0, R20, skip111
-	ADD $8, R9, R19
+	ADD $8, R8, R19
 	VLD1 (R19), V5.S[2]
 skip111:
 	B moved108
 skip110:
-	FMOVS 0(R9), F5
+	FMOVS 0(R8), F5
 moved108:
 	FMOVS 0(R7), F6
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -10943,10 +10943,10 @@ moved108:
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	FMOVS (R7)(R6), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop107
 skip106:
 	FMOVS alpha+80(FP), F5
@@ -11155,18 +11155,18 @@ skip3:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip4
 loop5:
-	FMOVQ 0(R10), F15
-	FMOVQ 16(R10), F16
-	FMOVQ 32(R10), F17
+	FMOVQ 0(R9), F15
+	FMOVQ 16(R9), F16
+	FMOVQ 32(R9), F17
 	FMOVS 0(R7), F18
 	WORD $0x4f9211e0 // fmla v0.4s, v15.4s, v18.s[0]
 	WORD $0x4f921201 // fmla v1.4s, v16.4s, v18.s[0]
@@ -11187,11 +11187,11 @@ loop5:
 	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
 	WORD $0x4f92120d // fmla v13.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122e // fmla v14.4s, v17.4s, v18.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop5
 skip4:
 	FMOVS alpha+80(FP), F15
@@ -11343,30 +11343,30 @@ skip9:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip10
 loop11:
-	FMOVQ 0(R10), F16
-	FMOVQ 16(R10), F17
+	FMOVQ 0(R9), F16
+	FMOVQ 16(R9), F17
 	TBZ $2, R20, skip13
-	FMOVQ 32(R10), F18
+	FMOVQ 32(R9), F18
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R10), F18
+	FMOVD 32(R9), F18
 	TBZ $0, R20, skip15
-	ADD $40, R10, R19
+	ADD $40, R9, R19
 	VLD1 (R19), V18.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R10), F18
+	FMOVS 32(R9), F18
 moved12:
 	FMOVS 0(R7), F19
 	WORD $0x4f931201 // fmla v1.4s, v16.4s, v19.s[0]
@@ -11388,11 +11388,11 @@ moved12:
 	WORD $0x4f93120d // fmla v13.4s, v16.4s, v19.s[0]
 	WORD $0x4f93122e // fmla v14.4s, v17.4s, v19.s[0]
 	WORD $0x4f93124f // fmla v15.4s, v18.4s, v19.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop11
 skip10:
 	FMOVS alpha+80(FP), F16
@@ -11658,17 +11658,17 @@ skip59:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip60
 loop61:
-	FMOVQ 0(R10), F10
-	FMOVQ 16(R10), F11
+	FMOVQ 0(R9), F10
+	FMOVQ 16(R9), F11
 	FMOVS 0(R7), F12
 	WORD $0x4f8c1140 // fmla v0.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1161 // fmla v1.4s, v11.4s, v12.s[0]
@@ -11684,11 +11684,11 @@ loop61:
 	FMOVS 0(R8), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop61
 skip60:
 	FMOVS alpha+80(FP), F10
@@ -11806,29 +11806,29 @@ skip65:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip66
 loop67:
-	FMOVQ 0(R10), F11
+	FMOVQ 0(R9), F11
 	TBZ $2, R20, skip69
-	FMOVQ 16(R10), F12
+	FMOVQ 16(R9), F12
 	B moved68
 skip69:
 	TBZ $1, R20, skip70
-	FMOVD 16(R10), F12
+	FMOVD 16(R9), F12
 	TBZ $0, R20, skip71
-	ADD $24, R10, R19
+	ADD $24, R9, R19
 	VLD1 (R19), V12.S[2]
 skip71:
 	B moved68
 skip70:
-	FMOVS 16(R10), F12
+	FMOVS 16(R9), F12
 moved68:
 	FMOVS 0(R7), F13
 	WORD $0x4f8d1161 // fmla v1.4s, v11.4s, v13.s[0]
@@ -11845,11 +11845,11 @@ moved68:
 	FMOVS 0(R8), F13
 	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
 	WORD $0x4f8d118a // fmla v10.4s, v12.4s, v13.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop67
 skip66:
 	FMOVS alpha+80(FP), F11
@@ -12090,16 +12090,16 @@ skip115:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip116
 loop117:
-	FMOVQ 0(R10), F5
+	FMOVQ 0(R9), F5
 	FMOVS 0(R7), F6
 	WORD $0x4f8610a0 // fmla v0.4s, v5.4s, v6.s[0]
 	FMOVS (R7)(R4), F6
@@ -12110,11 +12110,11 @@ loop117:
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	FMOVS 0(R8), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop117
 skip116:
 	FMOVS alpha+80(FP), F5
@@ -12207,28 +12207,28 @@ skip121:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip122
 loop123:
 	TBZ $2, R20, skip125
-	FMOVQ 0(R10), F6
+	FMOVQ 0(R9), F6
 	B moved124
 skip125:
 	TBZ $1, R20, skip126
-	FMOVD 0(R10), F6
+	FMOVD 0(R9), F6
 	TBZ $0, R20, skip127
-	ADD $8, R10, R19
+	ADD $8, R9, R19
 	VLD1 (R19), V6.S[2]
 skip127:
 	B moved124
 skip126:
-	FMOVS 0(R10), F6
+	FMOVS 0(R9), F6
 moved124:
 	FMOVS 0(R7), F7
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
@@ -12240,11 +12240,11 @@ moved124:
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
 	FMOVS 0(R8), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop123
 skip122:
 	FMOVS alpha+80(FP), F6
@@ -12492,18 +12492,18 @@ skip3:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip4
 loop5:
-	FMOVQ 0(R10), F18
-	FMOVQ 16(R10), F19
-	FMOVQ 32(R10), F20
+	FMOVQ 0(R9), F18
+	FMOVQ 16(R9), F19
+	FMOVQ 32(R9), F20
 	FMOVS 0(R7), F21
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
@@ -12528,11 +12528,11 @@ loop5:
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951270 // fmla v16.4s, v19.4s, v21.s[0]
 	WORD $0x4f951291 // fmla v17.4s, v20.4s, v21.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop5
 skip4:
 	FMOVS alpha+80(FP), F18
@@ -12705,30 +12705,30 @@ skip9:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip10
 loop11:
-	FMOVQ 0(R10), F19
-	FMOVQ 16(R10), F20
+	FMOVQ 0(R9), F19
+	FMOVQ 16(R9), F20
 	TBZ $2, R20, skip13
-	FMOVQ 32(R10), F21
+	FMOVQ 32(R9), F21
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R10), F21
+	FMOVD 32(R9), F21
 	TBZ $0, R20, skip15
-	ADD $40, R10, R19
+	ADD $40, R9, R19
 	VLD1 (R19), V21.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R10), F21
+	FMOVS 32(R9), F21
 moved12:
 	FMOVS 0(R7), F22
 	WORD $0x4f961261 // fmla v1.4s, v19.4s, v22.s[0]
@@ -12754,11 +12754,11 @@ moved12:
 	WORD $0x4f961270 // fmla v16.4s, v19.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b2 // fmla v18.4s, v21.4s, v22.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop11
 skip10:
 	FMOVS alpha+80(FP), F19
@@ -13070,17 +13070,17 @@ skip67:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip68
 loop69:
-	FMOVQ 0(R10), F12
-	FMOVQ 16(R10), F13
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
 	FMOVS 0(R7), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
@@ -13099,11 +13099,11 @@ loop69:
 	FMOVS (R8)(R4), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop69
 skip68:
 	FMOVS alpha+80(FP), F12
@@ -13237,29 +13237,29 @@ skip73:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip74
 loop75:
-	FMOVQ 0(R10), F13
+	FMOVQ 0(R9), F13
 	TBZ $2, R20, skip77
-	FMOVQ 16(R10), F14
+	FMOVQ 16(R9), F14
 	B moved76
 skip77:
 	TBZ $1, R20, skip78
-	FMOVD 16(R10), F14
+	FMOVD 16(R9), F14
 	TBZ $0, R20, skip79
-	ADD $24, R10, R19
+	ADD $24, R9, R19
 	VLD1 (R19), V14.S[2]
 skip79:
 	B moved76
 skip78:
-	FMOVS 16(R10), F14
+	FMOVS 16(R9), F14
 moved76:
 	FMOVS 0(R7), F15
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -13279,11 +13279,11 @@ moved76:
 	FMOVS (R8)(R4), F15
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cc // fmla v12.4s, v14.4s, v15.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop75
 skip74:
 	FMOVS alpha+80(FP), F13
@@ -13565,16 +13565,16 @@ skip131:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip132
 loop133:
-	FMOVQ 0(R10), F6
+	FMOVQ 0(R9), F6
 	FMOVS 0(R7), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
 	FMOVS (R7)(R4), F7
@@ -13587,11 +13587,11 @@ loop133:
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
 	FMOVS (R8)(R4), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop133
 skip132:
 	FMOVS alpha+80(FP), F6
@@ -13695,28 +13695,28 @@ skip137:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip138
 loop139:
 	TBZ $2, R20, skip141
-	FMOVQ 0(R10), F7
+	FMOVQ 0(R9), F7
 	B moved140
 skip141:
 	TBZ $1, R20, skip142
-	FMOVD 0(R10), F7
+	FMOVD 0(R9), F7
 	TBZ $0, R20, skip143
-	ADD $8, R10, R19
+	ADD $8, R9, R19
 	VLD1 (R19), V7.S[2]
 skip143:
 	B moved140
 skip142:
-	FMOVS 0(R10), F7
+	FMOVS 0(R9), F7
 moved140:
 	FMOVS 0(R7), F8
 	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
@@ -13730,11 +13730,11 @@ moved140:
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
 	FMOVS (R8)(R4), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop139
 skip138:
 	FMOVS alpha+80(FP), F7
@@ -14021,18 +14021,18 @@ skip3:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip4
 loop5:
-	FMOVQ 0(R10), F21
-	FMOVQ 16(R10), F22
-	FMOVQ 32(R10), F23
+	FMOVQ 0(R9), F21
+	FMOVQ 16(R9), F22
+	FMOVQ 32(R9), F23
 	FMOVS 0(R7), F24
 	WORD $0x4f9812a0 // fmla v0.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812c1 // fmla v1.4s, v22.4s, v24.s[0]
@@ -14061,11 +14061,11 @@ loop5:
 	WORD $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812d3 // fmla v19.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812f4 // fmla v20.4s, v23.4s, v24.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop5
 skip4:
 	FMOVS alpha+80(FP), F21
@@ -14259,30 +14259,30 @@ skip9:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip10
 loop11:
-	FMOVQ 0(R10), F22
-	FMOVQ 16(R10), F23
+	FMOVQ 0(R9), F22
+	FMOVQ 16(R9), F23
 	TBZ $2, R20, skip13
-	FMOVQ 32(R10), F24
+	FMOVQ 32(R9), F24
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R10), F24
+	FMOVD 32(R9), F24
 	TBZ $0, R20, skip15
-	ADD $40, R10, R19
+	ADD $40, R9, R19
 	VLD1 (R19), V24.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R10), F24
+	FMOVS 32(R9), F24
 moved12:
 	FMOVS 0(R7), F25
 	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
@@ -14312,11 +14312,11 @@ moved12:
 	WORD $0x4f9912d3 // fmla v19.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912f4 // fmla v20.4s, v23.4s, v25.s[0]
 	WORD $0x4f991315 // fmla v21.4s, v24.4s, v25.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop11
 skip10:
 	FMOVS alpha+80(FP), F22
@@ -14674,17 +14674,17 @@ skip75:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip76
 loop77:
-	FMOVQ 0(R10), F14
-	FMOVQ 16(R10), F15
+	FMOVQ 0(R9), F14
+	FMOVQ 16(R9), F15
 	FMOVS 0(R7), F16
 	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
@@ -14706,11 +14706,11 @@ loop77:
 	FMOVS (R8)(R5), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop77
 skip76:
 	FMOVS alpha+80(FP), F14
@@ -14860,29 +14860,29 @@ skip81:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip82
 loop83:
-	FMOVQ 0(R10), F15
+	FMOVQ 0(R9), F15
 	TBZ $2, R20, skip85
-	FMOVQ 16(R10), F16
+	FMOVQ 16(R9), F16
 	B moved84
 skip85:
 	TBZ $1, R20, skip86
-	FMOVD 16(R10), F16
+	FMOVD 16(R9), F16
 	TBZ $0, R20, skip87
-	ADD $24, R10, R19
+	ADD $24, R9, R19
 	VLD1 (R19), V16.S[2]
 skip87:
 	B moved84
 skip86:
-	FMOVS 16(R10), F16
+	FMOVS 16(R9), F16
 moved84:
 	FMOVS 0(R7), F17
 	WORD $0x4f9111e1 // fmla v1.4s, v15.4s, v17.s[0]
@@ -14905,11 +14905,11 @@ moved84:
 	FMOVS (R8)(R5), F17
 	WORD $0x4f9111ed // fmla v13.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120e // fmla v14.4s, v16.4s, v17.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop83
 skip82:
 	FMOVS alpha+80(FP), F15
@@ -15232,16 +15232,16 @@ skip147:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip148
 loop149:
-	FMOVQ 0(R10), F7
+	FMOVQ 0(R9), F7
 	FMOVS 0(R7), F8
 	WORD $0x4f8810e0 // fmla v0.4s, v7.4s, v8.s[0]
 	FMOVS (R7)(R4), F8
@@ -15256,11 +15256,11 @@ loop149:
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
 	FMOVS (R8)(R5), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop149
 skip148:
 	FMOVS alpha+80(FP), F7
@@ -15375,28 +15375,28 @@ skip153:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip154
 loop155:
 	TBZ $2, R20, skip157
-	FMOVQ 0(R10), F8
+	FMOVQ 0(R9), F8
 	B moved156
 skip157:
 	TBZ $1, R20, skip158
-	FMOVD 0(R10), F8
+	FMOVD 0(R9), F8
 	TBZ $0, R20, skip159
-	ADD $8, R10, R19
+	ADD $8, R9, R19
 	VLD1 (R19), V8.S[2]
 skip159:
 	B moved156
 skip158:
-	FMOVS 0(R10), F8
+	FMOVS 0(R9), F8
 moved156:
 	FMOVS 0(R7), F9
 	WORD $0x4f891101 // fmla v1.4s, v8.4s, v9.s[0]
@@ -15412,11 +15412,11 @@ moved156:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R8)(R5), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop155
 skip154:
 	FMOVS alpha+80(FP), F8
@@ -15742,22 +15742,22 @@ skip3:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $4, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $4, R10
 	BLT skip4
 loop5:
 	ADD R2<<0, R7, R19
 	PRFM (R19), PLDL2KEEP
 	ADD R2<<0, R8, R19
 	PRFM (R19), PLDL2KEEP
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -15790,12 +15790,12 @@ loop5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -15828,12 +15828,12 @@ loop5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -15866,12 +15866,12 @@ loop5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -15904,19 +15904,19 @@ loop5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $4, R12
-	CMP $4, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $4, R10
+	CMP $4, R10
 	BGE loop5
 skip4:
-	CMP $1, R12
+	CMP $1, R10
 	BLT skip6
 loop7:
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -15949,11 +15949,11 @@ loop7:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop7
 skip6:
 	FMOVS alpha+80(FP), F24
@@ -16168,30 +16168,30 @@ skip11:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip12
 loop13:
-	FMOVQ 0(R10), F25
-	FMOVQ 16(R10), F26
+	FMOVQ 0(R9), F25
+	FMOVQ 16(R9), F26
 	TBZ $2, R20, skip15
-	FMOVQ 32(R10), F27
+	FMOVQ 32(R9), F27
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD 32(R10), F27
+	FMOVD 32(R9), F27
 	TBZ $0, R20, skip17
-	ADD $40, R10, R19
+	ADD $40, R9, R19
 	VLD1 (R19), V27.S[2]
 skip17:
 	B moved14
 skip16:
-	FMOVS 32(R10), F27
+	FMOVS 32(R9), F27
 moved14:
 	FMOVS 0(R7), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -16225,11 +16225,11 @@ moved14:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop13
 skip12:
 	FMOVS alpha+80(FP), F25
@@ -16633,17 +16633,17 @@ skip85:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip86
 loop87:
-	FMOVQ 0(R10), F16
-	FMOVQ 16(R10), F17
+	FMOVQ 0(R9), F16
+	FMOVQ 16(R9), F17
 	FMOVS 0(R7), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
@@ -16668,11 +16668,11 @@ loop87:
 	FMOVS (R8)(R6), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop87
 skip86:
 	FMOVS alpha+80(FP), F16
@@ -16838,29 +16838,29 @@ skip91:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip92
 loop93:
-	FMOVQ 0(R10), F17
+	FMOVQ 0(R9), F17
 	TBZ $2, R20, skip95
-	FMOVQ 16(R10), F18
+	FMOVQ 16(R9), F18
 	B moved94
 skip95:
 	TBZ $1, R20, skip96
-	FMOVD 16(R10), F18
+	FMOVD 16(R9), F18
 	TBZ $0, R20, skip97
-	ADD $24, R10, R19
+	ADD $24, R9, R19
 	VLD1 (R19), V18.S[2]
 skip97:
 	B moved94
 skip96:
-	FMOVS 16(R10), F18
+	FMOVS 16(R9), F18
 moved94:
 	FMOVS 0(R7), F19
 	WORD $0x4f931221 // fmla v1.4s, v17.4s, v19.s[0]
@@ -16886,11 +16886,11 @@ moved94:
 	FMOVS (R8)(R6), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop93
 skip92:
 	FMOVS alpha+80(FP), F17
@@ -17254,16 +17254,16 @@ skip165:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip166
 loop167:
-	FMOVQ 0(R10), F8
+	FMOVQ 0(R9), F8
 	FMOVS 0(R7), F9
 	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
 	FMOVS (R7)(R4), F9
@@ -17280,11 +17280,11 @@ loop167:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R8)(R6), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop167
 skip166:
 	FMOVS alpha+80(FP), F8
@@ -17410,28 +17410,28 @@ skip171:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $2, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $2, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $2, R12
+	CMP $1, R10
 	BLT skip172
 loop173:
 	TBZ $2, R20, skip175
-	FMOVQ 0(R10), F9
+	FMOVQ 0(R9), F9
 	B moved174
 skip175:
 	TBZ $1, R20, skip176
-	FMOVD 0(R10), F9
+	FMOVD 0(R9), F9
 	TBZ $0, R20, skip177
-	ADD $8, R10, R19
+	ADD $8, R9, R19
 	VLD1 (R19), V9.S[2]
 skip177:
 	B moved174
 skip176:
-	FMOVS 0(R10), F9
+	FMOVS 0(R9), F9
 moved174:
 	FMOVS 0(R7), F10
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -17449,11 +17449,11 @@ moved174:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R8)(R6), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop173
 skip172:
 	FMOVS alpha+80(FP), F9
@@ -17741,31 +17741,31 @@ loop2:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip3
 loop4:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
 	FMOVS 0(R3), F6
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop4
 skip3:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else5
@@ -17779,11 +17779,11 @@ else5:
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
 done6:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $12, R1
 	CMP $12, R1
@@ -17799,56 +17799,56 @@ skip1:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip8
 loop9:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	TBZ $2, R20, skip11
-	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F6
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	FMOVD 32(R5), F6
+	FMOVD 32(R4), F6
 	TBZ $0, R20, skip13
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V6.S[2]
 skip13:
 	B moved10
 skip12:
-	FMOVS 32(R5), F6
+	FMOVS 32(R4), F6
 moved10:
 	FMOVS 0(R3), F7
 	WORD $0x4f871081 // fmla v1.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a2 // fmla v2.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop9
 skip8:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	TBZ $2, R20, skip15
-	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F6
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD 32(R5), F6
+	FMOVD 32(R4), F6
 	TBZ $0, R20, skip17
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V6.S[2]
 skip17:
 	B moved14
 skip16:
-	FMOVS 32(R5), F6
+	FMOVS 32(R4), F6
 moved14:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -17863,24 +17863,24 @@ else18:
 	WORD $0x4f8710a2 // fmla v2.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
 done19:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	TBZ $2, R20, skip21
-	FMOVQ F3, 32(R5)
+	FMOVQ F3, 32(R4)
 	B moved20
 skip21:
 	TBZ $1, R20, skip22
-	FMOVD F3, 32(R5)
+	FMOVD F3, 32(R4)
 	TBZ $0, R20, skip23
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V3.S[2], (R19)
 skip23:
 	B moved20
 skip22:
-	FMOVS F3, 32(R5)
+	FMOVS F3, 32(R4)
 moved20:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip7:
 	CMP $8, R1
@@ -17890,28 +17890,28 @@ skip7:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip25
 loop26:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
 	FMOVS 0(R3), F4
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop26
 skip25:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else27
@@ -17923,10 +17923,10 @@ else27:
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 done28:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip24:
 	CMP $5, R1
@@ -17938,53 +17938,53 @@ skip24:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip30
 loop31:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	TBZ $2, R20, skip33
-	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F4
 	B moved32
 skip33:
 	TBZ $1, R20, skip34
-	FMOVD 16(R5), F4
+	FMOVD 16(R4), F4
 	TBZ $0, R20, skip35
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V4.S[2]
 skip35:
 	B moved32
 skip34:
-	FMOVS 16(R5), F4
+	FMOVS 16(R4), F4
 moved32:
 	FMOVS 0(R3), F5
 	WORD $0x4f851061 // fmla v1.4s, v3.4s, v5.s[0]
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop31
 skip30:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	TBZ $2, R20, skip37
-	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F4
 	B moved36
 skip37:
 	TBZ $1, R20, skip38
-	FMOVD 16(R5), F4
+	FMOVD 16(R4), F4
 	TBZ $0, R20, skip39
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V4.S[2]
 skip39:
 	B moved36
 skip38:
-	FMOVS 16(R5), F4
+	FMOVS 16(R4), F4
 moved36:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -17997,23 +17997,23 @@ else40:
 	WORD $0x4f851061 // fmla v1.4s, v3.4s, v5.s[0]
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 done41:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	TBZ $2, R20, skip43
-	FMOVQ F2, 16(R5)
+	FMOVQ F2, 16(R4)
 	B moved42
 skip43:
 	TBZ $1, R20, skip44
-	FMOVD F2, 16(R5)
+	FMOVD F2, 16(R4)
 	TBZ $0, R20, skip45
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V2.S[2], (R19)
 skip45:
 	B moved42
 skip44:
-	FMOVS F2, 16(R5)
+	FMOVS F2, 16(R4)
 moved42:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip29:
 	CMP $4, R1
@@ -18022,25 +18022,25 @@ skip29:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip47
 loop48:
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R4), F1
 	FMOVS 0(R3), F2
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop48
 skip47:
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R4), F1
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else49
@@ -18050,9 +18050,9 @@ else49:
 	FMOVS 0(R3), F2
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 done50:
-	FMOVQ F0, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip46:
 	CMP $1, R1
@@ -18063,50 +18063,50 @@ skip46:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip52
 loop53:
 	TBZ $2, R20, skip55
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	B moved54
 skip55:
 	TBZ $1, R20, skip56
-	FMOVD 0(R5), F2
+	FMOVD 0(R4), F2
 	TBZ $0, R20, skip57
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V2.S[2]
 skip57:
 	B moved54
 skip56:
-	FMOVS 0(R5), F2
+	FMOVS 0(R4), F2
 moved54:
 	FMOVS 0(R3), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop53
 skip52:
 	TBZ $2, R20, skip59
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	B moved58
 skip59:
 	TBZ $1, R20, skip60
-	FMOVD 0(R5), F2
+	FMOVD 0(R4), F2
 	TBZ $0, R20, skip61
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V2.S[2]
 skip61:
 	B moved58
 skip60:
-	FMOVS 0(R5), F2
+	FMOVS 0(R4), F2
 moved58:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -18118,21 +18118,21 @@ else62:
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
 done63:
 	TBZ $2, R20, skip65
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	B moved64
 skip65:
 	TBZ $1, R20, skip66
-	FMOVD F1, 0(R5)
+	FMOVD F1, 0(R4)
 	TBZ $0, R20, skip67
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V1.S[2], (R19)
 skip67:
 	B moved64
 skip66:
-	FMOVS F1, 0(R5)
+	FMOVS F1, 0(R4)
 moved64:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip51:
 	RET
@@ -18149,31 +18149,31 @@ loop2:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip3
 loop4:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
 	FMOVS 0(R3), F6
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop4
 skip3:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
@@ -18187,11 +18187,11 @@ else5:
 	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
 	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
 done6:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $12, R1
 	CMP $12, R1
@@ -18207,56 +18207,56 @@ skip1:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip8
 loop9:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	TBZ $2, R20, skip11
-	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F6
 	B moved10
 skip11:
 	TBZ $1, R20, skip12
-	FMOVD 32(R5), F6
+	FMOVD 32(R4), F6
 	TBZ $0, R20, skip13
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V6.S[2]
 skip13:
 	B moved10
 skip12:
-	FMOVS 32(R5), F6
+	FMOVS 32(R4), F6
 moved10:
 	FMOVS 0(R3), F7
 	WORD $0x4f871081 // fmla v1.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a2 // fmla v2.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop9
 skip8:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	TBZ $2, R20, skip15
-	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F6
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD 32(R5), F6
+	FMOVD 32(R4), F6
 	TBZ $0, R20, skip17
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V6.S[2]
 skip17:
 	B moved14
 skip16:
-	FMOVS 32(R5), F6
+	FMOVS 32(R4), F6
 moved14:
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
@@ -18271,24 +18271,24 @@ else18:
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
 done19:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	TBZ $2, R20, skip21
-	FMOVQ F3, 32(R5)
+	FMOVQ F3, 32(R4)
 	B moved20
 skip21:
 	TBZ $1, R20, skip22
-	FMOVD F3, 32(R5)
+	FMOVD F3, 32(R4)
 	TBZ $0, R20, skip23
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V3.S[2], (R19)
 skip23:
 	B moved20
 skip22:
-	FMOVS F3, 32(R5)
+	FMOVS F3, 32(R4)
 moved20:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip7:
 	CMP $8, R1
@@ -18298,28 +18298,28 @@ skip7:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip25
 loop26:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
 	FMOVS 0(R3), F4
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop26
 skip25:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
 	MOVBU unit+56(FP), R19
@@ -18331,10 +18331,10 @@ else27:
 	WORD $0x6e22fc00 // fdiv v0.4s, v0.4s, v2.4s
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 done28:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip24:
 	CMP $5, R1
@@ -18346,53 +18346,53 @@ skip24:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip30
 loop31:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	TBZ $2, R20, skip33
-	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F4
 	B moved32
 skip33:
 	TBZ $1, R20, skip34
-	FMOVD 16(R5), F4
+	FMOVD 16(R4), F4
 	TBZ $0, R20, skip35
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V4.S[2]
 skip35:
 	B moved32
 skip34:
-	FMOVS 16(R5), F4
+	FMOVS 16(R4), F4
 moved32:
 	FMOVS 0(R3), F5
 	WORD $0x4f851061 // fmla v1.4s, v3.4s, v5.s[0]
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop31
 skip30:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	TBZ $2, R20, skip37
-	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F4
 	B moved36
 skip37:
 	TBZ $1, R20, skip38
-	FMOVD 16(R5), F4
+	FMOVD 16(R4), F4
 	TBZ $0, R20, skip39
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V4.S[2]
 skip39:
 	B moved36
 skip38:
-	FMOVS 16(R5), F4
+	FMOVS 16(R4), F4
 moved36:
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
@@ -18405,23 +18405,23 @@ else40:
 	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
 	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
 done41:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	TBZ $2, R20, skip43
-	FMOVQ F2, 16(R5)
+	FMOVQ F2, 16(R4)
 	B moved42
 skip43:
 	TBZ $1, R20, skip44
-	FMOVD F2, 16(R5)
+	FMOVD F2, 16(R4)
 	TBZ $0, R20, skip45
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V2.S[2], (R19)
 skip45:
 	B moved42
 skip44:
-	FMOVS F2, 16(R5)
+	FMOVS F2, 16(R4)
 moved42:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip29:
 	CMP $4, R1
@@ -18430,25 +18430,25 @@ skip29:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip47
 loop48:
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R4), F1
 	FMOVS 0(R3), F2
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop48
 skip47:
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R4), F1
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -18458,9 +18458,9 @@ else49:
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 done50:
-	FMOVQ F0, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip46:
 	CMP $1, R1
@@ -18471,50 +18471,50 @@ skip46:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip52
 loop53:
 	TBZ $2, R20, skip55
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	B moved54
 skip55:
 	TBZ $1, R20, skip56
-	FMOVD 0(R5), F2
+	FMOVD 0(R4), F2
 	TBZ $0, R20, skip57
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V2.S[2]
 skip57:
 	B moved54
 skip56:
-	FMOVS 0(R5), F2
+	FMOVS 0(R4), F2
 moved54:
 	FMOVS 0(R3), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop53
 skip52:
 	TBZ $2, R20, skip59
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	B moved58
 skip59:
 	TBZ $1, R20, skip60
-	FMOVD 0(R5), F2
+	FMOVD 0(R4), F2
 	TBZ $0, R20, skip61
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V2.S[2]
 skip61:
 	B moved58
 skip60:
-	FMOVS 0(R5), F2
+	FMOVS 0(R4), F2
 moved58:
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	MOVBU unit+56(FP), R19
@@ -18526,21 +18526,21 @@ else62:
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 done63:
 	TBZ $2, R20, skip65
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	B moved64
 skip65:
 	TBZ $1, R20, skip66
-	FMOVD F1, 0(R5)
+	FMOVD F1, 0(R4)
 	TBZ $0, R20, skip67
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V1.S[2], (R19)
 skip67:
 	B moved64
 skip66:
-	FMOVS F1, 0(R5)
+	FMOVS F1, 0(R4)
 moved64:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip51:
 	RET
@@ -18560,18 +18560,18 @@ loop2:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip3
 loop4:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	FMOVS 0(R3), F9
 	WORD $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -18580,15 +18580,15 @@ loop4:
 	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop4
 skip3:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	FMOVS (R3)(R2), F9
 	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
@@ -18606,14 +18606,14 @@ else5:
 	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
 	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
 done6:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else7
@@ -18627,11 +18627,11 @@ else7:
 	WORD $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
 done8:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVQ F5, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $12, R1
 	CMP $12, R1
@@ -18650,30 +18650,30 @@ skip1:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip10
 loop11:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $2, R20, skip13
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 	TBZ $0, R20, skip15
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V9.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R5), F9
+	FMOVS 32(R4), F9
 moved12:
 	FMOVS 0(R3), F10
 	WORD $0x4f8a10e1 // fmla v1.4s, v7.4s, v10.s[0]
@@ -18683,27 +18683,27 @@ moved12:
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop11
 skip10:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $2, R20, skip17
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 	TBZ $0, R20, skip19
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V9.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R5), F9
+	FMOVS 32(R4), F9
 moved16:
 	FMOVS (R3)(R2), F10
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
@@ -18722,39 +18722,39 @@ else20:
 	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
 done21:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	TBZ $2, R20, skip23
-	FMOVQ F3, 32(R5)
+	FMOVQ F3, 32(R4)
 	B moved22
 skip23:
 	TBZ $1, R20, skip24
-	FMOVD F3, 32(R5)
+	FMOVD F3, 32(R4)
 	TBZ $0, R20, skip25
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V3.S[2], (R19)
 skip25:
 	B moved22
 skip24:
-	FMOVS F3, 32(R5)
+	FMOVS F3, 32(R4)
 moved22:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $2, R20, skip27
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved26
 skip27:
 	TBZ $1, R20, skip28
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 	TBZ $0, R20, skip29
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V9.S[2]
 skip29:
 	B moved26
 skip28:
-	FMOVS 32(R5), F9
+	FMOVS 32(R4), F9
 moved26:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -18769,24 +18769,24 @@ else30:
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
 done31:
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
 	TBZ $2, R20, skip33
-	FMOVQ F6, 32(R5)
+	FMOVQ F6, 32(R4)
 	B moved32
 skip33:
 	TBZ $1, R20, skip34
-	FMOVD F6, 32(R5)
+	FMOVD F6, 32(R4)
 	TBZ $0, R20, skip35
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V6.S[2], (R19)
 skip35:
 	B moved32
 skip34:
-	FMOVS F6, 32(R5)
+	FMOVS F6, 32(R4)
 moved32:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip9:
 	CMP $8, R1
@@ -18798,31 +18798,31 @@ skip9:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip37
 loop38:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	FMOVS 0(R3), F6
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
 	FMOVS (R3)(R2), F6
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop38
 skip37:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	FMOVS (R3)(R2), F6
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
@@ -18837,12 +18837,12 @@ else39:
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
 done40:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else41
@@ -18854,10 +18854,10 @@ else41:
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 done42:
-	FMOVQ F2, 0(R5)
-	FMOVQ F3, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip36:
 	CMP $5, R1
@@ -18871,29 +18871,29 @@ skip36:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip44
 loop45:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	TBZ $2, R20, skip47
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved46
 skip47:
 	TBZ $1, R20, skip48
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 	TBZ $0, R20, skip49
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V6.S[2]
 skip49:
 	B moved46
 skip48:
-	FMOVS 16(R5), F6
+	FMOVS 16(R4), F6
 moved46:
 	FMOVS 0(R3), F7
 	WORD $0x4f8710a1 // fmla v1.4s, v5.4s, v7.s[0]
@@ -18901,26 +18901,26 @@ moved46:
 	FMOVS (R3)(R2), F7
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop45
 skip44:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	TBZ $2, R20, skip51
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved50
 skip51:
 	TBZ $1, R20, skip52
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 	TBZ $0, R20, skip53
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V6.S[2]
 skip53:
 	B moved50
 skip52:
-	FMOVS 16(R5), F6
+	FMOVS 16(R4), F6
 moved50:
 	FMOVS (R3)(R2), F7
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
@@ -18936,37 +18936,37 @@ else54:
 	WORD $0x4f8710a1 // fmla v1.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
 done55:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	TBZ $2, R20, skip57
-	FMOVQ F2, 16(R5)
+	FMOVQ F2, 16(R4)
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD F2, 16(R5)
+	FMOVD F2, 16(R4)
 	TBZ $0, R20, skip59
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V2.S[2], (R19)
 skip59:
 	B moved56
 skip58:
-	FMOVS F2, 16(R5)
+	FMOVS F2, 16(R4)
 moved56:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F5
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F5
 	TBZ $2, R20, skip61
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 	TBZ $0, R20, skip63
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V6.S[2]
 skip63:
 	B moved60
 skip62:
-	FMOVS 16(R5), F6
+	FMOVS 16(R4), F6
 moved60:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -18979,23 +18979,23 @@ else64:
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
 done65:
-	FMOVQ F3, 0(R5)
+	FMOVQ F3, 0(R4)
 	TBZ $2, R20, skip67
-	FMOVQ F4, 16(R5)
+	FMOVQ F4, 16(R4)
 	B moved66
 skip67:
 	TBZ $1, R20, skip68
-	FMOVD F4, 16(R5)
+	FMOVD F4, 16(R4)
 	TBZ $0, R20, skip69
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V4.S[2], (R19)
 skip69:
 	B moved66
 skip68:
-	FMOVS F4, 16(R5)
+	FMOVS F4, 16(R4)
 moved66:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip43:
 	CMP $4, R1
@@ -19005,27 +19005,27 @@ skip43:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip71
 loop72:
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	FMOVS 0(R3), F3
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R3)(R2), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop72
 skip71:
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	FMOVS (R3)(R2), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
 	MOVBU unit+56(FP), R19
@@ -19037,10 +19037,10 @@ else73:
 	FMOVS 0(R3), F3
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 done74:
-	FMOVQ F0, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F2
+	FMOVQ F0, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F2
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else75
@@ -19050,9 +19050,9 @@ else75:
 	FMOVS (R3)(R2), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
 done76:
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip70:
 	CMP $1, R1
@@ -19064,52 +19064,52 @@ skip70:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip78
 loop79:
 	TBZ $2, R20, skip81
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved80
 skip81:
 	TBZ $1, R20, skip82
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 	TBZ $0, R20, skip83
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V3.S[2]
 skip83:
 	B moved80
 skip82:
-	FMOVS 0(R5), F3
+	FMOVS 0(R4), F3
 moved80:
 	FMOVS 0(R3), F4
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	FMOVS (R3)(R2), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop79
 skip78:
 	TBZ $2, R20, skip85
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved84
 skip85:
 	TBZ $1, R20, skip86
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 	TBZ $0, R20, skip87
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V3.S[2]
 skip87:
 	B moved84
 skip86:
-	FMOVS 0(R5), F3
+	FMOVS 0(R4), F3
 moved84:
 	FMOVS (R3)(R2), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
@@ -19123,34 +19123,34 @@ else88:
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 done89:
 	TBZ $2, R20, skip91
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	B moved90
 skip91:
 	TBZ $1, R20, skip92
-	FMOVD F1, 0(R5)
+	FMOVD F1, 0(R4)
 	TBZ $0, R20, skip93
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V1.S[2], (R19)
 skip93:
 	B moved90
 skip92:
-	FMOVS F1, 0(R5)
+	FMOVS F1, 0(R4)
 moved90:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	TBZ $2, R20, skip95
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved94
 skip95:
 	TBZ $1, R20, skip96
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 	TBZ $0, R20, skip97
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V3.S[2]
 skip97:
 	B moved94
 skip96:
-	FMOVS 0(R5), F3
+	FMOVS 0(R4), F3
 moved94:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -19162,21 +19162,21 @@ else98:
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
 done99:
 	TBZ $2, R20, skip101
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	B moved100
 skip101:
 	TBZ $1, R20, skip102
-	FMOVD F2, 0(R5)
+	FMOVD F2, 0(R4)
 	TBZ $0, R20, skip103
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V2.S[2], (R19)
 skip103:
 	B moved100
 skip102:
-	FMOVS F2, 0(R5)
+	FMOVS F2, 0(R4)
 moved100:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip77:
 	RET
@@ -19196,18 +19196,18 @@ loop2:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip3
 loop4:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	FMOVS 0(R3), F9
 	WORD $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -19216,15 +19216,15 @@ loop4:
 	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop4
 skip3:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	WORD $0x4ea0d4c0 // fsub v0.4s, v6.4s, v0.4s
 	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
@@ -19238,18 +19238,18 @@ else5:
 	WORD $0x6e26fc21 // fdiv v1.4s, v1.4s, v6.4s
 	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
 done6:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
 	FMOVS (R3)(R2), F6
 	WORD $0x4f861003 // fmla v3.4s, v0.4s, v6.s[0]
 	WORD $0x4f861024 // fmla v4.4s, v1.4s, v6.s[0]
 	WORD $0x4f861045 // fmla v5.4s, v2.4s, v6.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
 	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
@@ -19263,11 +19263,11 @@ else7:
 	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
 	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
 done8:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVQ F5, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $12, R1
 	CMP $12, R1
@@ -19286,30 +19286,30 @@ skip1:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip10
 loop11:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $2, R20, skip13
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 	TBZ $0, R20, skip15
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V9.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R5), F9
+	FMOVS 32(R4), F9
 moved12:
 	FMOVS 0(R3), F10
 	WORD $0x4f8a10e1 // fmla v1.4s, v7.4s, v10.s[0]
@@ -19319,27 +19319,27 @@ moved12:
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop11
 skip10:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $2, R20, skip17
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 	TBZ $0, R20, skip19
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V9.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R5), F9
+	FMOVS 32(R4), F9
 moved16:
 	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
@@ -19354,43 +19354,43 @@ else20:
 	WORD $0x6e27fc42 // fdiv v2.4s, v2.4s, v7.4s
 	WORD $0x6e27fc63 // fdiv v3.4s, v3.4s, v7.4s
 done21:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	TBZ $2, R20, skip23
-	FMOVQ F3, 32(R5)
+	FMOVQ F3, 32(R4)
 	B moved22
 skip23:
 	TBZ $1, R20, skip24
-	FMOVD F3, 32(R5)
+	FMOVD F3, 32(R4)
 	TBZ $0, R20, skip25
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V3.S[2], (R19)
 skip25:
 	B moved22
 skip24:
-	FMOVS F3, 32(R5)
+	FMOVS F3, 32(R4)
 moved22:
 	FMOVS (R3)(R2), F7
 	WORD $0x4f871024 // fmla v4.4s, v1.4s, v7.s[0]
 	WORD $0x4f871045 // fmla v5.4s, v2.4s, v7.s[0]
 	WORD $0x4f871066 // fmla v6.4s, v3.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $2, R20, skip27
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved26
 skip27:
 	TBZ $1, R20, skip28
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 	TBZ $0, R20, skip29
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V9.S[2]
 skip29:
 	B moved26
 skip28:
-	FMOVS 32(R5), F9
+	FMOVS 32(R4), F9
 moved26:
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
 	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
@@ -19405,24 +19405,24 @@ else30:
 	WORD $0x6e27fca5 // fdiv v5.4s, v5.4s, v7.4s
 	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
 done31:
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
 	TBZ $2, R20, skip33
-	FMOVQ F6, 32(R5)
+	FMOVQ F6, 32(R4)
 	B moved32
 skip33:
 	TBZ $1, R20, skip34
-	FMOVD F6, 32(R5)
+	FMOVD F6, 32(R4)
 	TBZ $0, R20, skip35
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V6.S[2], (R19)
 skip35:
 	B moved32
 skip34:
-	FMOVS F6, 32(R5)
+	FMOVS F6, 32(R4)
 moved32:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip9:
 	CMP $8, R1
@@ -19434,31 +19434,31 @@ skip9:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip37
 loop38:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	FMOVS 0(R3), F6
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
 	FMOVS (R3)(R2), F6
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop38
 skip37:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	MOVBU unit+56(FP), R19
@@ -19470,15 +19470,15 @@ else39:
 	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
 	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
 done40:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
 	FMOVS (R3)(R2), F4
 	WORD $0x4f841002 // fmla v2.4s, v0.4s, v4.s[0]
 	WORD $0x4f841023 // fmla v3.4s, v1.4s, v4.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	MOVBU unit+56(FP), R19
@@ -19490,10 +19490,10 @@ else41:
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
 done42:
-	FMOVQ F2, 0(R5)
-	FMOVQ F3, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip36:
 	CMP $5, R1
@@ -19507,29 +19507,29 @@ skip36:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip44
 loop45:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	TBZ $2, R20, skip47
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved46
 skip47:
 	TBZ $1, R20, skip48
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 	TBZ $0, R20, skip49
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V6.S[2]
 skip49:
 	B moved46
 skip48:
-	FMOVS 16(R5), F6
+	FMOVS 16(R4), F6
 moved46:
 	FMOVS 0(R3), F7
 	WORD $0x4f8710a1 // fmla v1.4s, v5.4s, v7.s[0]
@@ -19537,26 +19537,26 @@ moved46:
 	FMOVS (R3)(R2), F7
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop45
 skip44:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	TBZ $2, R20, skip51
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved50
 skip51:
 	TBZ $1, R20, skip52
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 	TBZ $0, R20, skip53
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V6.S[2]
 skip53:
 	B moved50
 skip52:
-	FMOVS 16(R5), F6
+	FMOVS 16(R4), F6
 moved50:
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
@@ -19569,40 +19569,40 @@ else54:
 	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 done55:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	TBZ $2, R20, skip57
-	FMOVQ F2, 16(R5)
+	FMOVQ F2, 16(R4)
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD F2, 16(R5)
+	FMOVD F2, 16(R4)
 	TBZ $0, R20, skip59
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V2.S[2], (R19)
 skip59:
 	B moved56
 skip58:
-	FMOVS F2, 16(R5)
+	FMOVS F2, 16(R4)
 moved56:
 	FMOVS (R3)(R2), F5
 	WORD $0x4f851023 // fmla v3.4s, v1.4s, v5.s[0]
 	WORD $0x4f851044 // fmla v4.4s, v2.4s, v5.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F5
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F5
 	TBZ $2, R20, skip61
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 	TBZ $0, R20, skip63
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V6.S[2]
 skip63:
 	B moved60
 skip62:
-	FMOVS 16(R5), F6
+	FMOVS 16(R4), F6
 moved60:
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
@@ -19615,23 +19615,23 @@ else64:
 	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
 	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
 done65:
-	FMOVQ F3, 0(R5)
+	FMOVQ F3, 0(R4)
 	TBZ $2, R20, skip67
-	FMOVQ F4, 16(R5)
+	FMOVQ F4, 16(R4)
 	B moved66
 skip67:
 	TBZ $1, R20, skip68
-	FMOVD F4, 16(R5)
+	FMOVD F4, 16(R4)
 	TBZ $0, R20, skip69
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V4.S[2], (R19)
 skip69:
 	B moved66
 skip68:
-	FMOVS F4, 16(R5)
+	FMOVS F4, 16(R4)
 moved66:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip43:
 	CMP $4, R1
@@ -19641,27 +19641,27 @@ skip43:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip71
 loop72:
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	FMOVS 0(R3), F3
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R3)(R2), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop72
 skip71:
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -19671,12 +19671,12 @@ else73:
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22fc00 // fdiv v0.4s, v0.4s, v2.4s
 done74:
-	FMOVQ F0, 0(R5)
+	FMOVQ F0, 0(R4)
 	FMOVS (R3)(R2), F2
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F2
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F2
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -19686,9 +19686,9 @@ else75:
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 done76:
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip70:
 	CMP $1, R1
@@ -19700,52 +19700,52 @@ skip70:
 	MOVD aRowStride+24(FP), R2
 	LSL $2, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $2, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $2, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $2, R7
+	CMP $1, R5
 	BLT skip78
 loop79:
 	TBZ $2, R20, skip81
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved80
 skip81:
 	TBZ $1, R20, skip82
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 	TBZ $0, R20, skip83
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V3.S[2]
 skip83:
 	B moved80
 skip82:
-	FMOVS 0(R5), F3
+	FMOVS 0(R4), F3
 moved80:
 	FMOVS 0(R3), F4
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	FMOVS (R3)(R2), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop79
 skip78:
 	TBZ $2, R20, skip85
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved84
 skip85:
 	TBZ $1, R20, skip86
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 	TBZ $0, R20, skip87
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V3.S[2]
 skip87:
 	B moved84
 skip86:
-	FMOVS 0(R5), F3
+	FMOVS 0(R4), F3
 moved84:
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
 	MOVBU unit+56(FP), R19
@@ -19757,36 +19757,36 @@ else88:
 	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
 done89:
 	TBZ $2, R20, skip91
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	B moved90
 skip91:
 	TBZ $1, R20, skip92
-	FMOVD F1, 0(R5)
+	FMOVD F1, 0(R4)
 	TBZ $0, R20, skip93
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V1.S[2], (R19)
 skip93:
 	B moved90
 skip92:
-	FMOVS F1, 0(R5)
+	FMOVS F1, 0(R4)
 moved90:
 	FMOVS (R3)(R2), F3
 	WORD $0x4f831022 // fmla v2.4s, v1.4s, v3.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	TBZ $2, R20, skip95
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved94
 skip95:
 	TBZ $1, R20, skip96
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 	TBZ $0, R20, skip97
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V3.S[2]
 skip97:
 	B moved94
 skip96:
-	FMOVS 0(R5), F3
+	FMOVS 0(R4), F3
 moved94:
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -19798,21 +19798,21 @@ else98:
 	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
 done99:
 	TBZ $2, R20, skip101
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	B moved100
 skip101:
 	TBZ $1, R20, skip102
-	FMOVD F2, 0(R5)
+	FMOVD F2, 0(R4)
 	TBZ $0, R20, skip103
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V2.S[2], (R19)
 skip103:
 	B moved100
 skip102:
-	FMOVS F2, 0(R5)
+	FMOVS F2, 0(R4)
 moved100:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip77:
 	RET
@@ -19843,18 +19843,18 @@ loop2:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip3
 loop4:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVS 0(R5), F15
 	WORD $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -19871,15 +19871,15 @@ loop4:
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop4
 skip3:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVS (R5)(R2), F15
 	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
@@ -19905,14 +19905,14 @@ else5:
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11c2 // fmla v2.4s, v14.4s, v15.s[0]
 done6:
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVS (R5)(R3), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
@@ -19934,14 +19934,14 @@ else7:
 	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
 done8:
-	FMOVQ F3, 0(R7)
-	FMOVQ F4, 16(R7)
-	FMOVQ F5, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVS (R5)(R4), F15
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
@@ -19959,14 +19959,14 @@ else9:
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11c8 // fmla v8.4s, v14.4s, v15.s[0]
 done10:
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	FMOVQ F8, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F8, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else11
@@ -19980,11 +19980,11 @@ else11:
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
 done12:
-	FMOVQ F9, 0(R7)
-	FMOVQ F10, 16(R7)
-	FMOVQ F11, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	ADD $48, R0
 	SUB $12, R1
 	CMP $12, R1
@@ -20014,30 +20014,30 @@ skip1:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip14
 loop15:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip17
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip19
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved16:
 	FMOVS 0(R5), F16
 	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
@@ -20055,27 +20055,27 @@ moved16:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop15
 skip14:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip21
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved20
 skip21:
 	TBZ $1, R20, skip22
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip23
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip23:
 	B moved20
 skip22:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved20:
 	FMOVS (R5)(R2), F16
 	WORD $0x4f9011a4 // fmla v4.4s, v13.4s, v16.s[0]
@@ -20102,39 +20102,39 @@ else24:
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
 done25:
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
 	TBZ $2, R20, skip27
-	FMOVQ F3, 32(R7)
+	FMOVQ F3, 32(R6)
 	B moved26
 skip27:
 	TBZ $1, R20, skip28
-	FMOVD F3, 32(R7)
+	FMOVD F3, 32(R6)
 	TBZ $0, R20, skip29
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V3.S[2], (R19)
 skip29:
 	B moved26
 skip28:
-	FMOVS F3, 32(R7)
+	FMOVS F3, 32(R6)
 moved26:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip31
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved30
 skip31:
 	TBZ $1, R20, skip32
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip33
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip33:
 	B moved30
 skip32:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved30:
 	FMOVS (R5)(R3), F16
 	WORD $0x4f9011a7 // fmla v7.4s, v13.4s, v16.s[0]
@@ -20157,39 +20157,39 @@ else34:
 	WORD $0x4f9011c5 // fmla v5.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e6 // fmla v6.4s, v15.4s, v16.s[0]
 done35:
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
 	TBZ $2, R20, skip37
-	FMOVQ F6, 32(R7)
+	FMOVQ F6, 32(R6)
 	B moved36
 skip37:
 	TBZ $1, R20, skip38
-	FMOVD F6, 32(R7)
+	FMOVD F6, 32(R6)
 	TBZ $0, R20, skip39
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V6.S[2], (R19)
 skip39:
 	B moved36
 skip38:
-	FMOVS F6, 32(R7)
+	FMOVS F6, 32(R6)
 moved36:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip41
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved40
 skip41:
 	TBZ $1, R20, skip42
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip43
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip43:
 	B moved40
 skip42:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved40:
 	FMOVS (R5)(R4), F16
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
@@ -20208,39 +20208,39 @@ else44:
 	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
 done45:
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
 	TBZ $2, R20, skip47
-	FMOVQ F9, 32(R7)
+	FMOVQ F9, 32(R6)
 	B moved46
 skip47:
 	TBZ $1, R20, skip48
-	FMOVD F9, 32(R7)
+	FMOVD F9, 32(R6)
 	TBZ $0, R20, skip49
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V9.S[2], (R19)
 skip49:
 	B moved46
 skip48:
-	FMOVS F9, 32(R7)
+	FMOVS F9, 32(R6)
 moved46:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip51
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved50
 skip51:
 	TBZ $1, R20, skip52
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip53
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip53:
 	B moved50
 skip52:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved50:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -20255,24 +20255,24 @@ else54:
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
 done55:
-	FMOVQ F10, 0(R7)
-	FMOVQ F11, 16(R7)
+	FMOVQ F10, 0(R6)
+	FMOVQ F11, 16(R6)
 	TBZ $2, R20, skip57
-	FMOVQ F12, 32(R7)
+	FMOVQ F12, 32(R6)
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD F12, 32(R7)
+	FMOVD F12, 32(R6)
 	TBZ $0, R20, skip59
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V12.S[2], (R19)
 skip59:
 	B moved56
 skip58:
-	FMOVS F12, 32(R7)
+	FMOVS F12, 32(R6)
 moved56:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip13:
 	CMP $8, R1
@@ -20293,17 +20293,17 @@ skip13:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip61
 loop62:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVS 0(R5), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -20316,14 +20316,14 @@ loop62:
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop62
 skip61:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVS (R5)(R2), F10
 	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
@@ -20344,12 +20344,12 @@ else63:
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 done64:
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVS (R5)(R3), F10
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
@@ -20367,12 +20367,12 @@ else65:
 	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
 done66:
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
@@ -20387,12 +20387,12 @@ else67:
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
 done68:
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else69
@@ -20404,10 +20404,10 @@ else69:
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 done70:
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip60:
 	CMP $5, R1
@@ -20430,29 +20430,29 @@ skip60:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip72
 loop73:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip75
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved74
 skip75:
 	TBZ $1, R20, skip76
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip77
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip77:
 	B moved74
 skip76:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved74:
 	FMOVS 0(R5), F11
 	WORD $0x4f8b1121 // fmla v1.4s, v9.4s, v11.s[0]
@@ -20466,26 +20466,26 @@ moved74:
 	FMOVS (R5)(R4), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop73
 skip72:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip79
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved78
 skip79:
 	TBZ $1, R20, skip80
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip81
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip81:
 	B moved78
 skip80:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved78:
 	FMOVS (R5)(R2), F11
 	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
@@ -20507,37 +20507,37 @@ else82:
 	WORD $0x4f8b1121 // fmla v1.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1142 // fmla v2.4s, v10.4s, v11.s[0]
 done83:
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	TBZ $2, R20, skip85
-	FMOVQ F2, 16(R7)
+	FMOVQ F2, 16(R6)
 	B moved84
 skip85:
 	TBZ $1, R20, skip86
-	FMOVD F2, 16(R7)
+	FMOVD F2, 16(R6)
 	TBZ $0, R20, skip87
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V2.S[2], (R19)
 skip87:
 	B moved84
 skip86:
-	FMOVS F2, 16(R7)
+	FMOVS F2, 16(R6)
 moved84:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip89
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved88
 skip89:
 	TBZ $1, R20, skip90
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip91
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip91:
 	B moved88
 skip90:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved88:
 	FMOVS (R5)(R3), F11
 	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
@@ -20556,37 +20556,37 @@ else92:
 	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1144 // fmla v4.4s, v10.4s, v11.s[0]
 done93:
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	TBZ $2, R20, skip95
-	FMOVQ F4, 16(R7)
+	FMOVQ F4, 16(R6)
 	B moved94
 skip95:
 	TBZ $1, R20, skip96
-	FMOVD F4, 16(R7)
+	FMOVD F4, 16(R6)
 	TBZ $0, R20, skip97
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V4.S[2], (R19)
 skip97:
 	B moved94
 skip96:
-	FMOVS F4, 16(R7)
+	FMOVS F4, 16(R6)
 moved94:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip99
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved98
 skip99:
 	TBZ $1, R20, skip100
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip101
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip101:
 	B moved98
 skip100:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved98:
 	FMOVS (R5)(R4), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
@@ -20602,37 +20602,37 @@ else102:
 	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1146 // fmla v6.4s, v10.4s, v11.s[0]
 done103:
-	FMOVQ F5, 0(R7)
+	FMOVQ F5, 0(R6)
 	TBZ $2, R20, skip105
-	FMOVQ F6, 16(R7)
+	FMOVQ F6, 16(R6)
 	B moved104
 skip105:
 	TBZ $1, R20, skip106
-	FMOVD F6, 16(R7)
+	FMOVD F6, 16(R6)
 	TBZ $0, R20, skip107
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V6.S[2], (R19)
 skip107:
 	B moved104
 skip106:
-	FMOVS F6, 16(R7)
+	FMOVS F6, 16(R6)
 moved104:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip109
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved108
 skip109:
 	TBZ $1, R20, skip110
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip111
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip111:
 	B moved108
 skip110:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved108:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -20645,23 +20645,23 @@ else112:
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
 done113:
-	FMOVQ F7, 0(R7)
+	FMOVQ F7, 0(R6)
 	TBZ $2, R20, skip115
-	FMOVQ F8, 16(R7)
+	FMOVQ F8, 16(R6)
 	B moved114
 skip115:
 	TBZ $1, R20, skip116
-	FMOVD F8, 16(R7)
+	FMOVD F8, 16(R6)
 	TBZ $0, R20, skip117
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V8.S[2], (R19)
 skip117:
 	B moved114
 skip116:
-	FMOVS F8, 16(R7)
+	FMOVS F8, 16(R6)
 moved114:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip71:
 	CMP $4, R1
@@ -20678,16 +20678,16 @@ skip71:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip119
 loop120:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	FMOVS 0(R5), F5
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R2), F5
@@ -20696,13 +20696,13 @@ loop120:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop120
 skip119:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	FMOVS (R5)(R2), F5
 	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R3), F5
@@ -20718,10 +20718,10 @@ else121:
 	FMOVS 0(R5), F5
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 done122:
-	FMOVQ F0, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	FMOVQ F0, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	FMOVS (R5)(R3), F5
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R4), F5
@@ -20735,10 +20735,10 @@ else123:
 	FMOVS (R5)(R2), F5
 	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
 done124:
-	FMOVQ F1, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	FMOVQ F1, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
 	MOVBU unit+56(FP), R19
@@ -20750,10 +20750,10 @@ else125:
 	FMOVS (R5)(R3), F5
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 done126:
-	FMOVQ F2, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	FMOVQ F2, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else127
@@ -20763,9 +20763,9 @@ else127:
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
 done128:
-	FMOVQ F3, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F3, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip118:
 	CMP $1, R1
@@ -20784,28 +20784,28 @@ skip118:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip130
 loop131:
 	TBZ $2, R20, skip133
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved132
 skip133:
 	TBZ $1, R20, skip134
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip135
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip135:
 	B moved132
 skip134:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved132:
 	FMOVS 0(R5), F6
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -20815,25 +20815,25 @@ moved132:
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	FMOVS (R5)(R4), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop131
 skip130:
 	TBZ $2, R20, skip137
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved136
 skip137:
 	TBZ $1, R20, skip138
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip139
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip139:
 	B moved136
 skip138:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved136:
 	FMOVS (R5)(R2), F6
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
@@ -20851,34 +20851,34 @@ else140:
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
 done141:
 	TBZ $2, R20, skip143
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	B moved142
 skip143:
 	TBZ $1, R20, skip144
-	FMOVD F1, 0(R7)
+	FMOVD F1, 0(R6)
 	TBZ $0, R20, skip145
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V1.S[2], (R19)
 skip145:
 	B moved142
 skip144:
-	FMOVS F1, 0(R7)
+	FMOVS F1, 0(R6)
 moved142:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip147
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved146
 skip147:
 	TBZ $1, R20, skip148
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip149
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip149:
 	B moved146
 skip148:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved146:
 	FMOVS (R5)(R3), F6
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
@@ -20894,34 +20894,34 @@ else150:
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
 done151:
 	TBZ $2, R20, skip153
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	B moved152
 skip153:
 	TBZ $1, R20, skip154
-	FMOVD F2, 0(R7)
+	FMOVD F2, 0(R6)
 	TBZ $0, R20, skip155
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V2.S[2], (R19)
 skip155:
 	B moved152
 skip154:
-	FMOVS F2, 0(R7)
+	FMOVS F2, 0(R6)
 moved152:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip157
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved156
 skip157:
 	TBZ $1, R20, skip158
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip159
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip159:
 	B moved156
 skip158:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved156:
 	FMOVS (R5)(R4), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
@@ -20935,34 +20935,34 @@ else160:
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 done161:
 	TBZ $2, R20, skip163
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	B moved162
 skip163:
 	TBZ $1, R20, skip164
-	FMOVD F3, 0(R7)
+	FMOVD F3, 0(R6)
 	TBZ $0, R20, skip165
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V3.S[2], (R19)
 skip165:
 	B moved162
 skip164:
-	FMOVS F3, 0(R7)
+	FMOVS F3, 0(R6)
 moved162:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip167
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved166
 skip167:
 	TBZ $1, R20, skip168
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip169
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip169:
 	B moved166
 skip168:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved166:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -20974,21 +20974,21 @@ else170:
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
 done171:
 	TBZ $2, R20, skip173
-	FMOVQ F4, 0(R7)
+	FMOVQ F4, 0(R6)
 	B moved172
 skip173:
 	TBZ $1, R20, skip174
-	FMOVD F4, 0(R7)
+	FMOVD F4, 0(R6)
 	TBZ $0, R20, skip175
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V4.S[2], (R19)
 skip175:
 	B moved172
 skip174:
-	FMOVS F4, 0(R7)
+	FMOVS F4, 0(R6)
 moved172:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip129:
 	RET
@@ -21019,18 +21019,18 @@ loop2:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip3
 loop4:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVS 0(R5), F15
 	WORD $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -21047,15 +21047,15 @@ loop4:
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop4
 skip3:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	WORD $0x4ea0d580 // fsub v0.4s, v12.4s, v0.4s
 	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
@@ -21069,9 +21069,9 @@ else5:
 	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
 	WORD $0x6e2cfc42 // fdiv v2.4s, v2.4s, v12.4s
 done6:
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVS (R5)(R2), F12
 	WORD $0x4f8c1003 // fmla v3.4s, v0.4s, v12.s[0]
 	WORD $0x4f8c1024 // fmla v4.4s, v1.4s, v12.s[0]
@@ -21084,11 +21084,11 @@ done6:
 	WORD $0x4f8c1009 // fmla v9.4s, v0.4s, v12.s[0]
 	WORD $0x4f8c102a // fmla v10.4s, v1.4s, v12.s[0]
 	WORD $0x4f8c104b // fmla v11.4s, v2.4s, v12.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	WORD $0x4ea3d583 // fsub v3.4s, v12.4s, v3.4s
 	WORD $0x4ea4d5a4 // fsub v4.4s, v13.4s, v4.4s
 	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
@@ -21102,9 +21102,9 @@ else7:
 	WORD $0x6e2cfc84 // fdiv v4.4s, v4.4s, v12.4s
 	WORD $0x6e2cfca5 // fdiv v5.4s, v5.4s, v12.4s
 done8:
-	FMOVQ F3, 0(R7)
-	FMOVQ F4, 16(R7)
-	FMOVQ F5, 32(R7)
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
 	FMOVS (R5)(R3), F12
 	WORD $0x4f8c1066 // fmla v6.4s, v3.4s, v12.s[0]
 	WORD $0x4f8c1087 // fmla v7.4s, v4.4s, v12.s[0]
@@ -21113,11 +21113,11 @@ done8:
 	WORD $0x4f8c1069 // fmla v9.4s, v3.4s, v12.s[0]
 	WORD $0x4f8c108a // fmla v10.4s, v4.4s, v12.s[0]
 	WORD $0x4f8c10ab // fmla v11.4s, v5.4s, v12.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	WORD $0x4ea6d586 // fsub v6.4s, v12.4s, v6.4s
 	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
@@ -21131,18 +21131,18 @@ else9:
 	WORD $0x6e2cfce7 // fdiv v7.4s, v7.4s, v12.4s
 	WORD $0x6e2cfd08 // fdiv v8.4s, v8.4s, v12.4s
 done10:
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	FMOVQ F8, 32(R7)
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F8, 32(R6)
 	FMOVS (R5)(R4), F12
 	WORD $0x4f8c10c9 // fmla v9.4s, v6.4s, v12.s[0]
 	WORD $0x4f8c10ea // fmla v10.4s, v7.4s, v12.s[0]
 	WORD $0x4f8c110b // fmla v11.4s, v8.4s, v12.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	WORD $0x4ea9d589 // fsub v9.4s, v12.4s, v9.4s
 	WORD $0x4eaad5aa // fsub v10.4s, v13.4s, v10.4s
 	WORD $0x4eabd5cb // fsub v11.4s, v14.4s, v11.4s
@@ -21156,11 +21156,11 @@ else11:
 	WORD $0x6e2cfd4a // fdiv v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cfd6b // fdiv v11.4s, v11.4s, v12.4s
 done12:
-	FMOVQ F9, 0(R7)
-	FMOVQ F10, 16(R7)
-	FMOVQ F11, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	ADD $48, R0
 	SUB $12, R1
 	CMP $12, R1
@@ -21190,30 +21190,30 @@ skip1:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip14
 loop15:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip17
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip19
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved16:
 	FMOVS 0(R5), F16
 	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
@@ -21231,27 +21231,27 @@ moved16:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop15
 skip14:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip21
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved20
 skip21:
 	TBZ $1, R20, skip22
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip23
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip23:
 	B moved20
 skip22:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved20:
 	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
@@ -21266,21 +21266,21 @@ else24:
 	WORD $0x6e2dfc42 // fdiv v2.4s, v2.4s, v13.4s
 	WORD $0x6e2dfc63 // fdiv v3.4s, v3.4s, v13.4s
 done25:
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
 	TBZ $2, R20, skip27
-	FMOVQ F3, 32(R7)
+	FMOVQ F3, 32(R6)
 	B moved26
 skip27:
 	TBZ $1, R20, skip28
-	FMOVD F3, 32(R7)
+	FMOVD F3, 32(R6)
 	TBZ $0, R20, skip29
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V3.S[2], (R19)
 skip29:
 	B moved26
 skip28:
-	FMOVS F3, 32(R7)
+	FMOVS F3, 32(R6)
 moved26:
 	FMOVS (R5)(R2), F13
 	WORD $0x4f8d1024 // fmla v4.4s, v1.4s, v13.s[0]
@@ -21294,23 +21294,23 @@ moved26:
 	WORD $0x4f8d102a // fmla v10.4s, v1.4s, v13.s[0]
 	WORD $0x4f8d104b // fmla v11.4s, v2.4s, v13.s[0]
 	WORD $0x4f8d106c // fmla v12.4s, v3.4s, v13.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip31
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved30
 skip31:
 	TBZ $1, R20, skip32
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip33
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip33:
 	B moved30
 skip32:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved30:
 	WORD $0x4ea4d5a4 // fsub v4.4s, v13.4s, v4.4s
 	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
@@ -21325,21 +21325,21 @@ else34:
 	WORD $0x6e2dfca5 // fdiv v5.4s, v5.4s, v13.4s
 	WORD $0x6e2dfcc6 // fdiv v6.4s, v6.4s, v13.4s
 done35:
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
 	TBZ $2, R20, skip37
-	FMOVQ F6, 32(R7)
+	FMOVQ F6, 32(R6)
 	B moved36
 skip37:
 	TBZ $1, R20, skip38
-	FMOVD F6, 32(R7)
+	FMOVD F6, 32(R6)
 	TBZ $0, R20, skip39
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V6.S[2], (R19)
 skip39:
 	B moved36
 skip38:
-	FMOVS F6, 32(R7)
+	FMOVS F6, 32(R6)
 moved36:
 	FMOVS (R5)(R3), F13
 	WORD $0x4f8d1087 // fmla v7.4s, v4.4s, v13.s[0]
@@ -21349,23 +21349,23 @@ moved36:
 	WORD $0x4f8d108a // fmla v10.4s, v4.4s, v13.s[0]
 	WORD $0x4f8d10ab // fmla v11.4s, v5.4s, v13.s[0]
 	WORD $0x4f8d10cc // fmla v12.4s, v6.4s, v13.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip41
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved40
 skip41:
 	TBZ $1, R20, skip42
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip43
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip43:
 	B moved40
 skip42:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved40:
 	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
@@ -21380,43 +21380,43 @@ else44:
 	WORD $0x6e2dfd08 // fdiv v8.4s, v8.4s, v13.4s
 	WORD $0x6e2dfd29 // fdiv v9.4s, v9.4s, v13.4s
 done45:
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
 	TBZ $2, R20, skip47
-	FMOVQ F9, 32(R7)
+	FMOVQ F9, 32(R6)
 	B moved46
 skip47:
 	TBZ $1, R20, skip48
-	FMOVD F9, 32(R7)
+	FMOVD F9, 32(R6)
 	TBZ $0, R20, skip49
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V9.S[2], (R19)
 skip49:
 	B moved46
 skip48:
-	FMOVS F9, 32(R7)
+	FMOVS F9, 32(R6)
 moved46:
 	FMOVS (R5)(R4), F13
 	WORD $0x4f8d10ea // fmla v10.4s, v7.4s, v13.s[0]
 	WORD $0x4f8d110b // fmla v11.4s, v8.4s, v13.s[0]
 	WORD $0x4f8d112c // fmla v12.4s, v9.4s, v13.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip51
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved50
 skip51:
 	TBZ $1, R20, skip52
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip53
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip53:
 	B moved50
 skip52:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved50:
 	WORD $0x4eaad5aa // fsub v10.4s, v13.4s, v10.4s
 	WORD $0x4eabd5cb // fsub v11.4s, v14.4s, v11.4s
@@ -21431,24 +21431,24 @@ else54:
 	WORD $0x6e2dfd6b // fdiv v11.4s, v11.4s, v13.4s
 	WORD $0x6e2dfd8c // fdiv v12.4s, v12.4s, v13.4s
 done55:
-	FMOVQ F10, 0(R7)
-	FMOVQ F11, 16(R7)
+	FMOVQ F10, 0(R6)
+	FMOVQ F11, 16(R6)
 	TBZ $2, R20, skip57
-	FMOVQ F12, 32(R7)
+	FMOVQ F12, 32(R6)
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD F12, 32(R7)
+	FMOVD F12, 32(R6)
 	TBZ $0, R20, skip59
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V12.S[2], (R19)
 skip59:
 	B moved56
 skip58:
-	FMOVS F12, 32(R7)
+	FMOVS F12, 32(R6)
 moved56:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip13:
 	CMP $8, R1
@@ -21469,17 +21469,17 @@ skip13:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip61
 loop62:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVS 0(R5), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -21492,14 +21492,14 @@ loop62:
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop62
 skip61:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	MOVBU unit+56(FP), R19
@@ -21511,8 +21511,8 @@ else63:
 	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
 	WORD $0x6e28fc21 // fdiv v1.4s, v1.4s, v8.4s
 done64:
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
 	FMOVS (R5)(R2), F8
 	WORD $0x4f881002 // fmla v2.4s, v0.4s, v8.s[0]
 	WORD $0x4f881023 // fmla v3.4s, v1.4s, v8.s[0]
@@ -21522,10 +21522,10 @@ done64:
 	FMOVS (R5)(R4), F8
 	WORD $0x4f881006 // fmla v6.4s, v0.4s, v8.s[0]
 	WORD $0x4f881027 // fmla v7.4s, v1.4s, v8.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
 	MOVBU unit+56(FP), R19
@@ -21537,18 +21537,18 @@ else65:
 	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
 	WORD $0x6e28fc63 // fdiv v3.4s, v3.4s, v8.4s
 done66:
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
 	FMOVS (R5)(R3), F8
 	WORD $0x4f881044 // fmla v4.4s, v2.4s, v8.s[0]
 	WORD $0x4f881065 // fmla v5.4s, v3.4s, v8.s[0]
 	FMOVS (R5)(R4), F8
 	WORD $0x4f881046 // fmla v6.4s, v2.4s, v8.s[0]
 	WORD $0x4f881067 // fmla v7.4s, v3.4s, v8.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	MOVBU unit+56(FP), R19
@@ -21560,15 +21560,15 @@ else67:
 	WORD $0x6e28fc84 // fdiv v4.4s, v4.4s, v8.4s
 	WORD $0x6e28fca5 // fdiv v5.4s, v5.4s, v8.4s
 done68:
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
 	FMOVS (R5)(R4), F8
 	WORD $0x4f881086 // fmla v6.4s, v4.4s, v8.s[0]
 	WORD $0x4f8810a7 // fmla v7.4s, v5.4s, v8.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
 	MOVBU unit+56(FP), R19
@@ -21580,10 +21580,10 @@ else69:
 	WORD $0x6e28fcc6 // fdiv v6.4s, v6.4s, v8.4s
 	WORD $0x6e28fce7 // fdiv v7.4s, v7.4s, v8.4s
 done70:
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip60:
 	CMP $5, R1
@@ -21606,29 +21606,29 @@ skip60:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip72
 loop73:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip75
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved74
 skip75:
 	TBZ $1, R20, skip76
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip77
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip77:
 	B moved74
 skip76:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved74:
 	FMOVS 0(R5), F11
 	WORD $0x4f8b1121 // fmla v1.4s, v9.4s, v11.s[0]
@@ -21642,26 +21642,26 @@ moved74:
 	FMOVS (R5)(R4), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop73
 skip72:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip79
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved78
 skip79:
 	TBZ $1, R20, skip80
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip81
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip81:
 	B moved78
 skip80:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved78:
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
@@ -21674,20 +21674,20 @@ else82:
 	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
 	WORD $0x6e29fc42 // fdiv v2.4s, v2.4s, v9.4s
 done83:
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	TBZ $2, R20, skip85
-	FMOVQ F2, 16(R7)
+	FMOVQ F2, 16(R6)
 	B moved84
 skip85:
 	TBZ $1, R20, skip86
-	FMOVD F2, 16(R7)
+	FMOVD F2, 16(R6)
 	TBZ $0, R20, skip87
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V2.S[2], (R19)
 skip87:
 	B moved84
 skip86:
-	FMOVS F2, 16(R7)
+	FMOVS F2, 16(R6)
 moved84:
 	FMOVS (R5)(R2), F9
 	WORD $0x4f891023 // fmla v3.4s, v1.4s, v9.s[0]
@@ -21698,22 +21698,22 @@ moved84:
 	FMOVS (R5)(R4), F9
 	WORD $0x4f891027 // fmla v7.4s, v1.4s, v9.s[0]
 	WORD $0x4f891048 // fmla v8.4s, v2.4s, v9.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip89
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved88
 skip89:
 	TBZ $1, R20, skip90
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip91
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip91:
 	B moved88
 skip90:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved88:
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
 	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
@@ -21726,20 +21726,20 @@ else92:
 	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
 	WORD $0x6e29fc84 // fdiv v4.4s, v4.4s, v9.4s
 done93:
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	TBZ $2, R20, skip95
-	FMOVQ F4, 16(R7)
+	FMOVQ F4, 16(R6)
 	B moved94
 skip95:
 	TBZ $1, R20, skip96
-	FMOVD F4, 16(R7)
+	FMOVD F4, 16(R6)
 	TBZ $0, R20, skip97
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V4.S[2], (R19)
 skip97:
 	B moved94
 skip96:
-	FMOVS F4, 16(R7)
+	FMOVS F4, 16(R6)
 moved94:
 	FMOVS (R5)(R3), F9
 	WORD $0x4f891065 // fmla v5.4s, v3.4s, v9.s[0]
@@ -21747,22 +21747,22 @@ moved94:
 	FMOVS (R5)(R4), F9
 	WORD $0x4f891067 // fmla v7.4s, v3.4s, v9.s[0]
 	WORD $0x4f891088 // fmla v8.4s, v4.4s, v9.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip99
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved98
 skip99:
 	TBZ $1, R20, skip100
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip101
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip101:
 	B moved98
 skip100:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved98:
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
@@ -21775,40 +21775,40 @@ else102:
 	WORD $0x6e29fca5 // fdiv v5.4s, v5.4s, v9.4s
 	WORD $0x6e29fcc6 // fdiv v6.4s, v6.4s, v9.4s
 done103:
-	FMOVQ F5, 0(R7)
+	FMOVQ F5, 0(R6)
 	TBZ $2, R20, skip105
-	FMOVQ F6, 16(R7)
+	FMOVQ F6, 16(R6)
 	B moved104
 skip105:
 	TBZ $1, R20, skip106
-	FMOVD F6, 16(R7)
+	FMOVD F6, 16(R6)
 	TBZ $0, R20, skip107
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V6.S[2], (R19)
 skip107:
 	B moved104
 skip106:
-	FMOVS F6, 16(R7)
+	FMOVS F6, 16(R6)
 moved104:
 	FMOVS (R5)(R4), F9
 	WORD $0x4f8910a7 // fmla v7.4s, v5.4s, v9.s[0]
 	WORD $0x4f8910c8 // fmla v8.4s, v6.4s, v9.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip109
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved108
 skip109:
 	TBZ $1, R20, skip110
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip111
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip111:
 	B moved108
 skip110:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved108:
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
 	WORD $0x4ea8d548 // fsub v8.4s, v10.4s, v8.4s
@@ -21821,23 +21821,23 @@ else112:
 	WORD $0x6e29fce7 // fdiv v7.4s, v7.4s, v9.4s
 	WORD $0x6e29fd08 // fdiv v8.4s, v8.4s, v9.4s
 done113:
-	FMOVQ F7, 0(R7)
+	FMOVQ F7, 0(R6)
 	TBZ $2, R20, skip115
-	FMOVQ F8, 16(R7)
+	FMOVQ F8, 16(R6)
 	B moved114
 skip115:
 	TBZ $1, R20, skip116
-	FMOVD F8, 16(R7)
+	FMOVD F8, 16(R6)
 	TBZ $0, R20, skip117
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V8.S[2], (R19)
 skip117:
 	B moved114
 skip116:
-	FMOVS F8, 16(R7)
+	FMOVS F8, 16(R6)
 moved114:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip71:
 	CMP $4, R1
@@ -21854,16 +21854,16 @@ skip71:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip119
 loop120:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	FMOVS 0(R5), F5
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R2), F5
@@ -21872,13 +21872,13 @@ loop120:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop120
 skip119:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -21888,16 +21888,16 @@ else121:
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
 done122:
-	FMOVQ F0, 0(R7)
+	FMOVQ F0, 0(R6)
 	FMOVS (R5)(R2), F4
 	WORD $0x4f841001 // fmla v1.4s, v0.4s, v4.s[0]
 	FMOVS (R5)(R3), F4
 	WORD $0x4f841002 // fmla v2.4s, v0.4s, v4.s[0]
 	FMOVS (R5)(R4), F4
 	WORD $0x4f841003 // fmla v3.4s, v0.4s, v4.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -21907,14 +21907,14 @@ else123:
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
 done124:
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	FMOVS (R5)(R3), F4
 	WORD $0x4f841022 // fmla v2.4s, v1.4s, v4.s[0]
 	FMOVS (R5)(R4), F4
 	WORD $0x4f841023 // fmla v3.4s, v1.4s, v4.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -21924,12 +21924,12 @@ else125:
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 done126:
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	FMOVS (R5)(R4), F4
 	WORD $0x4f841043 // fmla v3.4s, v2.4s, v4.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -21939,9 +21939,9 @@ else127:
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
 done128:
-	FMOVQ F3, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F3, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip118:
 	CMP $1, R1
@@ -21960,28 +21960,28 @@ skip118:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $2, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $2, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $2, R9
+	CMP $1, R7
 	BLT skip130
 loop131:
 	TBZ $2, R20, skip133
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved132
 skip133:
 	TBZ $1, R20, skip134
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip135
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip135:
 	B moved132
 skip134:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved132:
 	FMOVS 0(R5), F6
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -21991,25 +21991,25 @@ moved132:
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	FMOVS (R5)(R4), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop131
 skip130:
 	TBZ $2, R20, skip137
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved136
 skip137:
 	TBZ $1, R20, skip138
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip139
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip139:
 	B moved136
 skip138:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved136:
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	MOVBU unit+56(FP), R19
@@ -22021,18 +22021,18 @@ else140:
 	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
 done141:
 	TBZ $2, R20, skip143
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	B moved142
 skip143:
 	TBZ $1, R20, skip144
-	FMOVD F1, 0(R7)
+	FMOVD F1, 0(R6)
 	TBZ $0, R20, skip145
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V1.S[2], (R19)
 skip145:
 	B moved142
 skip144:
-	FMOVS F1, 0(R7)
+	FMOVS F1, 0(R6)
 moved142:
 	FMOVS (R5)(R2), F5
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
@@ -22040,21 +22040,21 @@ moved142:
 	WORD $0x4f851023 // fmla v3.4s, v1.4s, v5.s[0]
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851024 // fmla v4.4s, v1.4s, v5.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip147
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved146
 skip147:
 	TBZ $1, R20, skip148
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip149
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip149:
 	B moved146
 skip148:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved146:
 	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -22066,38 +22066,38 @@ else150:
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 done151:
 	TBZ $2, R20, skip153
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	B moved152
 skip153:
 	TBZ $1, R20, skip154
-	FMOVD F2, 0(R7)
+	FMOVD F2, 0(R6)
 	TBZ $0, R20, skip155
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V2.S[2], (R19)
 skip155:
 	B moved152
 skip154:
-	FMOVS F2, 0(R7)
+	FMOVS F2, 0(R6)
 moved152:
 	FMOVS (R5)(R3), F5
 	WORD $0x4f851043 // fmla v3.4s, v2.4s, v5.s[0]
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851044 // fmla v4.4s, v2.4s, v5.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip157
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved156
 skip157:
 	TBZ $1, R20, skip158
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip159
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip159:
 	B moved156
 skip158:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved156:
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	MOVBU unit+56(FP), R19
@@ -22109,36 +22109,36 @@ else160:
 	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
 done161:
 	TBZ $2, R20, skip163
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	B moved162
 skip163:
 	TBZ $1, R20, skip164
-	FMOVD F3, 0(R7)
+	FMOVD F3, 0(R6)
 	TBZ $0, R20, skip165
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V3.S[2], (R19)
 skip165:
 	B moved162
 skip164:
-	FMOVS F3, 0(R7)
+	FMOVS F3, 0(R6)
 moved162:
 	FMOVS (R5)(R4), F5
 	WORD $0x4f851064 // fmla v4.4s, v3.4s, v5.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip167
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved166
 skip167:
 	TBZ $1, R20, skip168
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip169
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip169:
 	B moved166
 skip168:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved166:
 	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
 	MOVBU unit+56(FP), R19
@@ -22150,21 +22150,21 @@ else170:
 	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
 done171:
 	TBZ $2, R20, skip173
-	FMOVQ F4, 0(R7)
+	FMOVQ F4, 0(R6)
 	B moved172
 skip173:
 	TBZ $1, R20, skip174
-	FMOVD F4, 0(R7)
+	FMOVD F4, 0(R6)
 	TBZ $0, R20, skip175
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V4.S[2], (R19)
 skip175:
 	B moved172
 skip174:
-	FMOVS F4, 0(R7)
+	FMOVS F4, 0(R6)
 moved172:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip129:
 	RET
@@ -22209,18 +22209,18 @@ loop2:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $4, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $4, R8
 	BLT skip3
 loop4:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -22253,12 +22253,12 @@ loop4:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -22291,12 +22291,12 @@ loop4:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -22329,12 +22329,12 @@ loop4:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -22367,19 +22367,19 @@ loop4:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $4, R10
-	CMP $4, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $4, R8
+	CMP $4, R8
 	BGE loop4
 skip3:
-	CMP $1, R10
+	CMP $1, R8
 	BLT skip5
 loop6:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -22412,16 +22412,16 @@ loop6:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop6
 skip5:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS (R5)(R2), F27
 	WORD $0x4f9b1303 // fmla v3.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
@@ -22463,15 +22463,15 @@ else7:
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1342 // fmla v2.4s, v26.4s, v27.s[0]
 done8:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	FMOVQ F2, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS (R5)(R3), F27
 	WORD $0x4f9b1306 // fmla v6.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1327 // fmla v7.4s, v25.4s, v27.s[0]
@@ -22509,15 +22509,15 @@ else9:
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1345 // fmla v5.4s, v26.4s, v27.s[0]
 done10:
-	FMOVQ F3, 0(R8)
-	FMOVQ F4, 16(R8)
-	FMOVQ F5, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 16(R7)
+	FMOVQ F5, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS (R5)(R4), F27
 	WORD $0x4f9b1309 // fmla v9.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b132a // fmla v10.4s, v25.4s, v27.s[0]
@@ -22551,15 +22551,15 @@ else11:
 	WORD $0x4f9b1327 // fmla v7.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1348 // fmla v8.4s, v26.4s, v27.s[0]
 done12:
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
-	FMOVQ F8, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
+	FMOVQ F8, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R6), F27
 	WORD $0x4f9b130c // fmla v12.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b132d // fmla v13.4s, v25.4s, v27.s[0]
@@ -22589,15 +22589,15 @@ else13:
 	WORD $0x4f9b132a // fmla v10.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134b // fmla v11.4s, v26.4s, v27.s[0]
 done14:
-	FMOVQ F9, 0(R8)
-	FMOVQ F10, 16(R8)
-	FMOVQ F11, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F9, 0(R7)
+	FMOVQ F10, 16(R7)
+	FMOVQ F11, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS (R6)(R2), F27
 	WORD $0x4f9b130f // fmla v15.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
@@ -22623,15 +22623,15 @@ else15:
 	WORD $0x4f9b132d // fmla v13.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134e // fmla v14.4s, v26.4s, v27.s[0]
 done16:
-	FMOVQ F12, 0(R8)
-	FMOVQ F13, 16(R8)
-	FMOVQ F14, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
+	FMOVQ F14, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS (R6)(R3), F27
 	WORD $0x4f9b1312 // fmla v18.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1333 // fmla v19.4s, v25.4s, v27.s[0]
@@ -22653,15 +22653,15 @@ else17:
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1351 // fmla v17.4s, v26.4s, v27.s[0]
 done18:
-	FMOVQ F15, 0(R8)
-	FMOVQ F16, 16(R8)
-	FMOVQ F17, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F15, 0(R7)
+	FMOVQ F16, 16(R7)
+	FMOVQ F17, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS (R6)(R4), F27
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
@@ -22679,15 +22679,15 @@ else19:
 	WORD $0x4f9b1333 // fmla v19.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1354 // fmla v20.4s, v26.4s, v27.s[0]
 done20:
-	FMOVQ F18, 0(R8)
-	FMOVQ F19, 16(R8)
-	FMOVQ F20, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F18, 0(R7)
+	FMOVQ F19, 16(R7)
+	FMOVQ F20, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else21
@@ -22701,12 +22701,12 @@ else21:
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
 done22:
-	FMOVQ F21, 0(R8)
-	FMOVQ F22, 16(R8)
-	FMOVQ F23, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F21, 0(R7)
+	FMOVQ F22, 16(R7)
+	FMOVQ F23, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	ADD $48, R0
 	SUB $12, R1
 	CMP $12, R1
@@ -22750,30 +22750,30 @@ skip1:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip24
 loop25:
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip27
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved26
 skip27:
 	TBZ $1, R20, skip28
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip29
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip29:
 	B moved26
 skip28:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved26:
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -22807,28 +22807,28 @@ moved26:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop25
 skip24:
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip31
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved30
 skip31:
 	TBZ $1, R20, skip32
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip33
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip33:
 	B moved30
 skip32:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved30:
 	FMOVS (R5)(R2), F28
 	WORD $0x4f9c1324 // fmla v4.4s, v25.4s, v28.s[0]
@@ -22871,40 +22871,40 @@ else34:
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
 done35:
-	FMOVQ F1, 0(R8)
-	FMOVQ F2, 16(R8)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
 	TBZ $2, R20, skip37
-	FMOVQ F3, 32(R8)
+	FMOVQ F3, 32(R7)
 	B moved36
 skip37:
 	TBZ $1, R20, skip38
-	FMOVD F3, 32(R8)
+	FMOVD F3, 32(R7)
 	TBZ $0, R20, skip39
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V3.S[2], (R19)
 skip39:
 	B moved36
 skip38:
-	FMOVS F3, 32(R8)
+	FMOVS F3, 32(R7)
 moved36:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip41
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved40
 skip41:
 	TBZ $1, R20, skip42
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip43
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip43:
 	B moved40
 skip42:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved40:
 	FMOVS (R5)(R3), F28
 	WORD $0x4f9c1327 // fmla v7.4s, v25.4s, v28.s[0]
@@ -22943,40 +22943,40 @@ else44:
 	WORD $0x4f9c1345 // fmla v5.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1366 // fmla v6.4s, v27.4s, v28.s[0]
 done45:
-	FMOVQ F4, 0(R8)
-	FMOVQ F5, 16(R8)
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
 	TBZ $2, R20, skip47
-	FMOVQ F6, 32(R8)
+	FMOVQ F6, 32(R7)
 	B moved46
 skip47:
 	TBZ $1, R20, skip48
-	FMOVD F6, 32(R8)
+	FMOVD F6, 32(R7)
 	TBZ $0, R20, skip49
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V6.S[2], (R19)
 skip49:
 	B moved46
 skip48:
-	FMOVS F6, 32(R8)
+	FMOVS F6, 32(R7)
 moved46:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip51
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved50
 skip51:
 	TBZ $1, R20, skip52
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip53
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip53:
 	B moved50
 skip52:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved50:
 	FMOVS (R5)(R4), F28
 	WORD $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
@@ -23011,40 +23011,40 @@ else54:
 	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1369 // fmla v9.4s, v27.4s, v28.s[0]
 done55:
-	FMOVQ F7, 0(R8)
-	FMOVQ F8, 16(R8)
+	FMOVQ F7, 0(R7)
+	FMOVQ F8, 16(R7)
 	TBZ $2, R20, skip57
-	FMOVQ F9, 32(R8)
+	FMOVQ F9, 32(R7)
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD F9, 32(R8)
+	FMOVD F9, 32(R7)
 	TBZ $0, R20, skip59
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V9.S[2], (R19)
 skip59:
 	B moved56
 skip58:
-	FMOVS F9, 32(R8)
+	FMOVS F9, 32(R7)
 moved56:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip61
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip63
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip63:
 	B moved60
 skip62:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved60:
 	FMOVS 0(R6), F28
 	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
@@ -23075,40 +23075,40 @@ else64:
 	WORD $0x4f9c134b // fmla v11.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c136c // fmla v12.4s, v27.4s, v28.s[0]
 done65:
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
 	TBZ $2, R20, skip67
-	FMOVQ F12, 32(R8)
+	FMOVQ F12, 32(R7)
 	B moved66
 skip67:
 	TBZ $1, R20, skip68
-	FMOVD F12, 32(R8)
+	FMOVD F12, 32(R7)
 	TBZ $0, R20, skip69
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V12.S[2], (R19)
 skip69:
 	B moved66
 skip68:
-	FMOVS F12, 32(R8)
+	FMOVS F12, 32(R7)
 moved66:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip71
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved70
 skip71:
 	TBZ $1, R20, skip72
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip73
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip73:
 	B moved70
 skip72:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved70:
 	FMOVS (R6)(R2), F28
 	WORD $0x4f9c1330 // fmla v16.4s, v25.4s, v28.s[0]
@@ -23135,40 +23135,40 @@ else74:
 	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
 done75:
-	FMOVQ F13, 0(R8)
-	FMOVQ F14, 16(R8)
+	FMOVQ F13, 0(R7)
+	FMOVQ F14, 16(R7)
 	TBZ $2, R20, skip77
-	FMOVQ F15, 32(R8)
+	FMOVQ F15, 32(R7)
 	B moved76
 skip77:
 	TBZ $1, R20, skip78
-	FMOVD F15, 32(R8)
+	FMOVD F15, 32(R7)
 	TBZ $0, R20, skip79
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V15.S[2], (R19)
 skip79:
 	B moved76
 skip78:
-	FMOVS F15, 32(R8)
+	FMOVS F15, 32(R7)
 moved76:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip81
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved80
 skip81:
 	TBZ $1, R20, skip82
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip83
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip83:
 	B moved80
 skip82:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved80:
 	FMOVS (R6)(R3), F28
 	WORD $0x4f9c1333 // fmla v19.4s, v25.4s, v28.s[0]
@@ -23191,40 +23191,40 @@ else84:
 	WORD $0x4f9c1351 // fmla v17.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1372 // fmla v18.4s, v27.4s, v28.s[0]
 done85:
-	FMOVQ F16, 0(R8)
-	FMOVQ F17, 16(R8)
+	FMOVQ F16, 0(R7)
+	FMOVQ F17, 16(R7)
 	TBZ $2, R20, skip87
-	FMOVQ F18, 32(R8)
+	FMOVQ F18, 32(R7)
 	B moved86
 skip87:
 	TBZ $1, R20, skip88
-	FMOVD F18, 32(R8)
+	FMOVD F18, 32(R7)
 	TBZ $0, R20, skip89
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V18.S[2], (R19)
 skip89:
 	B moved86
 skip88:
-	FMOVS F18, 32(R8)
+	FMOVS F18, 32(R7)
 moved86:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip91
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved90
 skip91:
 	TBZ $1, R20, skip92
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip93
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip93:
 	B moved90
 skip92:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved90:
 	FMOVS (R6)(R4), F28
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
@@ -23243,40 +23243,40 @@ else94:
 	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1375 // fmla v21.4s, v27.4s, v28.s[0]
 done95:
-	FMOVQ F19, 0(R8)
-	FMOVQ F20, 16(R8)
+	FMOVQ F19, 0(R7)
+	FMOVQ F20, 16(R7)
 	TBZ $2, R20, skip97
-	FMOVQ F21, 32(R8)
+	FMOVQ F21, 32(R7)
 	B moved96
 skip97:
 	TBZ $1, R20, skip98
-	FMOVD F21, 32(R8)
+	FMOVD F21, 32(R7)
 	TBZ $0, R20, skip99
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V21.S[2], (R19)
 skip99:
 	B moved96
 skip98:
-	FMOVS F21, 32(R8)
+	FMOVS F21, 32(R7)
 moved96:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip101
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved100
 skip101:
 	TBZ $1, R20, skip102
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip103
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip103:
 	B moved100
 skip102:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved100:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -23291,25 +23291,25 @@ else104:
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
 done105:
-	FMOVQ F22, 0(R8)
-	FMOVQ F23, 16(R8)
+	FMOVQ F22, 0(R7)
+	FMOVQ F23, 16(R7)
 	TBZ $2, R20, skip107
-	FMOVQ F24, 32(R8)
+	FMOVQ F24, 32(R7)
 	B moved106
 skip107:
 	TBZ $1, R20, skip108
-	FMOVD F24, 32(R8)
+	FMOVD F24, 32(R7)
 	TBZ $0, R20, skip109
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V24.S[2], (R19)
 skip109:
 	B moved106
 skip108:
-	FMOVS F24, 32(R8)
+	FMOVS F24, 32(R7)
 moved106:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip23:
 	CMP $8, R1
@@ -23340,17 +23340,17 @@ skip23:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip111
 loop112:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS 0(R5), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
@@ -23375,15 +23375,15 @@ loop112:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop112
 skip111:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS (R5)(R2), F18
 	WORD $0x4f921202 // fmla v2.4s, v16.4s, v18.s[0]
 	WORD $0x4f921223 // fmla v3.4s, v17.4s, v18.s[0]
@@ -23416,13 +23416,13 @@ else113:
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
 done114:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS (R5)(R3), F18
 	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
 	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
@@ -23452,13 +23452,13 @@ else115:
 	WORD $0x4f921202 // fmla v2.4s, v16.4s, v18.s[0]
 	WORD $0x4f921223 // fmla v3.4s, v17.4s, v18.s[0]
 done116:
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS (R5)(R4), F18
 	WORD $0x4f921206 // fmla v6.4s, v16.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
@@ -23485,13 +23485,13 @@ else117:
 	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
 	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
 done118:
-	FMOVQ F4, 0(R8)
-	FMOVQ F5, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS 0(R6), F18
 	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
 	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
@@ -23515,13 +23515,13 @@ else119:
 	WORD $0x4f921206 // fmla v6.4s, v16.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
 done120:
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS (R6)(R2), F18
 	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122b // fmla v11.4s, v17.4s, v18.s[0]
@@ -23542,13 +23542,13 @@ else121:
 	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
 	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
 done122:
-	FMOVQ F8, 0(R8)
-	FMOVQ F9, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS (R6)(R3), F18
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
@@ -23566,13 +23566,13 @@ else123:
 	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122b // fmla v11.4s, v17.4s, v18.s[0]
 done124:
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
@@ -23587,13 +23587,13 @@ else125:
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
 done126:
-	FMOVQ F12, 0(R8)
-	FMOVQ F13, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else127
@@ -23605,11 +23605,11 @@ else127:
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
 done128:
-	FMOVQ F14, 0(R8)
-	FMOVQ F15, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F14, 0(R7)
+	FMOVQ F15, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip110:
 	CMP $5, R1
@@ -23642,29 +23642,29 @@ skip110:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip130
 loop131:
-	FMOVQ 0(R8), F17
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip133
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved132
 skip133:
 	TBZ $1, R20, skip134
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip135
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip135:
 	B moved132
 skip134:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved132:
 	FMOVS 0(R5), F19
 	WORD $0x4f931221 // fmla v1.4s, v17.4s, v19.s[0]
@@ -23690,27 +23690,27 @@ moved132:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop131
 skip130:
-	FMOVQ 0(R8), F17
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip137
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved136
 skip137:
 	TBZ $1, R20, skip138
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip139
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip139:
 	B moved136
 skip138:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved136:
 	FMOVS (R5)(R2), F19
 	WORD $0x4f931223 // fmla v3.4s, v17.4s, v19.s[0]
@@ -23744,38 +23744,38 @@ else140:
 	WORD $0x4f931221 // fmla v1.4s, v17.4s, v19.s[0]
 	WORD $0x4f931242 // fmla v2.4s, v18.4s, v19.s[0]
 done141:
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	TBZ $2, R20, skip143
-	FMOVQ F2, 16(R8)
+	FMOVQ F2, 16(R7)
 	B moved142
 skip143:
 	TBZ $1, R20, skip144
-	FMOVD F2, 16(R8)
+	FMOVD F2, 16(R7)
 	TBZ $0, R20, skip145
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V2.S[2], (R19)
 skip145:
 	B moved142
 skip144:
-	FMOVS F2, 16(R8)
+	FMOVS F2, 16(R7)
 moved142:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip147
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved146
 skip147:
 	TBZ $1, R20, skip148
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip149
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip149:
 	B moved146
 skip148:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved146:
 	FMOVS (R5)(R3), F19
 	WORD $0x4f931225 // fmla v5.4s, v17.4s, v19.s[0]
@@ -23806,38 +23806,38 @@ else150:
 	WORD $0x4f931223 // fmla v3.4s, v17.4s, v19.s[0]
 	WORD $0x4f931244 // fmla v4.4s, v18.4s, v19.s[0]
 done151:
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	TBZ $2, R20, skip153
-	FMOVQ F4, 16(R8)
+	FMOVQ F4, 16(R7)
 	B moved152
 skip153:
 	TBZ $1, R20, skip154
-	FMOVD F4, 16(R8)
+	FMOVD F4, 16(R7)
 	TBZ $0, R20, skip155
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V4.S[2], (R19)
 skip155:
 	B moved152
 skip154:
-	FMOVS F4, 16(R8)
+	FMOVS F4, 16(R7)
 moved152:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip157
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved156
 skip157:
 	TBZ $1, R20, skip158
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip159
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip159:
 	B moved156
 skip158:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved156:
 	FMOVS (R5)(R4), F19
 	WORD $0x4f931227 // fmla v7.4s, v17.4s, v19.s[0]
@@ -23865,38 +23865,38 @@ else160:
 	WORD $0x4f931225 // fmla v5.4s, v17.4s, v19.s[0]
 	WORD $0x4f931246 // fmla v6.4s, v18.4s, v19.s[0]
 done161:
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	TBZ $2, R20, skip163
-	FMOVQ F6, 16(R8)
+	FMOVQ F6, 16(R7)
 	B moved162
 skip163:
 	TBZ $1, R20, skip164
-	FMOVD F6, 16(R8)
+	FMOVD F6, 16(R7)
 	TBZ $0, R20, skip165
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V6.S[2], (R19)
 skip165:
 	B moved162
 skip164:
-	FMOVS F6, 16(R8)
+	FMOVS F6, 16(R7)
 moved162:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip167
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved166
 skip167:
 	TBZ $1, R20, skip168
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip169
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip169:
 	B moved166
 skip168:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved166:
 	FMOVS 0(R6), F19
 	WORD $0x4f931229 // fmla v9.4s, v17.4s, v19.s[0]
@@ -23921,38 +23921,38 @@ else170:
 	WORD $0x4f931227 // fmla v7.4s, v17.4s, v19.s[0]
 	WORD $0x4f931248 // fmla v8.4s, v18.4s, v19.s[0]
 done171:
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R7)
 	TBZ $2, R20, skip173
-	FMOVQ F8, 16(R8)
+	FMOVQ F8, 16(R7)
 	B moved172
 skip173:
 	TBZ $1, R20, skip174
-	FMOVD F8, 16(R8)
+	FMOVD F8, 16(R7)
 	TBZ $0, R20, skip175
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V8.S[2], (R19)
 skip175:
 	B moved172
 skip174:
-	FMOVS F8, 16(R8)
+	FMOVS F8, 16(R7)
 moved172:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip177
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved176
 skip177:
 	TBZ $1, R20, skip178
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip179
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip179:
 	B moved176
 skip178:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved176:
 	FMOVS (R6)(R2), F19
 	WORD $0x4f93122b // fmla v11.4s, v17.4s, v19.s[0]
@@ -23974,38 +23974,38 @@ else180:
 	WORD $0x4f931229 // fmla v9.4s, v17.4s, v19.s[0]
 	WORD $0x4f93124a // fmla v10.4s, v18.4s, v19.s[0]
 done181:
-	FMOVQ F9, 0(R8)
+	FMOVQ F9, 0(R7)
 	TBZ $2, R20, skip183
-	FMOVQ F10, 16(R8)
+	FMOVQ F10, 16(R7)
 	B moved182
 skip183:
 	TBZ $1, R20, skip184
-	FMOVD F10, 16(R8)
+	FMOVD F10, 16(R7)
 	TBZ $0, R20, skip185
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V10.S[2], (R19)
 skip185:
 	B moved182
 skip184:
-	FMOVS F10, 16(R8)
+	FMOVS F10, 16(R7)
 moved182:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip187
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved186
 skip187:
 	TBZ $1, R20, skip188
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip189
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip189:
 	B moved186
 skip188:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved186:
 	FMOVS (R6)(R3), F19
 	WORD $0x4f93122d // fmla v13.4s, v17.4s, v19.s[0]
@@ -24024,38 +24024,38 @@ else190:
 	WORD $0x4f93122b // fmla v11.4s, v17.4s, v19.s[0]
 	WORD $0x4f93124c // fmla v12.4s, v18.4s, v19.s[0]
 done191:
-	FMOVQ F11, 0(R8)
+	FMOVQ F11, 0(R7)
 	TBZ $2, R20, skip193
-	FMOVQ F12, 16(R8)
+	FMOVQ F12, 16(R7)
 	B moved192
 skip193:
 	TBZ $1, R20, skip194
-	FMOVD F12, 16(R8)
+	FMOVD F12, 16(R7)
 	TBZ $0, R20, skip195
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V12.S[2], (R19)
 skip195:
 	B moved192
 skip194:
-	FMOVS F12, 16(R8)
+	FMOVS F12, 16(R7)
 moved192:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip197
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved196
 skip197:
 	TBZ $1, R20, skip198
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip199
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip199:
 	B moved196
 skip198:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved196:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
@@ -24071,38 +24071,38 @@ else200:
 	WORD $0x4f93122d // fmla v13.4s, v17.4s, v19.s[0]
 	WORD $0x4f93124e // fmla v14.4s, v18.4s, v19.s[0]
 done201:
-	FMOVQ F13, 0(R8)
+	FMOVQ F13, 0(R7)
 	TBZ $2, R20, skip203
-	FMOVQ F14, 16(R8)
+	FMOVQ F14, 16(R7)
 	B moved202
 skip203:
 	TBZ $1, R20, skip204
-	FMOVD F14, 16(R8)
+	FMOVD F14, 16(R7)
 	TBZ $0, R20, skip205
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V14.S[2], (R19)
 skip205:
 	B moved202
 skip204:
-	FMOVS F14, 16(R8)
+	FMOVS F14, 16(R7)
 moved202:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip207
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved206
 skip207:
 	TBZ $1, R20, skip208
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip209
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip209:
 	B moved206
 skip208:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved206:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -24115,24 +24115,24 @@ else210:
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
 done211:
-	FMOVQ F15, 0(R8)
+	FMOVQ F15, 0(R7)
 	TBZ $2, R20, skip213
-	FMOVQ F16, 16(R8)
+	FMOVQ F16, 16(R7)
 	B moved212
 skip213:
 	TBZ $1, R20, skip214
-	FMOVD F16, 16(R8)
+	FMOVD F16, 16(R7)
 	TBZ $0, R20, skip215
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V16.S[2], (R19)
 skip215:
 	B moved212
 skip214:
-	FMOVS F16, 16(R8)
+	FMOVS F16, 16(R7)
 moved212:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip129:
 	CMP $4, R1
@@ -24155,16 +24155,16 @@ skip129:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip217
 loop218:
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R7), F8
 	FMOVS 0(R5), F9
 	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
 	FMOVS (R5)(R2), F9
@@ -24181,14 +24181,14 @@ loop218:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop218
 skip217:
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R7), F8
 	FMOVS (R5)(R2), F9
 	WORD $0x4f891101 // fmla v1.4s, v8.4s, v9.s[0]
 	FMOVS (R5)(R3), F9
@@ -24212,11 +24212,11 @@ else219:
 	FMOVS 0(R5), F9
 	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
 done220:
-	FMOVQ F0, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F0, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVS (R5)(R3), F9
 	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
 	FMOVS (R5)(R4), F9
@@ -24238,11 +24238,11 @@ else221:
 	FMOVS (R5)(R2), F9
 	WORD $0x4f891101 // fmla v1.4s, v8.4s, v9.s[0]
 done222:
-	FMOVQ F1, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F1, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVS (R5)(R4), F9
 	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
 	FMOVS 0(R6), F9
@@ -24262,11 +24262,11 @@ else223:
 	FMOVS (R5)(R3), F9
 	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
 done224:
-	FMOVQ F2, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F2, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVS 0(R6), F9
 	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R2), F9
@@ -24284,11 +24284,11 @@ else225:
 	FMOVS (R5)(R4), F9
 	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
 done226:
-	FMOVQ F3, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F3, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVS (R6)(R2), F9
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R3), F9
@@ -24304,11 +24304,11 @@ else227:
 	FMOVS 0(R6), F9
 	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
 done228:
-	FMOVQ F4, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F4, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVS (R6)(R3), F9
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
@@ -24322,11 +24322,11 @@ else229:
 	FMOVS (R6)(R2), F9
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
 done230:
-	FMOVQ F5, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F5, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
 	MOVBU unit+56(FP), R19
@@ -24338,11 +24338,11 @@ else231:
 	FMOVS (R6)(R3), F9
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 done232:
-	FMOVQ F6, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F6, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else233
@@ -24352,10 +24352,10 @@ else233:
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
 done234:
-	FMOVQ F7, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F7, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip216:
 	CMP $1, R1
@@ -24380,28 +24380,28 @@ skip216:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip236
 loop237:
 	TBZ $2, R20, skip239
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved238
 skip239:
 	TBZ $1, R20, skip240
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip241
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip241:
 	B moved238
 skip240:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved238:
 	FMOVS 0(R5), F10
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -24419,26 +24419,26 @@ moved238:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop237
 skip236:
 	TBZ $2, R20, skip243
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved242
 skip243:
 	TBZ $1, R20, skip244
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip245
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip245:
 	B moved242
 skip244:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved242:
 	FMOVS (R5)(R2), F10
 	WORD $0x4f8a1122 // fmla v2.4s, v9.4s, v10.s[0]
@@ -24464,35 +24464,35 @@ else246:
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 done247:
 	TBZ $2, R20, skip249
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	B moved248
 skip249:
 	TBZ $1, R20, skip250
-	FMOVD F1, 0(R8)
+	FMOVD F1, 0(R7)
 	TBZ $0, R20, skip251
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V1.S[2], (R19)
 skip251:
 	B moved248
 skip250:
-	FMOVS F1, 0(R8)
+	FMOVS F1, 0(R7)
 moved248:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip253
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved252
 skip253:
 	TBZ $1, R20, skip254
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip255
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip255:
 	B moved252
 skip254:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved252:
 	FMOVS (R5)(R3), F10
 	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
@@ -24516,35 +24516,35 @@ else256:
 	WORD $0x4f8a1122 // fmla v2.4s, v9.4s, v10.s[0]
 done257:
 	TBZ $2, R20, skip259
-	FMOVQ F2, 0(R8)
+	FMOVQ F2, 0(R7)
 	B moved258
 skip259:
 	TBZ $1, R20, skip260
-	FMOVD F2, 0(R8)
+	FMOVD F2, 0(R7)
 	TBZ $0, R20, skip261
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V2.S[2], (R19)
 skip261:
 	B moved258
 skip260:
-	FMOVS F2, 0(R8)
+	FMOVS F2, 0(R7)
 moved258:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip263
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved262
 skip263:
 	TBZ $1, R20, skip264
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip265
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip265:
 	B moved262
 skip264:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved262:
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a1124 // fmla v4.4s, v9.4s, v10.s[0]
@@ -24566,35 +24566,35 @@ else266:
 	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
 done267:
 	TBZ $2, R20, skip269
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	B moved268
 skip269:
 	TBZ $1, R20, skip270
-	FMOVD F3, 0(R8)
+	FMOVD F3, 0(R7)
 	TBZ $0, R20, skip271
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V3.S[2], (R19)
 skip271:
 	B moved268
 skip270:
-	FMOVS F3, 0(R8)
+	FMOVS F3, 0(R7)
 moved268:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip273
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved272
 skip273:
 	TBZ $1, R20, skip274
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip275
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip275:
 	B moved272
 skip274:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved272:
 	FMOVS 0(R6), F10
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
@@ -24614,35 +24614,35 @@ else276:
 	WORD $0x4f8a1124 // fmla v4.4s, v9.4s, v10.s[0]
 done277:
 	TBZ $2, R20, skip279
-	FMOVQ F4, 0(R8)
+	FMOVQ F4, 0(R7)
 	B moved278
 skip279:
 	TBZ $1, R20, skip280
-	FMOVD F4, 0(R8)
+	FMOVD F4, 0(R7)
 	TBZ $0, R20, skip281
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V4.S[2], (R19)
 skip281:
 	B moved278
 skip280:
-	FMOVS F4, 0(R8)
+	FMOVS F4, 0(R7)
 moved278:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip283
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved282
 skip283:
 	TBZ $1, R20, skip284
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip285
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip285:
 	B moved282
 skip284:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved282:
 	FMOVS (R6)(R2), F10
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
@@ -24660,35 +24660,35 @@ else286:
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
 done287:
 	TBZ $2, R20, skip289
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	B moved288
 skip289:
 	TBZ $1, R20, skip290
-	FMOVD F5, 0(R8)
+	FMOVD F5, 0(R7)
 	TBZ $0, R20, skip291
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V5.S[2], (R19)
 skip291:
 	B moved288
 skip290:
-	FMOVS F5, 0(R8)
+	FMOVS F5, 0(R7)
 moved288:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip293
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved292
 skip293:
 	TBZ $1, R20, skip294
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip295
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip295:
 	B moved292
 skip294:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved292:
 	FMOVS (R6)(R3), F10
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
@@ -24704,35 +24704,35 @@ else296:
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
 done297:
 	TBZ $2, R20, skip299
-	FMOVQ F6, 0(R8)
+	FMOVQ F6, 0(R7)
 	B moved298
 skip299:
 	TBZ $1, R20, skip300
-	FMOVD F6, 0(R8)
+	FMOVD F6, 0(R7)
 	TBZ $0, R20, skip301
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V6.S[2], (R19)
 skip301:
 	B moved298
 skip300:
-	FMOVS F6, 0(R8)
+	FMOVS F6, 0(R7)
 moved298:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip303
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved302
 skip303:
 	TBZ $1, R20, skip304
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip305
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip305:
 	B moved302
 skip304:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved302:
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
@@ -24746,35 +24746,35 @@ else306:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 done307:
 	TBZ $2, R20, skip309
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R7)
 	B moved308
 skip309:
 	TBZ $1, R20, skip310
-	FMOVD F7, 0(R8)
+	FMOVD F7, 0(R7)
 	TBZ $0, R20, skip311
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V7.S[2], (R19)
 skip311:
 	B moved308
 skip310:
-	FMOVS F7, 0(R8)
+	FMOVS F7, 0(R7)
 moved308:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip313
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved312
 skip313:
 	TBZ $1, R20, skip314
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip315
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip315:
 	B moved312
 skip314:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved312:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -24786,22 +24786,22 @@ else316:
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
 done317:
 	TBZ $2, R20, skip319
-	FMOVQ F8, 0(R8)
+	FMOVQ F8, 0(R7)
 	B moved318
 skip319:
 	TBZ $1, R20, skip320
-	FMOVD F8, 0(R8)
+	FMOVD F8, 0(R7)
 	TBZ $0, R20, skip321
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V8.S[2], (R19)
 skip321:
 	B moved318
 skip320:
-	FMOVS F8, 0(R8)
+	FMOVS F8, 0(R7)
 moved318:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip235:
 	RET
@@ -24846,18 +24846,18 @@ loop2:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $4, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $4, R8
 	BLT skip3
 loop4:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -24890,12 +24890,12 @@ loop4:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -24928,12 +24928,12 @@ loop4:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -24966,12 +24966,12 @@ loop4:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -25004,19 +25004,19 @@ loop4:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $4, R10
-	CMP $4, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $4, R8
+	CMP $4, R8
 	BGE loop4
 skip3:
-	CMP $1, R10
+	CMP $1, R8
 	BLT skip5
 loop6:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVS 0(R5), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -25049,16 +25049,16 @@ loop6:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop6
 skip5:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ea0d700 // fsub v0.4s, v24.4s, v0.4s
 	WORD $0x4ea1d721 // fsub v1.4s, v25.4s, v1.4s
 	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
@@ -25072,9 +25072,9 @@ else7:
 	WORD $0x6e38fc21 // fdiv v1.4s, v1.4s, v24.4s
 	WORD $0x6e38fc42 // fdiv v2.4s, v2.4s, v24.4s
 done8:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	FMOVQ F2, 32(R7)
 	FMOVS (R5)(R2), F24
 	WORD $0x4f981003 // fmla v3.4s, v0.4s, v24.s[0]
 	WORD $0x4f981024 // fmla v4.4s, v1.4s, v24.s[0]
@@ -25103,12 +25103,12 @@ done8:
 	WORD $0x4f981015 // fmla v21.4s, v0.4s, v24.s[0]
 	WORD $0x4f981036 // fmla v22.4s, v1.4s, v24.s[0]
 	WORD $0x4f981057 // fmla v23.4s, v2.4s, v24.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ea3d703 // fsub v3.4s, v24.4s, v3.4s
 	WORD $0x4ea4d724 // fsub v4.4s, v25.4s, v4.4s
 	WORD $0x4ea5d745 // fsub v5.4s, v26.4s, v5.4s
@@ -25122,9 +25122,9 @@ else9:
 	WORD $0x6e38fc84 // fdiv v4.4s, v4.4s, v24.4s
 	WORD $0x6e38fca5 // fdiv v5.4s, v5.4s, v24.4s
 done10:
-	FMOVQ F3, 0(R8)
-	FMOVQ F4, 16(R8)
-	FMOVQ F5, 32(R8)
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 16(R7)
+	FMOVQ F5, 32(R7)
 	FMOVS (R5)(R3), F24
 	WORD $0x4f981066 // fmla v6.4s, v3.4s, v24.s[0]
 	WORD $0x4f981087 // fmla v7.4s, v4.4s, v24.s[0]
@@ -25149,12 +25149,12 @@ done10:
 	WORD $0x4f981075 // fmla v21.4s, v3.4s, v24.s[0]
 	WORD $0x4f981096 // fmla v22.4s, v4.4s, v24.s[0]
 	WORD $0x4f9810b7 // fmla v23.4s, v5.4s, v24.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ea6d706 // fsub v6.4s, v24.4s, v6.4s
 	WORD $0x4ea7d727 // fsub v7.4s, v25.4s, v7.4s
 	WORD $0x4ea8d748 // fsub v8.4s, v26.4s, v8.4s
@@ -25168,9 +25168,9 @@ else11:
 	WORD $0x6e38fce7 // fdiv v7.4s, v7.4s, v24.4s
 	WORD $0x6e38fd08 // fdiv v8.4s, v8.4s, v24.4s
 done12:
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
-	FMOVQ F8, 32(R8)
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
+	FMOVQ F8, 32(R7)
 	FMOVS (R5)(R4), F24
 	WORD $0x4f9810c9 // fmla v9.4s, v6.4s, v24.s[0]
 	WORD $0x4f9810ea // fmla v10.4s, v7.4s, v24.s[0]
@@ -25191,12 +25191,12 @@ done12:
 	WORD $0x4f9810d5 // fmla v21.4s, v6.4s, v24.s[0]
 	WORD $0x4f9810f6 // fmla v22.4s, v7.4s, v24.s[0]
 	WORD $0x4f981117 // fmla v23.4s, v8.4s, v24.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ea9d709 // fsub v9.4s, v24.4s, v9.4s
 	WORD $0x4eaad72a // fsub v10.4s, v25.4s, v10.4s
 	WORD $0x4eabd74b // fsub v11.4s, v26.4s, v11.4s
@@ -25210,9 +25210,9 @@ else13:
 	WORD $0x6e38fd4a // fdiv v10.4s, v10.4s, v24.4s
 	WORD $0x6e38fd6b // fdiv v11.4s, v11.4s, v24.4s
 done14:
-	FMOVQ F9, 0(R8)
-	FMOVQ F10, 16(R8)
-	FMOVQ F11, 32(R8)
+	FMOVQ F9, 0(R7)
+	FMOVQ F10, 16(R7)
+	FMOVQ F11, 32(R7)
 	FMOVS 0(R6), F24
 	WORD $0x4f98112c // fmla v12.4s, v9.4s, v24.s[0]
 	WORD $0x4f98114d // fmla v13.4s, v10.4s, v24.s[0]
@@ -25229,12 +25229,12 @@ done14:
 	WORD $0x4f981135 // fmla v21.4s, v9.4s, v24.s[0]
 	WORD $0x4f981156 // fmla v22.4s, v10.4s, v24.s[0]
 	WORD $0x4f981177 // fmla v23.4s, v11.4s, v24.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4eacd70c // fsub v12.4s, v24.4s, v12.4s
 	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
 	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
@@ -25248,9 +25248,9 @@ else15:
 	WORD $0x6e38fdad // fdiv v13.4s, v13.4s, v24.4s
 	WORD $0x6e38fdce // fdiv v14.4s, v14.4s, v24.4s
 done16:
-	FMOVQ F12, 0(R8)
-	FMOVQ F13, 16(R8)
-	FMOVQ F14, 32(R8)
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
+	FMOVQ F14, 32(R7)
 	FMOVS (R6)(R2), F24
 	WORD $0x4f98118f // fmla v15.4s, v12.4s, v24.s[0]
 	WORD $0x4f9811b0 // fmla v16.4s, v13.4s, v24.s[0]
@@ -25263,12 +25263,12 @@ done16:
 	WORD $0x4f981195 // fmla v21.4s, v12.4s, v24.s[0]
 	WORD $0x4f9811b6 // fmla v22.4s, v13.4s, v24.s[0]
 	WORD $0x4f9811d7 // fmla v23.4s, v14.4s, v24.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4eafd70f // fsub v15.4s, v24.4s, v15.4s
 	WORD $0x4eb0d730 // fsub v16.4s, v25.4s, v16.4s
 	WORD $0x4eb1d751 // fsub v17.4s, v26.4s, v17.4s
@@ -25282,9 +25282,9 @@ else17:
 	WORD $0x6e38fe10 // fdiv v16.4s, v16.4s, v24.4s
 	WORD $0x6e38fe31 // fdiv v17.4s, v17.4s, v24.4s
 done18:
-	FMOVQ F15, 0(R8)
-	FMOVQ F16, 16(R8)
-	FMOVQ F17, 32(R8)
+	FMOVQ F15, 0(R7)
+	FMOVQ F16, 16(R7)
+	FMOVQ F17, 32(R7)
 	FMOVS (R6)(R3), F24
 	WORD $0x4f9811f2 // fmla v18.4s, v15.4s, v24.s[0]
 	WORD $0x4f981213 // fmla v19.4s, v16.4s, v24.s[0]
@@ -25293,12 +25293,12 @@ done18:
 	WORD $0x4f9811f5 // fmla v21.4s, v15.4s, v24.s[0]
 	WORD $0x4f981216 // fmla v22.4s, v16.4s, v24.s[0]
 	WORD $0x4f981237 // fmla v23.4s, v17.4s, v24.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4eb2d712 // fsub v18.4s, v24.4s, v18.4s
 	WORD $0x4eb3d733 // fsub v19.4s, v25.4s, v19.4s
 	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
@@ -25312,19 +25312,19 @@ else19:
 	WORD $0x6e38fe73 // fdiv v19.4s, v19.4s, v24.4s
 	WORD $0x6e38fe94 // fdiv v20.4s, v20.4s, v24.4s
 done20:
-	FMOVQ F18, 0(R8)
-	FMOVQ F19, 16(R8)
-	FMOVQ F20, 32(R8)
+	FMOVQ F18, 0(R7)
+	FMOVQ F19, 16(R7)
+	FMOVQ F20, 32(R7)
 	FMOVS (R6)(R4), F24
 	WORD $0x4f981255 // fmla v21.4s, v18.4s, v24.s[0]
 	WORD $0x4f981276 // fmla v22.4s, v19.4s, v24.s[0]
 	WORD $0x4f981297 // fmla v23.4s, v20.4s, v24.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
 	WORD $0x4eb6d736 // fsub v22.4s, v25.4s, v22.4s
 	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
@@ -25338,12 +25338,12 @@ else21:
 	WORD $0x6e38fed6 // fdiv v22.4s, v22.4s, v24.4s
 	WORD $0x6e38fef7 // fdiv v23.4s, v23.4s, v24.4s
 done22:
-	FMOVQ F21, 0(R8)
-	FMOVQ F22, 16(R8)
-	FMOVQ F23, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F21, 0(R7)
+	FMOVQ F22, 16(R7)
+	FMOVQ F23, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	ADD $48, R0
 	SUB $12, R1
 	CMP $12, R1
@@ -25387,30 +25387,30 @@ skip1:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip24
 loop25:
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip27
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved26
 skip27:
 	TBZ $1, R20, skip28
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip29
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip29:
 	B moved26
 skip28:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved26:
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -25444,28 +25444,28 @@ moved26:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop25
 skip24:
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip31
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved30
 skip31:
 	TBZ $1, R20, skip32
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip33
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip33:
 	B moved30
 skip32:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved30:
 	WORD $0x4ea1d721 // fsub v1.4s, v25.4s, v1.4s
 	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
@@ -25480,21 +25480,21 @@ else34:
 	WORD $0x6e39fc42 // fdiv v2.4s, v2.4s, v25.4s
 	WORD $0x6e39fc63 // fdiv v3.4s, v3.4s, v25.4s
 done35:
-	FMOVQ F1, 0(R8)
-	FMOVQ F2, 16(R8)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
 	TBZ $2, R20, skip37
-	FMOVQ F3, 32(R8)
+	FMOVQ F3, 32(R7)
 	B moved36
 skip37:
 	TBZ $1, R20, skip38
-	FMOVD F3, 32(R8)
+	FMOVD F3, 32(R7)
 	TBZ $0, R20, skip39
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V3.S[2], (R19)
 skip39:
 	B moved36
 skip38:
-	FMOVS F3, 32(R8)
+	FMOVS F3, 32(R7)
 moved36:
 	FMOVS (R5)(R2), F25
 	WORD $0x4f991024 // fmla v4.4s, v1.4s, v25.s[0]
@@ -25524,24 +25524,24 @@ moved36:
 	WORD $0x4f991036 // fmla v22.4s, v1.4s, v25.s[0]
 	WORD $0x4f991057 // fmla v23.4s, v2.4s, v25.s[0]
 	WORD $0x4f991078 // fmla v24.4s, v3.4s, v25.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip41
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved40
 skip41:
 	TBZ $1, R20, skip42
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip43
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip43:
 	B moved40
 skip42:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved40:
 	WORD $0x4ea4d724 // fsub v4.4s, v25.4s, v4.4s
 	WORD $0x4ea5d745 // fsub v5.4s, v26.4s, v5.4s
@@ -25556,21 +25556,21 @@ else44:
 	WORD $0x6e39fca5 // fdiv v5.4s, v5.4s, v25.4s
 	WORD $0x6e39fcc6 // fdiv v6.4s, v6.4s, v25.4s
 done45:
-	FMOVQ F4, 0(R8)
-	FMOVQ F5, 16(R8)
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
 	TBZ $2, R20, skip47
-	FMOVQ F6, 32(R8)
+	FMOVQ F6, 32(R7)
 	B moved46
 skip47:
 	TBZ $1, R20, skip48
-	FMOVD F6, 32(R8)
+	FMOVD F6, 32(R7)
 	TBZ $0, R20, skip49
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V6.S[2], (R19)
 skip49:
 	B moved46
 skip48:
-	FMOVS F6, 32(R8)
+	FMOVS F6, 32(R7)
 moved46:
 	FMOVS (R5)(R3), F25
 	WORD $0x4f991087 // fmla v7.4s, v4.4s, v25.s[0]
@@ -25596,24 +25596,24 @@ moved46:
 	WORD $0x4f991096 // fmla v22.4s, v4.4s, v25.s[0]
 	WORD $0x4f9910b7 // fmla v23.4s, v5.4s, v25.s[0]
 	WORD $0x4f9910d8 // fmla v24.4s, v6.4s, v25.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip51
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved50
 skip51:
 	TBZ $1, R20, skip52
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip53
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip53:
 	B moved50
 skip52:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved50:
 	WORD $0x4ea7d727 // fsub v7.4s, v25.4s, v7.4s
 	WORD $0x4ea8d748 // fsub v8.4s, v26.4s, v8.4s
@@ -25628,21 +25628,21 @@ else54:
 	WORD $0x6e39fd08 // fdiv v8.4s, v8.4s, v25.4s
 	WORD $0x6e39fd29 // fdiv v9.4s, v9.4s, v25.4s
 done55:
-	FMOVQ F7, 0(R8)
-	FMOVQ F8, 16(R8)
+	FMOVQ F7, 0(R7)
+	FMOVQ F8, 16(R7)
 	TBZ $2, R20, skip57
-	FMOVQ F9, 32(R8)
+	FMOVQ F9, 32(R7)
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD F9, 32(R8)
+	FMOVD F9, 32(R7)
 	TBZ $0, R20, skip59
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V9.S[2], (R19)
 skip59:
 	B moved56
 skip58:
-	FMOVS F9, 32(R8)
+	FMOVS F9, 32(R7)
 moved56:
 	FMOVS (R5)(R4), F25
 	WORD $0x4f9910ea // fmla v10.4s, v7.4s, v25.s[0]
@@ -25664,24 +25664,24 @@ moved56:
 	WORD $0x4f9910f6 // fmla v22.4s, v7.4s, v25.s[0]
 	WORD $0x4f991117 // fmla v23.4s, v8.4s, v25.s[0]
 	WORD $0x4f991138 // fmla v24.4s, v9.4s, v25.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip61
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip63
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip63:
 	B moved60
 skip62:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved60:
 	WORD $0x4eaad72a // fsub v10.4s, v25.4s, v10.4s
 	WORD $0x4eabd74b // fsub v11.4s, v26.4s, v11.4s
@@ -25696,21 +25696,21 @@ else64:
 	WORD $0x6e39fd6b // fdiv v11.4s, v11.4s, v25.4s
 	WORD $0x6e39fd8c // fdiv v12.4s, v12.4s, v25.4s
 done65:
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
 	TBZ $2, R20, skip67
-	FMOVQ F12, 32(R8)
+	FMOVQ F12, 32(R7)
 	B moved66
 skip67:
 	TBZ $1, R20, skip68
-	FMOVD F12, 32(R8)
+	FMOVD F12, 32(R7)
 	TBZ $0, R20, skip69
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V12.S[2], (R19)
 skip69:
 	B moved66
 skip68:
-	FMOVS F12, 32(R8)
+	FMOVS F12, 32(R7)
 moved66:
 	FMOVS 0(R6), F25
 	WORD $0x4f99114d // fmla v13.4s, v10.4s, v25.s[0]
@@ -25728,24 +25728,24 @@ moved66:
 	WORD $0x4f991156 // fmla v22.4s, v10.4s, v25.s[0]
 	WORD $0x4f991177 // fmla v23.4s, v11.4s, v25.s[0]
 	WORD $0x4f991198 // fmla v24.4s, v12.4s, v25.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip71
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved70
 skip71:
 	TBZ $1, R20, skip72
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip73
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip73:
 	B moved70
 skip72:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved70:
 	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
 	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
@@ -25760,21 +25760,21 @@ else74:
 	WORD $0x6e39fdce // fdiv v14.4s, v14.4s, v25.4s
 	WORD $0x6e39fdef // fdiv v15.4s, v15.4s, v25.4s
 done75:
-	FMOVQ F13, 0(R8)
-	FMOVQ F14, 16(R8)
+	FMOVQ F13, 0(R7)
+	FMOVQ F14, 16(R7)
 	TBZ $2, R20, skip77
-	FMOVQ F15, 32(R8)
+	FMOVQ F15, 32(R7)
 	B moved76
 skip77:
 	TBZ $1, R20, skip78
-	FMOVD F15, 32(R8)
+	FMOVD F15, 32(R7)
 	TBZ $0, R20, skip79
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V15.S[2], (R19)
 skip79:
 	B moved76
 skip78:
-	FMOVS F15, 32(R8)
+	FMOVS F15, 32(R7)
 moved76:
 	FMOVS (R6)(R2), F25
 	WORD $0x4f9911b0 // fmla v16.4s, v13.4s, v25.s[0]
@@ -25788,24 +25788,24 @@ moved76:
 	WORD $0x4f9911b6 // fmla v22.4s, v13.4s, v25.s[0]
 	WORD $0x4f9911d7 // fmla v23.4s, v14.4s, v25.s[0]
 	WORD $0x4f9911f8 // fmla v24.4s, v15.4s, v25.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip81
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved80
 skip81:
 	TBZ $1, R20, skip82
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip83
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip83:
 	B moved80
 skip82:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved80:
 	WORD $0x4eb0d730 // fsub v16.4s, v25.4s, v16.4s
 	WORD $0x4eb1d751 // fsub v17.4s, v26.4s, v17.4s
@@ -25820,21 +25820,21 @@ else84:
 	WORD $0x6e39fe31 // fdiv v17.4s, v17.4s, v25.4s
 	WORD $0x6e39fe52 // fdiv v18.4s, v18.4s, v25.4s
 done85:
-	FMOVQ F16, 0(R8)
-	FMOVQ F17, 16(R8)
+	FMOVQ F16, 0(R7)
+	FMOVQ F17, 16(R7)
 	TBZ $2, R20, skip87
-	FMOVQ F18, 32(R8)
+	FMOVQ F18, 32(R7)
 	B moved86
 skip87:
 	TBZ $1, R20, skip88
-	FMOVD F18, 32(R8)
+	FMOVD F18, 32(R7)
 	TBZ $0, R20, skip89
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V18.S[2], (R19)
 skip89:
 	B moved86
 skip88:
-	FMOVS F18, 32(R8)
+	FMOVS F18, 32(R7)
 moved86:
 	FMOVS (R6)(R3), F25
 	WORD $0x4f991213 // fmla v19.4s, v16.4s, v25.s[0]
@@ -25844,24 +25844,24 @@ moved86:
 	WORD $0x4f991216 // fmla v22.4s, v16.4s, v25.s[0]
 	WORD $0x4f991237 // fmla v23.4s, v17.4s, v25.s[0]
 	WORD $0x4f991258 // fmla v24.4s, v18.4s, v25.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip91
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved90
 skip91:
 	TBZ $1, R20, skip92
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip93
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip93:
 	B moved90
 skip92:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved90:
 	WORD $0x4eb3d733 // fsub v19.4s, v25.4s, v19.4s
 	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
@@ -25876,44 +25876,44 @@ else94:
 	WORD $0x6e39fe94 // fdiv v20.4s, v20.4s, v25.4s
 	WORD $0x6e39feb5 // fdiv v21.4s, v21.4s, v25.4s
 done95:
-	FMOVQ F19, 0(R8)
-	FMOVQ F20, 16(R8)
+	FMOVQ F19, 0(R7)
+	FMOVQ F20, 16(R7)
 	TBZ $2, R20, skip97
-	FMOVQ F21, 32(R8)
+	FMOVQ F21, 32(R7)
 	B moved96
 skip97:
 	TBZ $1, R20, skip98
-	FMOVD F21, 32(R8)
+	FMOVD F21, 32(R7)
 	TBZ $0, R20, skip99
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V21.S[2], (R19)
 skip99:
 	B moved96
 skip98:
-	FMOVS F21, 32(R8)
+	FMOVS F21, 32(R7)
 moved96:
 	FMOVS (R6)(R4), F25
 	WORD $0x4f991276 // fmla v22.4s, v19.4s, v25.s[0]
 	WORD $0x4f991297 // fmla v23.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912b8 // fmla v24.4s, v21.4s, v25.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $2, R20, skip101
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved100
 skip101:
 	TBZ $1, R20, skip102
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 	TBZ $0, R20, skip103
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V27.S[2]
 skip103:
 	B moved100
 skip102:
-	FMOVS 32(R8), F27
+	FMOVS 32(R7), F27
 moved100:
 	WORD $0x4eb6d736 // fsub v22.4s, v25.4s, v22.4s
 	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
@@ -25928,25 +25928,25 @@ else104:
 	WORD $0x6e39fef7 // fdiv v23.4s, v23.4s, v25.4s
 	WORD $0x6e39ff18 // fdiv v24.4s, v24.4s, v25.4s
 done105:
-	FMOVQ F22, 0(R8)
-	FMOVQ F23, 16(R8)
+	FMOVQ F22, 0(R7)
+	FMOVQ F23, 16(R7)
 	TBZ $2, R20, skip107
-	FMOVQ F24, 32(R8)
+	FMOVQ F24, 32(R7)
 	B moved106
 skip107:
 	TBZ $1, R20, skip108
-	FMOVD F24, 32(R8)
+	FMOVD F24, 32(R7)
 	TBZ $0, R20, skip109
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VST1 V24.S[2], (R19)
 skip109:
 	B moved106
 skip108:
-	FMOVS F24, 32(R8)
+	FMOVS F24, 32(R7)
 moved106:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip23:
 	CMP $8, R1
@@ -25977,17 +25977,17 @@ skip23:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip111
 loop112:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVS 0(R5), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
@@ -26012,15 +26012,15 @@ loop112:
 	FMOVS (R6)(R4), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop112
 skip111:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
 	WORD $0x4ea1d621 // fsub v1.4s, v17.4s, v1.4s
 	MOVBU unit+56(FP), R19
@@ -26032,8 +26032,8 @@ else113:
 	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 done114:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
 	FMOVS (R5)(R2), F16
 	WORD $0x4f901002 // fmla v2.4s, v0.4s, v16.s[0]
 	WORD $0x4f901023 // fmla v3.4s, v1.4s, v16.s[0]
@@ -26055,11 +26055,11 @@ done114:
 	FMOVS (R6)(R4), F16
 	WORD $0x4f90100e // fmla v14.4s, v0.4s, v16.s[0]
 	WORD $0x4f90102f // fmla v15.4s, v1.4s, v16.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
 	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
 	MOVBU unit+56(FP), R19
@@ -26071,8 +26071,8 @@ else115:
 	WORD $0x6e30fc42 // fdiv v2.4s, v2.4s, v16.4s
 	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
 done116:
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
 	FMOVS (R5)(R3), F16
 	WORD $0x4f901044 // fmla v4.4s, v2.4s, v16.s[0]
 	WORD $0x4f901065 // fmla v5.4s, v3.4s, v16.s[0]
@@ -26091,11 +26091,11 @@ done116:
 	FMOVS (R6)(R4), F16
 	WORD $0x4f90104e // fmla v14.4s, v2.4s, v16.s[0]
 	WORD $0x4f90106f // fmla v15.4s, v3.4s, v16.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
 	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
 	MOVBU unit+56(FP), R19
@@ -26107,8 +26107,8 @@ else117:
 	WORD $0x6e30fc84 // fdiv v4.4s, v4.4s, v16.4s
 	WORD $0x6e30fca5 // fdiv v5.4s, v5.4s, v16.4s
 done118:
-	FMOVQ F4, 0(R8)
-	FMOVQ F5, 16(R8)
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
 	FMOVS (R5)(R4), F16
 	WORD $0x4f901086 // fmla v6.4s, v4.4s, v16.s[0]
 	WORD $0x4f9010a7 // fmla v7.4s, v5.4s, v16.s[0]
@@ -26124,11 +26124,11 @@ done118:
 	FMOVS (R6)(R4), F16
 	WORD $0x4f90108e // fmla v14.4s, v4.4s, v16.s[0]
 	WORD $0x4f9010af // fmla v15.4s, v5.4s, v16.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ea6d606 // fsub v6.4s, v16.4s, v6.4s
 	WORD $0x4ea7d627 // fsub v7.4s, v17.4s, v7.4s
 	MOVBU unit+56(FP), R19
@@ -26140,8 +26140,8 @@ else119:
 	WORD $0x6e30fcc6 // fdiv v6.4s, v6.4s, v16.4s
 	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
 done120:
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
 	FMOVS 0(R6), F16
 	WORD $0x4f9010c8 // fmla v8.4s, v6.4s, v16.s[0]
 	WORD $0x4f9010e9 // fmla v9.4s, v7.4s, v16.s[0]
@@ -26154,11 +26154,11 @@ done120:
 	FMOVS (R6)(R4), F16
 	WORD $0x4f9010ce // fmla v14.4s, v6.4s, v16.s[0]
 	WORD $0x4f9010ef // fmla v15.4s, v7.4s, v16.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
 	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
 	MOVBU unit+56(FP), R19
@@ -26170,8 +26170,8 @@ else121:
 	WORD $0x6e30fd08 // fdiv v8.4s, v8.4s, v16.4s
 	WORD $0x6e30fd29 // fdiv v9.4s, v9.4s, v16.4s
 done122:
-	FMOVQ F8, 0(R8)
-	FMOVQ F9, 16(R8)
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
 	FMOVS (R6)(R2), F16
 	WORD $0x4f90110a // fmla v10.4s, v8.4s, v16.s[0]
 	WORD $0x4f90112b // fmla v11.4s, v9.4s, v16.s[0]
@@ -26181,11 +26181,11 @@ done122:
 	FMOVS (R6)(R4), F16
 	WORD $0x4f90110e // fmla v14.4s, v8.4s, v16.s[0]
 	WORD $0x4f90112f // fmla v15.4s, v9.4s, v16.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
 	WORD $0x4eabd62b // fsub v11.4s, v17.4s, v11.4s
 	MOVBU unit+56(FP), R19
@@ -26197,19 +26197,19 @@ else123:
 	WORD $0x6e30fd4a // fdiv v10.4s, v10.4s, v16.4s
 	WORD $0x6e30fd6b // fdiv v11.4s, v11.4s, v16.4s
 done124:
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
 	FMOVS (R6)(R3), F16
 	WORD $0x4f90114c // fmla v12.4s, v10.4s, v16.s[0]
 	WORD $0x4f90116d // fmla v13.4s, v11.4s, v16.s[0]
 	FMOVS (R6)(R4), F16
 	WORD $0x4f90114e // fmla v14.4s, v10.4s, v16.s[0]
 	WORD $0x4f90116f // fmla v15.4s, v11.4s, v16.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
 	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	MOVBU unit+56(FP), R19
@@ -26221,16 +26221,16 @@ else125:
 	WORD $0x6e30fd8c // fdiv v12.4s, v12.4s, v16.4s
 	WORD $0x6e30fdad // fdiv v13.4s, v13.4s, v16.4s
 done126:
-	FMOVQ F12, 0(R8)
-	FMOVQ F13, 16(R8)
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
 	FMOVS (R6)(R4), F16
 	WORD $0x4f90118e // fmla v14.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011af // fmla v15.4s, v13.4s, v16.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4eaed60e // fsub v14.4s, v16.4s, v14.4s
 	WORD $0x4eafd62f // fsub v15.4s, v17.4s, v15.4s
 	MOVBU unit+56(FP), R19
@@ -26242,11 +26242,11 @@ else127:
 	WORD $0x6e30fdce // fdiv v14.4s, v14.4s, v16.4s
 	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
 done128:
-	FMOVQ F14, 0(R8)
-	FMOVQ F15, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F14, 0(R7)
+	FMOVQ F15, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip110:
 	CMP $5, R1
@@ -26279,29 +26279,29 @@ skip110:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip130
 loop131:
-	FMOVQ 0(R8), F17
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip133
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved132
 skip133:
 	TBZ $1, R20, skip134
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip135
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip135:
 	B moved132
 skip134:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved132:
 	FMOVS 0(R5), F19
 	WORD $0x4f931221 // fmla v1.4s, v17.4s, v19.s[0]
@@ -26327,27 +26327,27 @@ moved132:
 	FMOVS (R6)(R4), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop131
 skip130:
-	FMOVQ 0(R8), F17
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip137
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved136
 skip137:
 	TBZ $1, R20, skip138
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip139
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip139:
 	B moved136
 skip138:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved136:
 	WORD $0x4ea1d621 // fsub v1.4s, v17.4s, v1.4s
 	WORD $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
@@ -26360,20 +26360,20 @@ else140:
 	WORD $0x6e31fc21 // fdiv v1.4s, v1.4s, v17.4s
 	WORD $0x6e31fc42 // fdiv v2.4s, v2.4s, v17.4s
 done141:
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	TBZ $2, R20, skip143
-	FMOVQ F2, 16(R8)
+	FMOVQ F2, 16(R7)
 	B moved142
 skip143:
 	TBZ $1, R20, skip144
-	FMOVD F2, 16(R8)
+	FMOVD F2, 16(R7)
 	TBZ $0, R20, skip145
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V2.S[2], (R19)
 skip145:
 	B moved142
 skip144:
-	FMOVS F2, 16(R8)
+	FMOVS F2, 16(R7)
 moved142:
 	FMOVS (R5)(R2), F17
 	WORD $0x4f911023 // fmla v3.4s, v1.4s, v17.s[0]
@@ -26396,23 +26396,23 @@ moved142:
 	FMOVS (R6)(R4), F17
 	WORD $0x4f91102f // fmla v15.4s, v1.4s, v17.s[0]
 	WORD $0x4f911050 // fmla v16.4s, v2.4s, v17.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip147
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved146
 skip147:
 	TBZ $1, R20, skip148
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip149
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip149:
 	B moved146
 skip148:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved146:
 	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
 	WORD $0x4ea4d644 // fsub v4.4s, v18.4s, v4.4s
@@ -26425,20 +26425,20 @@ else150:
 	WORD $0x6e31fc63 // fdiv v3.4s, v3.4s, v17.4s
 	WORD $0x6e31fc84 // fdiv v4.4s, v4.4s, v17.4s
 done151:
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	TBZ $2, R20, skip153
-	FMOVQ F4, 16(R8)
+	FMOVQ F4, 16(R7)
 	B moved152
 skip153:
 	TBZ $1, R20, skip154
-	FMOVD F4, 16(R8)
+	FMOVD F4, 16(R7)
 	TBZ $0, R20, skip155
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V4.S[2], (R19)
 skip155:
 	B moved152
 skip154:
-	FMOVS F4, 16(R8)
+	FMOVS F4, 16(R7)
 moved152:
 	FMOVS (R5)(R3), F17
 	WORD $0x4f911065 // fmla v5.4s, v3.4s, v17.s[0]
@@ -26458,23 +26458,23 @@ moved152:
 	FMOVS (R6)(R4), F17
 	WORD $0x4f91106f // fmla v15.4s, v3.4s, v17.s[0]
 	WORD $0x4f911090 // fmla v16.4s, v4.4s, v17.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip157
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved156
 skip157:
 	TBZ $1, R20, skip158
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip159
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip159:
 	B moved156
 skip158:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved156:
 	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
@@ -26487,20 +26487,20 @@ else160:
 	WORD $0x6e31fca5 // fdiv v5.4s, v5.4s, v17.4s
 	WORD $0x6e31fcc6 // fdiv v6.4s, v6.4s, v17.4s
 done161:
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	TBZ $2, R20, skip163
-	FMOVQ F6, 16(R8)
+	FMOVQ F6, 16(R7)
 	B moved162
 skip163:
 	TBZ $1, R20, skip164
-	FMOVD F6, 16(R8)
+	FMOVD F6, 16(R7)
 	TBZ $0, R20, skip165
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V6.S[2], (R19)
 skip165:
 	B moved162
 skip164:
-	FMOVS F6, 16(R8)
+	FMOVS F6, 16(R7)
 moved162:
 	FMOVS (R5)(R4), F17
 	WORD $0x4f9110a7 // fmla v7.4s, v5.4s, v17.s[0]
@@ -26517,23 +26517,23 @@ moved162:
 	FMOVS (R6)(R4), F17
 	WORD $0x4f9110af // fmla v15.4s, v5.4s, v17.s[0]
 	WORD $0x4f9110d0 // fmla v16.4s, v6.4s, v17.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip167
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved166
 skip167:
 	TBZ $1, R20, skip168
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip169
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip169:
 	B moved166
 skip168:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved166:
 	WORD $0x4ea7d627 // fsub v7.4s, v17.4s, v7.4s
 	WORD $0x4ea8d648 // fsub v8.4s, v18.4s, v8.4s
@@ -26546,20 +26546,20 @@ else170:
 	WORD $0x6e31fce7 // fdiv v7.4s, v7.4s, v17.4s
 	WORD $0x6e31fd08 // fdiv v8.4s, v8.4s, v17.4s
 done171:
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R7)
 	TBZ $2, R20, skip173
-	FMOVQ F8, 16(R8)
+	FMOVQ F8, 16(R7)
 	B moved172
 skip173:
 	TBZ $1, R20, skip174
-	FMOVD F8, 16(R8)
+	FMOVD F8, 16(R7)
 	TBZ $0, R20, skip175
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V8.S[2], (R19)
 skip175:
 	B moved172
 skip174:
-	FMOVS F8, 16(R8)
+	FMOVS F8, 16(R7)
 moved172:
 	FMOVS 0(R6), F17
 	WORD $0x4f9110e9 // fmla v9.4s, v7.4s, v17.s[0]
@@ -26573,23 +26573,23 @@ moved172:
 	FMOVS (R6)(R4), F17
 	WORD $0x4f9110ef // fmla v15.4s, v7.4s, v17.s[0]
 	WORD $0x4f911110 // fmla v16.4s, v8.4s, v17.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip177
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved176
 skip177:
 	TBZ $1, R20, skip178
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip179
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip179:
 	B moved176
 skip178:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved176:
 	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
 	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
@@ -26602,20 +26602,20 @@ else180:
 	WORD $0x6e31fd29 // fdiv v9.4s, v9.4s, v17.4s
 	WORD $0x6e31fd4a // fdiv v10.4s, v10.4s, v17.4s
 done181:
-	FMOVQ F9, 0(R8)
+	FMOVQ F9, 0(R7)
 	TBZ $2, R20, skip183
-	FMOVQ F10, 16(R8)
+	FMOVQ F10, 16(R7)
 	B moved182
 skip183:
 	TBZ $1, R20, skip184
-	FMOVD F10, 16(R8)
+	FMOVD F10, 16(R7)
 	TBZ $0, R20, skip185
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V10.S[2], (R19)
 skip185:
 	B moved182
 skip184:
-	FMOVS F10, 16(R8)
+	FMOVS F10, 16(R7)
 moved182:
 	FMOVS (R6)(R2), F17
 	WORD $0x4f91112b // fmla v11.4s, v9.4s, v17.s[0]
@@ -26626,23 +26626,23 @@ moved182:
 	FMOVS (R6)(R4), F17
 	WORD $0x4f91112f // fmla v15.4s, v9.4s, v17.s[0]
 	WORD $0x4f911150 // fmla v16.4s, v10.4s, v17.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip187
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved186
 skip187:
 	TBZ $1, R20, skip188
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip189
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip189:
 	B moved186
 skip188:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved186:
 	WORD $0x4eabd62b // fsub v11.4s, v17.4s, v11.4s
 	WORD $0x4eacd64c // fsub v12.4s, v18.4s, v12.4s
@@ -26655,20 +26655,20 @@ else190:
 	WORD $0x6e31fd6b // fdiv v11.4s, v11.4s, v17.4s
 	WORD $0x6e31fd8c // fdiv v12.4s, v12.4s, v17.4s
 done191:
-	FMOVQ F11, 0(R8)
+	FMOVQ F11, 0(R7)
 	TBZ $2, R20, skip193
-	FMOVQ F12, 16(R8)
+	FMOVQ F12, 16(R7)
 	B moved192
 skip193:
 	TBZ $1, R20, skip194
-	FMOVD F12, 16(R8)
+	FMOVD F12, 16(R7)
 	TBZ $0, R20, skip195
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V12.S[2], (R19)
 skip195:
 	B moved192
 skip194:
-	FMOVS F12, 16(R8)
+	FMOVS F12, 16(R7)
 moved192:
 	FMOVS (R6)(R3), F17
 	WORD $0x4f91116d // fmla v13.4s, v11.4s, v17.s[0]
@@ -26676,23 +26676,23 @@ moved192:
 	FMOVS (R6)(R4), F17
 	WORD $0x4f91116f // fmla v15.4s, v11.4s, v17.s[0]
 	WORD $0x4f911190 // fmla v16.4s, v12.4s, v17.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip197
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved196
 skip197:
 	TBZ $1, R20, skip198
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip199
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip199:
 	B moved196
 skip198:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved196:
 	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
@@ -26705,41 +26705,41 @@ else200:
 	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
 	WORD $0x6e31fdce // fdiv v14.4s, v14.4s, v17.4s
 done201:
-	FMOVQ F13, 0(R8)
+	FMOVQ F13, 0(R7)
 	TBZ $2, R20, skip203
-	FMOVQ F14, 16(R8)
+	FMOVQ F14, 16(R7)
 	B moved202
 skip203:
 	TBZ $1, R20, skip204
-	FMOVD F14, 16(R8)
+	FMOVD F14, 16(R7)
 	TBZ $0, R20, skip205
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V14.S[2], (R19)
 skip205:
 	B moved202
 skip204:
-	FMOVS F14, 16(R8)
+	FMOVS F14, 16(R7)
 moved202:
 	FMOVS (R6)(R4), F17
 	WORD $0x4f9111af // fmla v15.4s, v13.4s, v17.s[0]
 	WORD $0x4f9111d0 // fmla v16.4s, v14.4s, v17.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $2, R20, skip207
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved206
 skip207:
 	TBZ $1, R20, skip208
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 	TBZ $0, R20, skip209
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V18.S[2]
 skip209:
 	B moved206
 skip208:
-	FMOVS 16(R8), F18
+	FMOVS 16(R7), F18
 moved206:
 	WORD $0x4eafd62f // fsub v15.4s, v17.4s, v15.4s
 	WORD $0x4eb0d650 // fsub v16.4s, v18.4s, v16.4s
@@ -26752,24 +26752,24 @@ else210:
 	WORD $0x6e31fdef // fdiv v15.4s, v15.4s, v17.4s
 	WORD $0x6e31fe10 // fdiv v16.4s, v16.4s, v17.4s
 done211:
-	FMOVQ F15, 0(R8)
+	FMOVQ F15, 0(R7)
 	TBZ $2, R20, skip213
-	FMOVQ F16, 16(R8)
+	FMOVQ F16, 16(R7)
 	B moved212
 skip213:
 	TBZ $1, R20, skip214
-	FMOVD F16, 16(R8)
+	FMOVD F16, 16(R7)
 	TBZ $0, R20, skip215
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VST1 V16.S[2], (R19)
 skip215:
 	B moved212
 skip214:
-	FMOVS F16, 16(R8)
+	FMOVS F16, 16(R7)
 moved212:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip129:
 	CMP $4, R1
@@ -26792,16 +26792,16 @@ skip129:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip217
 loop218:
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R7), F8
 	FMOVS 0(R5), F9
 	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
 	FMOVS (R5)(R2), F9
@@ -26818,14 +26818,14 @@ loop218:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop218
 skip217:
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R7), F8
 	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -26835,7 +26835,7 @@ else219:
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
 done220:
-	FMOVQ F0, 0(R8)
+	FMOVQ F0, 0(R7)
 	FMOVS (R5)(R2), F8
 	WORD $0x4f881001 // fmla v1.4s, v0.4s, v8.s[0]
 	FMOVS (R5)(R3), F8
@@ -26850,10 +26850,10 @@ done220:
 	WORD $0x4f881006 // fmla v6.4s, v0.4s, v8.s[0]
 	FMOVS (R6)(R4), F8
 	WORD $0x4f881007 // fmla v7.4s, v0.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -26863,7 +26863,7 @@ else221:
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28fc21 // fdiv v1.4s, v1.4s, v8.4s
 done222:
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	FMOVS (R5)(R3), F8
 	WORD $0x4f881022 // fmla v2.4s, v1.4s, v8.s[0]
 	FMOVS (R5)(R4), F8
@@ -26876,10 +26876,10 @@ done222:
 	WORD $0x4f881026 // fmla v6.4s, v1.4s, v8.s[0]
 	FMOVS (R6)(R4), F8
 	WORD $0x4f881027 // fmla v7.4s, v1.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -26889,7 +26889,7 @@ else223:
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
 done224:
-	FMOVQ F2, 0(R8)
+	FMOVQ F2, 0(R7)
 	FMOVS (R5)(R4), F8
 	WORD $0x4f881043 // fmla v3.4s, v2.4s, v8.s[0]
 	FMOVS 0(R6), F8
@@ -26900,10 +26900,10 @@ done224:
 	WORD $0x4f881046 // fmla v6.4s, v2.4s, v8.s[0]
 	FMOVS (R6)(R4), F8
 	WORD $0x4f881047 // fmla v7.4s, v2.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -26913,7 +26913,7 @@ else225:
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28fc63 // fdiv v3.4s, v3.4s, v8.4s
 done226:
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	FMOVS 0(R6), F8
 	WORD $0x4f881064 // fmla v4.4s, v3.4s, v8.s[0]
 	FMOVS (R6)(R2), F8
@@ -26922,10 +26922,10 @@ done226:
 	WORD $0x4f881066 // fmla v6.4s, v3.4s, v8.s[0]
 	FMOVS (R6)(R4), F8
 	WORD $0x4f881067 // fmla v7.4s, v3.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -26935,17 +26935,17 @@ else227:
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28fc84 // fdiv v4.4s, v4.4s, v8.4s
 done228:
-	FMOVQ F4, 0(R8)
+	FMOVQ F4, 0(R7)
 	FMOVS (R6)(R2), F8
 	WORD $0x4f881085 // fmla v5.4s, v4.4s, v8.s[0]
 	FMOVS (R6)(R3), F8
 	WORD $0x4f881086 // fmla v6.4s, v4.4s, v8.s[0]
 	FMOVS (R6)(R4), F8
 	WORD $0x4f881087 // fmla v7.4s, v4.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -26955,15 +26955,15 @@ else229:
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28fca5 // fdiv v5.4s, v5.4s, v8.4s
 done230:
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	FMOVS (R6)(R3), F8
 	WORD $0x4f8810a6 // fmla v6.4s, v5.4s, v8.s[0]
 	FMOVS (R6)(R4), F8
 	WORD $0x4f8810a7 // fmla v7.4s, v5.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -26973,13 +26973,13 @@ else231:
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28fcc6 // fdiv v6.4s, v6.4s, v8.4s
 done232:
-	FMOVQ F6, 0(R8)
+	FMOVQ F6, 0(R7)
 	FMOVS (R6)(R4), F8
 	WORD $0x4f8810c7 // fmla v7.4s, v6.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -26989,10 +26989,10 @@ else233:
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28fce7 // fdiv v7.4s, v7.4s, v8.4s
 done234:
-	FMOVQ F7, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F7, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip216:
 	CMP $1, R1
@@ -27017,28 +27017,28 @@ skip216:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $2, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $2, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $2, R10
+	CMP $1, R8
 	BLT skip236
 loop237:
 	TBZ $2, R20, skip239
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved238
 skip239:
 	TBZ $1, R20, skip240
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip241
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip241:
 	B moved238
 skip240:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved238:
 	FMOVS 0(R5), F10
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -27056,26 +27056,26 @@ moved238:
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	FMOVS (R6)(R4), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop237
 skip236:
 	TBZ $2, R20, skip243
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved242
 skip243:
 	TBZ $1, R20, skip244
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip245
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip245:
 	B moved242
 skip244:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved242:
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	MOVBU unit+56(FP), R19
@@ -27087,18 +27087,18 @@ else246:
 	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
 done247:
 	TBZ $2, R20, skip249
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	B moved248
 skip249:
 	TBZ $1, R20, skip250
-	FMOVD F1, 0(R8)
+	FMOVD F1, 0(R7)
 	TBZ $0, R20, skip251
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V1.S[2], (R19)
 skip251:
 	B moved248
 skip250:
-	FMOVS F1, 0(R8)
+	FMOVS F1, 0(R7)
 moved248:
 	FMOVS (R5)(R2), F9
 	WORD $0x4f891022 // fmla v2.4s, v1.4s, v9.s[0]
@@ -27114,22 +27114,22 @@ moved248:
 	WORD $0x4f891027 // fmla v7.4s, v1.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891028 // fmla v8.4s, v1.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip253
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved252
 skip253:
 	TBZ $1, R20, skip254
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip255
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip255:
 	B moved252
 skip254:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved252:
 	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -27141,18 +27141,18 @@ else256:
 	WORD $0x6e29fc42 // fdiv v2.4s, v2.4s, v9.4s
 done257:
 	TBZ $2, R20, skip259
-	FMOVQ F2, 0(R8)
+	FMOVQ F2, 0(R7)
 	B moved258
 skip259:
 	TBZ $1, R20, skip260
-	FMOVD F2, 0(R8)
+	FMOVD F2, 0(R7)
 	TBZ $0, R20, skip261
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V2.S[2], (R19)
 skip261:
 	B moved258
 skip260:
-	FMOVS F2, 0(R8)
+	FMOVS F2, 0(R7)
 moved258:
 	FMOVS (R5)(R3), F9
 	WORD $0x4f891043 // fmla v3.4s, v2.4s, v9.s[0]
@@ -27166,22 +27166,22 @@ moved258:
 	WORD $0x4f891047 // fmla v7.4s, v2.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891048 // fmla v8.4s, v2.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip263
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved262
 skip263:
 	TBZ $1, R20, skip264
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip265
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip265:
 	B moved262
 skip264:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved262:
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
 	MOVBU unit+56(FP), R19
@@ -27193,18 +27193,18 @@ else266:
 	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
 done267:
 	TBZ $2, R20, skip269
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	B moved268
 skip269:
 	TBZ $1, R20, skip270
-	FMOVD F3, 0(R8)
+	FMOVD F3, 0(R7)
 	TBZ $0, R20, skip271
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V3.S[2], (R19)
 skip271:
 	B moved268
 skip270:
-	FMOVS F3, 0(R8)
+	FMOVS F3, 0(R7)
 moved268:
 	FMOVS (R5)(R4), F9
 	WORD $0x4f891064 // fmla v4.4s, v3.4s, v9.s[0]
@@ -27216,22 +27216,22 @@ moved268:
 	WORD $0x4f891067 // fmla v7.4s, v3.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891068 // fmla v8.4s, v3.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip273
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved272
 skip273:
 	TBZ $1, R20, skip274
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip275
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip275:
 	B moved272
 skip274:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved272:
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
 	MOVBU unit+56(FP), R19
@@ -27243,18 +27243,18 @@ else276:
 	WORD $0x6e29fc84 // fdiv v4.4s, v4.4s, v9.4s
 done277:
 	TBZ $2, R20, skip279
-	FMOVQ F4, 0(R8)
+	FMOVQ F4, 0(R7)
 	B moved278
 skip279:
 	TBZ $1, R20, skip280
-	FMOVD F4, 0(R8)
+	FMOVD F4, 0(R7)
 	TBZ $0, R20, skip281
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V4.S[2], (R19)
 skip281:
 	B moved278
 skip280:
-	FMOVS F4, 0(R8)
+	FMOVS F4, 0(R7)
 moved278:
 	FMOVS 0(R6), F9
 	WORD $0x4f891085 // fmla v5.4s, v4.4s, v9.s[0]
@@ -27264,22 +27264,22 @@ moved278:
 	WORD $0x4f891087 // fmla v7.4s, v4.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f891088 // fmla v8.4s, v4.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip283
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved282
 skip283:
 	TBZ $1, R20, skip284
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip285
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip285:
 	B moved282
 skip284:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved282:
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	MOVBU unit+56(FP), R19
@@ -27291,18 +27291,18 @@ else286:
 	WORD $0x6e29fca5 // fdiv v5.4s, v5.4s, v9.4s
 done287:
 	TBZ $2, R20, skip289
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	B moved288
 skip289:
 	TBZ $1, R20, skip290
-	FMOVD F5, 0(R8)
+	FMOVD F5, 0(R7)
 	TBZ $0, R20, skip291
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V5.S[2], (R19)
 skip291:
 	B moved288
 skip290:
-	FMOVS F5, 0(R8)
+	FMOVS F5, 0(R7)
 moved288:
 	FMOVS (R6)(R2), F9
 	WORD $0x4f8910a6 // fmla v6.4s, v5.4s, v9.s[0]
@@ -27310,22 +27310,22 @@ moved288:
 	WORD $0x4f8910a7 // fmla v7.4s, v5.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f8910a8 // fmla v8.4s, v5.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip293
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved292
 skip293:
 	TBZ $1, R20, skip294
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip295
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip295:
 	B moved292
 skip294:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved292:
 	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
 	MOVBU unit+56(FP), R19
@@ -27337,39 +27337,39 @@ else296:
 	WORD $0x6e29fcc6 // fdiv v6.4s, v6.4s, v9.4s
 done297:
 	TBZ $2, R20, skip299
-	FMOVQ F6, 0(R8)
+	FMOVQ F6, 0(R7)
 	B moved298
 skip299:
 	TBZ $1, R20, skip300
-	FMOVD F6, 0(R8)
+	FMOVD F6, 0(R7)
 	TBZ $0, R20, skip301
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V6.S[2], (R19)
 skip301:
 	B moved298
 skip300:
-	FMOVS F6, 0(R8)
+	FMOVS F6, 0(R7)
 moved298:
 	FMOVS (R6)(R3), F9
 	WORD $0x4f8910c7 // fmla v7.4s, v6.4s, v9.s[0]
 	FMOVS (R6)(R4), F9
 	WORD $0x4f8910c8 // fmla v8.4s, v6.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip303
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved302
 skip303:
 	TBZ $1, R20, skip304
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip305
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip305:
 	B moved302
 skip304:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved302:
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
 	MOVBU unit+56(FP), R19
@@ -27381,37 +27381,37 @@ else306:
 	WORD $0x6e29fce7 // fdiv v7.4s, v7.4s, v9.4s
 done307:
 	TBZ $2, R20, skip309
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R7)
 	B moved308
 skip309:
 	TBZ $1, R20, skip310
-	FMOVD F7, 0(R8)
+	FMOVD F7, 0(R7)
 	TBZ $0, R20, skip311
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V7.S[2], (R19)
 skip311:
 	B moved308
 skip310:
-	FMOVS F7, 0(R8)
+	FMOVS F7, 0(R7)
 moved308:
 	FMOVS (R6)(R4), F9
 	WORD $0x4f8910e8 // fmla v8.4s, v7.4s, v9.s[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $2, R20, skip313
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved312
 skip313:
 	TBZ $1, R20, skip314
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 	TBZ $0, R20, skip315
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V9.S[2]
 skip315:
 	B moved312
 skip314:
-	FMOVS 0(R8), F9
+	FMOVS 0(R7), F9
 moved312:
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
 	MOVBU unit+56(FP), R19
@@ -27423,22 +27423,22 @@ else316:
 	WORD $0x6e29fd08 // fdiv v8.4s, v8.4s, v9.4s
 done317:
 	TBZ $2, R20, skip319
-	FMOVQ F8, 0(R8)
+	FMOVQ F8, 0(R7)
 	B moved318
 skip319:
 	TBZ $1, R20, skip320
-	FMOVD F8, 0(R8)
+	FMOVD F8, 0(R7)
 	TBZ $0, R20, skip321
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VST1 V8.S[2], (R19)
 skip321:
 	B moved318
 skip320:
-	FMOVS F8, 0(R8)
+	FMOVS F8, 0(R7)
 moved318:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip235:
 	RET
@@ -51867,26 +51867,26 @@ skip3:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip4
 loop5:
-	FMOVQ 0(R7), F3
-	FMOVQ 16(R7), F4
-	FMOVQ 32(R7), F5
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F4
+	FMOVQ 32(R6), F5
 	FMOVD 0(R5), F6
 	WORD $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop5
 skip4:
 	FMOVD alpha+80(FP), F3
@@ -51947,31 +51947,31 @@ skip9:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip10
 loop11:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
 	TBZ $1, R20, skip13
-	FMOVQ 32(R7), F6
+	FMOVQ 32(R6), F6
 	B moved12
 skip13:
-	FMOVD 32(R7), F6
+	FMOVD 32(R6), F6
 moved12:
 	FMOVD 0(R5), F7
 	WORD $0x4fc71081 // fmla v1.2d, v4.2d, v7.d[0]
 	WORD $0x4fc710a2 // fmla v2.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop11
 skip10:
 	FMOVD alpha+80(FP), F4
@@ -52030,24 +52030,24 @@ skip21:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip22
 loop23:
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
 	FMOVD 0(R5), F4
 	WORD $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop23
 skip22:
 	FMOVD alpha+80(FP), F2
@@ -52094,29 +52094,29 @@ skip27:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip28
 loop29:
-	FMOVQ 0(R7), F3
+	FMOVQ 0(R6), F3
 	TBZ $1, R20, skip31
-	FMOVQ 16(R7), F4
+	FMOVQ 16(R6), F4
 	B moved30
 skip31:
-	FMOVD 16(R7), F4
+	FMOVD 16(R6), F4
 moved30:
 	FMOVD 0(R5), F5
 	WORD $0x4fc51061 // fmla v1.2d, v3.2d, v5.d[0]
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop29
 skip28:
 	FMOVD alpha+80(FP), F3
@@ -52170,22 +52170,22 @@ skip39:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip40
 loop41:
-	FMOVQ 0(R7), F1
+	FMOVQ 0(R6), F1
 	FMOVD 0(R5), F2
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop41
 skip40:
 	FMOVD alpha+80(FP), F1
@@ -52227,27 +52227,27 @@ skip45:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip46
 loop47:
 	TBZ $1, R20, skip49
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R6), F2
 	B moved48
 skip49:
-	FMOVD 0(R7), F2
+	FMOVD 0(R6), F2
 moved48:
 	FMOVD 0(R5), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop47
 skip46:
 	FMOVD alpha+80(FP), F2
@@ -52316,18 +52316,18 @@ skip3:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip4
 loop5:
-	FMOVQ 0(R7), F6
-	FMOVQ 16(R7), F7
-	FMOVQ 32(R7), F8
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
 	FMOVD 0(R5), F9
 	WORD $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -52336,10 +52336,10 @@ loop5:
 	WORD $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop5
 skip4:
 	FMOVD alpha+80(FP), F6
@@ -52421,22 +52421,22 @@ skip9:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip10
 loop11:
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F8
 	TBZ $1, R20, skip13
-	FMOVQ 32(R7), F9
+	FMOVQ 32(R6), F9
 	B moved12
 skip13:
-	FMOVD 32(R7), F9
+	FMOVD 32(R6), F9
 moved12:
 	FMOVD 0(R5), F10
 	WORD $0x4fca10e1 // fmla v1.2d, v7.2d, v10.d[0]
@@ -52446,10 +52446,10 @@ moved12:
 	WORD $0x4fca10e4 // fmla v4.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1105 // fmla v5.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop11
 skip10:
 	FMOVD alpha+80(FP), F7
@@ -52538,27 +52538,27 @@ skip25:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip26
 loop27:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
 	FMOVD 0(R5), F6
 	WORD $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
 	FMOVD (R5)(R4), F6
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop27
 skip26:
 	FMOVD alpha+80(FP), F4
@@ -52621,21 +52621,21 @@ skip31:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip32
 loop33:
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	TBZ $1, R20, skip35
-	FMOVQ 16(R7), F6
+	FMOVQ 16(R6), F6
 	B moved34
 skip35:
-	FMOVD 16(R7), F6
+	FMOVD 16(R6), F6
 moved34:
 	FMOVD 0(R5), F7
 	WORD $0x4fc710a1 // fmla v1.2d, v5.2d, v7.d[0]
@@ -52643,10 +52643,10 @@ moved34:
 	FMOVD (R5)(R4), F7
 	WORD $0x4fc710a3 // fmla v3.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop33
 skip32:
 	FMOVD alpha+80(FP), F5
@@ -52725,24 +52725,24 @@ skip47:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip48
 loop49:
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R6), F2
 	FMOVD 0(R5), F3
 	WORD $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R5)(R4), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop49
 skip48:
 	FMOVD alpha+80(FP), F2
@@ -52795,29 +52795,29 @@ skip53:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip54
 loop55:
 	TBZ $1, R20, skip57
-	FMOVQ 0(R7), F3
+	FMOVQ 0(R6), F3
 	B moved56
 skip57:
-	FMOVD 0(R7), F3
+	FMOVD 0(R6), F3
 moved56:
 	FMOVD 0(R5), F4
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	FMOVD (R5)(R4), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop55
 skip54:
 	FMOVD alpha+80(FP), F3
@@ -52911,18 +52911,18 @@ skip3:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip4
 loop5:
-	FMOVQ 0(R8), F9
-	FMOVQ 16(R8), F10
-	FMOVQ 32(R8), F11
+	FMOVQ 0(R7), F9
+	FMOVQ 16(R7), F10
+	FMOVQ 32(R7), F11
 	FMOVD 0(R6), F12
 	WORD $0x4fcc1120 // fmla v0.2d, v9.2d, v12.d[0]
 	WORD $0x4fcc1141 // fmla v1.2d, v10.2d, v12.d[0]
@@ -52935,10 +52935,10 @@ loop5:
 	WORD $0x4fcc1126 // fmla v6.2d, v9.2d, v12.d[0]
 	WORD $0x4fcc1147 // fmla v7.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1168 // fmla v8.2d, v11.2d, v12.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop5
 skip4:
 	FMOVD alpha+80(FP), F9
@@ -53043,22 +53043,22 @@ skip9:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip10
 loop11:
-	FMOVQ 0(R8), F10
-	FMOVQ 16(R8), F11
+	FMOVQ 0(R7), F10
+	FMOVQ 16(R7), F11
 	TBZ $1, R20, skip13
-	FMOVQ 32(R8), F12
+	FMOVQ 32(R7), F12
 	B moved12
 skip13:
-	FMOVD 32(R8), F12
+	FMOVD 32(R7), F12
 moved12:
 	FMOVD 0(R6), F13
 	WORD $0x4fcd1141 // fmla v1.2d, v10.2d, v13.d[0]
@@ -53072,10 +53072,10 @@ moved12:
 	WORD $0x4fcd1147 // fmla v7.2d, v10.2d, v13.d[0]
 	WORD $0x4fcd1168 // fmla v8.2d, v11.2d, v13.d[0]
 	WORD $0x4fcd1189 // fmla v9.2d, v12.2d, v13.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop11
 skip10:
 	FMOVD alpha+80(FP), F10
@@ -53196,17 +53196,17 @@ skip29:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip30
 loop31:
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
+	FMOVQ 0(R7), F6
+	FMOVQ 16(R7), F7
 	FMOVD 0(R6), F8
 	WORD $0x4fc810c0 // fmla v0.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e1 // fmla v1.2d, v7.2d, v8.d[0]
@@ -53216,10 +53216,10 @@ loop31:
 	FMOVD (R6)(R5), F8
 	WORD $0x4fc810c4 // fmla v4.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop31
 skip30:
 	FMOVD alpha+80(FP), F6
@@ -53300,21 +53300,21 @@ skip35:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip36
 loop37:
-	FMOVQ 0(R8), F7
+	FMOVQ 0(R7), F7
 	TBZ $1, R20, skip39
-	FMOVQ 16(R8), F8
+	FMOVQ 16(R7), F8
 	B moved38
 skip39:
-	FMOVD 16(R8), F8
+	FMOVD 16(R7), F8
 moved38:
 	FMOVD 0(R6), F9
 	WORD $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -53325,10 +53325,10 @@ moved38:
 	FMOVD (R6)(R5), F9
 	WORD $0x4fc910e5 // fmla v5.2d, v7.2d, v9.d[0]
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop37
 skip36:
 	FMOVD alpha+80(FP), F7
@@ -53434,26 +53434,26 @@ skip55:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip56
 loop57:
-	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F3
 	FMOVD 0(R6), F4
 	WORD $0x4fc41060 // fmla v0.2d, v3.2d, v4.d[0]
 	FMOVD (R6)(R4), F4
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	FMOVD (R6)(R5), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop57
 skip56:
 	FMOVD alpha+80(FP), F3
@@ -53519,20 +53519,20 @@ skip61:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip62
 loop63:
 	TBZ $1, R20, skip65
-	FMOVQ 0(R8), F4
+	FMOVQ 0(R7), F4
 	B moved64
 skip65:
-	FMOVD 0(R8), F4
+	FMOVD 0(R7), F4
 moved64:
 	FMOVD 0(R6), F5
 	WORD $0x4fc51081 // fmla v1.2d, v4.2d, v5.d[0]
@@ -53540,10 +53540,10 @@ moved64:
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 	FMOVD (R6)(R5), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop63
 skip62:
 	FMOVD alpha+80(FP), F4
@@ -53663,18 +53663,18 @@ skip3:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip4
 loop5:
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
 	FMOVD 0(R7), F15
 	WORD $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -53691,10 +53691,10 @@ loop5:
 	WORD $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop5
 skip4:
 	FMOVD alpha+80(FP), F12
@@ -53823,22 +53823,22 @@ skip9:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip10
 loop11:
-	FMOVQ 0(R9), F13
-	FMOVQ 16(R9), F14
+	FMOVQ 0(R8), F13
+	FMOVQ 16(R8), F14
 	TBZ $1, R20, skip13
-	FMOVQ 32(R9), F15
+	FMOVQ 32(R8), F15
 	B moved12
 skip13:
-	FMOVD 32(R9), F15
+	FMOVD 32(R8), F15
 moved12:
 	FMOVD 0(R7), F16
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
@@ -53856,10 +53856,10 @@ moved12:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop11
 skip10:
 	FMOVD alpha+80(FP), F13
@@ -54013,17 +54013,17 @@ skip33:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip34
 loop35:
-	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
 	FMOVD 0(R7), F10
 	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -54036,10 +54036,10 @@ loop35:
 	FMOVD (R7)(R6), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop35
 skip34:
 	FMOVD alpha+80(FP), F8
@@ -54139,21 +54139,21 @@ skip39:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip40
 loop41:
-	FMOVQ 0(R9), F9
+	FMOVQ 0(R8), F9
 	TBZ $1, R20, skip43
-	FMOVQ 16(R9), F10
+	FMOVQ 16(R8), F10
 	B moved42
 skip43:
-	FMOVD 16(R9), F10
+	FMOVD 16(R8), F10
 moved42:
 	FMOVD 0(R7), F11
 	WORD $0x4fcb1121 // fmla v1.2d, v9.2d, v11.d[0]
@@ -54167,10 +54167,10 @@ moved42:
 	FMOVD (R7)(R6), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop41
 skip40:
 	FMOVD alpha+80(FP), F9
@@ -54304,16 +54304,16 @@ skip63:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip64
 loop65:
-	FMOVQ 0(R9), F4
+	FMOVQ 0(R8), F4
 	FMOVD 0(R7), F5
 	WORD $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R7)(R4), F5
@@ -54322,10 +54322,10 @@ loop65:
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 	FMOVD (R7)(R6), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop65
 skip64:
 	FMOVD alpha+80(FP), F4
@@ -54405,20 +54405,20 @@ skip69:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip70
 loop71:
 	TBZ $1, R20, skip73
-	FMOVQ 0(R9), F5
+	FMOVQ 0(R8), F5
 	B moved72
 skip73:
-	FMOVD 0(R9), F5
+	FMOVD 0(R8), F5
 moved72:
 	FMOVD 0(R7), F6
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -54428,10 +54428,10 @@ moved72:
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	FMOVD (R7)(R6), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop71
 skip70:
 	FMOVD alpha+80(FP), F5
@@ -54576,18 +54576,18 @@ skip3:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip4
 loop5:
-	FMOVQ 0(R10), F15
-	FMOVQ 16(R10), F16
-	FMOVQ 32(R10), F17
+	FMOVQ 0(R9), F15
+	FMOVQ 16(R9), F16
+	FMOVQ 32(R9), F17
 	FMOVD 0(R7), F18
 	WORD $0x4fd211e0 // fmla v0.2d, v15.2d, v18.d[0]
 	WORD $0x4fd21201 // fmla v1.2d, v16.2d, v18.d[0]
@@ -54608,11 +54608,11 @@ loop5:
 	WORD $0x4fd211ec // fmla v12.2d, v15.2d, v18.d[0]
 	WORD $0x4fd2120d // fmla v13.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122e // fmla v14.2d, v17.2d, v18.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop5
 skip4:
 	FMOVD alpha+80(FP), F15
@@ -54764,22 +54764,22 @@ skip9:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip10
 loop11:
-	FMOVQ 0(R10), F16
-	FMOVQ 16(R10), F17
+	FMOVQ 0(R9), F16
+	FMOVQ 16(R9), F17
 	TBZ $1, R20, skip13
-	FMOVQ 32(R10), F18
+	FMOVQ 32(R9), F18
 	B moved12
 skip13:
-	FMOVD 32(R10), F18
+	FMOVD 32(R9), F18
 moved12:
 	FMOVD 0(R7), F19
 	WORD $0x4fd31201 // fmla v1.2d, v16.2d, v19.d[0]
@@ -54801,11 +54801,11 @@ moved12:
 	WORD $0x4fd3120d // fmla v13.2d, v16.2d, v19.d[0]
 	WORD $0x4fd3122e // fmla v14.2d, v17.2d, v19.d[0]
 	WORD $0x4fd3124f // fmla v15.2d, v18.2d, v19.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop11
 skip10:
 	FMOVD alpha+80(FP), F16
@@ -54991,17 +54991,17 @@ skip37:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip38
 loop39:
-	FMOVQ 0(R10), F10
-	FMOVQ 16(R10), F11
+	FMOVQ 0(R9), F10
+	FMOVQ 16(R9), F11
 	FMOVD 0(R7), F12
 	WORD $0x4fcc1140 // fmla v0.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1161 // fmla v1.2d, v11.2d, v12.d[0]
@@ -55017,11 +55017,11 @@ loop39:
 	FMOVD 0(R8), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop39
 skip38:
 	FMOVD alpha+80(FP), F10
@@ -55139,21 +55139,21 @@ skip43:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip44
 loop45:
-	FMOVQ 0(R10), F11
+	FMOVQ 0(R9), F11
 	TBZ $1, R20, skip47
-	FMOVQ 16(R10), F12
+	FMOVQ 16(R9), F12
 	B moved46
 skip47:
-	FMOVD 16(R10), F12
+	FMOVD 16(R9), F12
 moved46:
 	FMOVD 0(R7), F13
 	WORD $0x4fcd1161 // fmla v1.2d, v11.2d, v13.d[0]
@@ -55170,11 +55170,11 @@ moved46:
 	FMOVD 0(R8), F13
 	WORD $0x4fcd1169 // fmla v9.2d, v11.2d, v13.d[0]
 	WORD $0x4fcd118a // fmla v10.2d, v12.2d, v13.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop45
 skip44:
 	FMOVD alpha+80(FP), F11
@@ -55335,16 +55335,16 @@ skip71:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip72
 loop73:
-	FMOVQ 0(R10), F5
+	FMOVQ 0(R9), F5
 	FMOVD 0(R7), F6
 	WORD $0x4fc610a0 // fmla v0.2d, v5.2d, v6.d[0]
 	FMOVD (R7)(R4), F6
@@ -55355,11 +55355,11 @@ loop73:
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	FMOVD 0(R8), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop73
 skip72:
 	FMOVD alpha+80(FP), F5
@@ -55452,20 +55452,20 @@ skip77:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip78
 loop79:
 	TBZ $1, R20, skip81
-	FMOVQ 0(R10), F6
+	FMOVQ 0(R9), F6
 	B moved80
 skip81:
-	FMOVD 0(R10), F6
+	FMOVD 0(R9), F6
 moved80:
 	FMOVD 0(R7), F7
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
@@ -55477,11 +55477,11 @@ moved80:
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
 	FMOVD 0(R8), F7
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop79
 skip78:
 	FMOVD alpha+80(FP), F6
@@ -55649,18 +55649,18 @@ skip3:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip4
 loop5:
-	FMOVQ 0(R10), F18
-	FMOVQ 16(R10), F19
-	FMOVQ 32(R10), F20
+	FMOVQ 0(R9), F18
+	FMOVQ 16(R9), F19
+	FMOVQ 32(R9), F20
 	FMOVD 0(R7), F21
 	WORD $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
@@ -55685,11 +55685,11 @@ loop5:
 	WORD $0x4fd5124f // fmla v15.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51270 // fmla v16.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51291 // fmla v17.2d, v20.2d, v21.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop5
 skip4:
 	FMOVD alpha+80(FP), F18
@@ -55862,22 +55862,22 @@ skip9:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip10
 loop11:
-	FMOVQ 0(R10), F19
-	FMOVQ 16(R10), F20
+	FMOVQ 0(R9), F19
+	FMOVQ 16(R9), F20
 	TBZ $1, R20, skip13
-	FMOVQ 32(R10), F21
+	FMOVQ 32(R9), F21
 	B moved12
 skip13:
-	FMOVD 32(R10), F21
+	FMOVD 32(R9), F21
 moved12:
 	FMOVD 0(R7), F22
 	WORD $0x4fd61261 // fmla v1.2d, v19.2d, v22.d[0]
@@ -55903,11 +55903,11 @@ moved12:
 	WORD $0x4fd61270 // fmla v16.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61291 // fmla v17.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b2 // fmla v18.2d, v21.2d, v22.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop11
 skip10:
 	FMOVD alpha+80(FP), F19
@@ -56123,17 +56123,17 @@ skip41:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip42
 loop43:
-	FMOVQ 0(R10), F12
-	FMOVQ 16(R10), F13
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
 	FMOVD 0(R7), F14
 	WORD $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
@@ -56152,11 +56152,11 @@ loop43:
 	FMOVD (R8)(R4), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop43
 skip42:
 	FMOVD alpha+80(FP), F12
@@ -56290,21 +56290,21 @@ skip47:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip48
 loop49:
-	FMOVQ 0(R10), F13
+	FMOVQ 0(R9), F13
 	TBZ $1, R20, skip51
-	FMOVQ 16(R10), F14
+	FMOVQ 16(R9), F14
 	B moved50
 skip51:
-	FMOVD 16(R10), F14
+	FMOVD 16(R9), F14
 moved50:
 	FMOVD 0(R7), F15
 	WORD $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -56324,11 +56324,11 @@ moved50:
 	FMOVD (R8)(R4), F15
 	WORD $0x4fcf11ab // fmla v11.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cc // fmla v12.2d, v14.2d, v15.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop49
 skip48:
 	FMOVD alpha+80(FP), F13
@@ -56514,16 +56514,16 @@ skip79:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip80
 loop81:
-	FMOVQ 0(R10), F6
+	FMOVQ 0(R9), F6
 	FMOVD 0(R7), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
 	FMOVD (R7)(R4), F7
@@ -56536,11 +56536,11 @@ loop81:
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
 	FMOVD (R8)(R4), F7
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop81
 skip80:
 	FMOVD alpha+80(FP), F6
@@ -56644,20 +56644,20 @@ skip85:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip86
 loop87:
 	TBZ $1, R20, skip89
-	FMOVQ 0(R10), F7
+	FMOVQ 0(R9), F7
 	B moved88
 skip89:
-	FMOVD 0(R10), F7
+	FMOVD 0(R9), F7
 moved88:
 	FMOVD 0(R7), F8
 	WORD $0x4fc810e1 // fmla v1.2d, v7.2d, v8.d[0]
@@ -56671,11 +56671,11 @@ moved88:
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
 	FMOVD (R8)(R4), F8
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop87
 skip86:
 	FMOVD alpha+80(FP), F7
@@ -56866,18 +56866,18 @@ skip3:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip4
 loop5:
-	FMOVQ 0(R10), F21
-	FMOVQ 16(R10), F22
-	FMOVQ 32(R10), F23
+	FMOVQ 0(R9), F21
+	FMOVQ 16(R9), F22
+	FMOVQ 32(R9), F23
 	FMOVD 0(R7), F24
 	WORD $0x4fd812a0 // fmla v0.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812c1 // fmla v1.2d, v22.2d, v24.d[0]
@@ -56906,11 +56906,11 @@ loop5:
 	WORD $0x4fd812b2 // fmla v18.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812d3 // fmla v19.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812f4 // fmla v20.2d, v23.2d, v24.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop5
 skip4:
 	FMOVD alpha+80(FP), F21
@@ -57104,22 +57104,22 @@ skip9:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip10
 loop11:
-	FMOVQ 0(R10), F22
-	FMOVQ 16(R10), F23
+	FMOVQ 0(R9), F22
+	FMOVQ 16(R9), F23
 	TBZ $1, R20, skip13
-	FMOVQ 32(R10), F24
+	FMOVQ 32(R9), F24
 	B moved12
 skip13:
-	FMOVD 32(R10), F24
+	FMOVD 32(R9), F24
 moved12:
 	FMOVD 0(R7), F25
 	WORD $0x4fd912c1 // fmla v1.2d, v22.2d, v25.d[0]
@@ -57149,11 +57149,11 @@ moved12:
 	WORD $0x4fd912d3 // fmla v19.2d, v22.2d, v25.d[0]
 	WORD $0x4fd912f4 // fmla v20.2d, v23.2d, v25.d[0]
 	WORD $0x4fd91315 // fmla v21.2d, v24.2d, v25.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop11
 skip10:
 	FMOVD alpha+80(FP), F22
@@ -57399,17 +57399,17 @@ skip45:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip46
 loop47:
-	FMOVQ 0(R10), F14
-	FMOVQ 16(R10), F15
+	FMOVQ 0(R9), F14
+	FMOVQ 16(R9), F15
 	FMOVD 0(R7), F16
 	WORD $0x4fd011c0 // fmla v0.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e1 // fmla v1.2d, v15.2d, v16.d[0]
@@ -57431,11 +57431,11 @@ loop47:
 	FMOVD (R8)(R5), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop47
 skip46:
 	FMOVD alpha+80(FP), F14
@@ -57585,21 +57585,21 @@ skip51:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip52
 loop53:
-	FMOVQ 0(R10), F15
+	FMOVQ 0(R9), F15
 	TBZ $1, R20, skip55
-	FMOVQ 16(R10), F16
+	FMOVQ 16(R9), F16
 	B moved54
 skip55:
-	FMOVD 16(R10), F16
+	FMOVD 16(R9), F16
 moved54:
 	FMOVD 0(R7), F17
 	WORD $0x4fd111e1 // fmla v1.2d, v15.2d, v17.d[0]
@@ -57622,11 +57622,11 @@ moved54:
 	FMOVD (R8)(R5), F17
 	WORD $0x4fd111ed // fmla v13.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120e // fmla v14.2d, v16.2d, v17.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop53
 skip52:
 	FMOVD alpha+80(FP), F15
@@ -57837,16 +57837,16 @@ skip87:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip88
 loop89:
-	FMOVQ 0(R10), F7
+	FMOVQ 0(R9), F7
 	FMOVD 0(R7), F8
 	WORD $0x4fc810e0 // fmla v0.2d, v7.2d, v8.d[0]
 	FMOVD (R7)(R4), F8
@@ -57861,11 +57861,11 @@ loop89:
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
 	FMOVD (R8)(R5), F8
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop89
 skip88:
 	FMOVD alpha+80(FP), F7
@@ -57980,20 +57980,20 @@ skip93:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip94
 loop95:
 	TBZ $1, R20, skip97
-	FMOVQ 0(R10), F8
+	FMOVQ 0(R9), F8
 	B moved96
 skip97:
-	FMOVD 0(R10), F8
+	FMOVD 0(R9), F8
 moved96:
 	FMOVD 0(R7), F9
 	WORD $0x4fc91101 // fmla v1.2d, v8.2d, v9.d[0]
@@ -58009,11 +58009,11 @@ moved96:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R8)(R5), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop95
 skip94:
 	FMOVD alpha+80(FP), F8
@@ -58227,22 +58227,22 @@ skip3:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $4, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $4, R10
 	BLT skip4
 loop5:
 	ADD R2<<0, R7, R19
 	PRFM (R19), PLDL2KEEP
 	ADD R2<<0, R8, R19
 	PRFM (R19), PLDL2KEEP
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -58275,12 +58275,12 @@ loop5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -58313,12 +58313,12 @@ loop5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -58351,12 +58351,12 @@ loop5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -58389,19 +58389,19 @@ loop5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $4, R12
-	CMP $4, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $4, R10
+	CMP $4, R10
 	BGE loop5
 skip4:
-	CMP $1, R12
+	CMP $1, R10
 	BLT skip6
 loop7:
-	FMOVQ 0(R10), F24
-	FMOVQ 16(R10), F25
-	FMOVQ 32(R10), F26
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -58434,11 +58434,11 @@ loop7:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop7
 skip6:
 	FMOVD alpha+80(FP), F24
@@ -58653,22 +58653,22 @@ skip11:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip12
 loop13:
-	FMOVQ 0(R10), F25
-	FMOVQ 16(R10), F26
+	FMOVQ 0(R9), F25
+	FMOVQ 16(R9), F26
 	TBZ $1, R20, skip15
-	FMOVQ 32(R10), F27
+	FMOVQ 32(R9), F27
 	B moved14
 skip15:
-	FMOVD 32(R10), F27
+	FMOVD 32(R9), F27
 moved14:
 	FMOVD 0(R7), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -58702,11 +58702,11 @@ moved14:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop13
 skip12:
 	FMOVD alpha+80(FP), F25
@@ -58982,17 +58982,17 @@ skip51:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip52
 loop53:
-	FMOVQ 0(R10), F16
-	FMOVQ 16(R10), F17
+	FMOVQ 0(R9), F16
+	FMOVQ 16(R9), F17
 	FMOVD 0(R7), F18
 	WORD $0x4fd21200 // fmla v0.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21221 // fmla v1.2d, v17.2d, v18.d[0]
@@ -59017,11 +59017,11 @@ loop53:
 	FMOVD (R8)(R6), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop53
 skip52:
 	FMOVD alpha+80(FP), F16
@@ -59187,21 +59187,21 @@ skip57:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip58
 loop59:
-	FMOVQ 0(R10), F17
+	FMOVQ 0(R9), F17
 	TBZ $1, R20, skip61
-	FMOVQ 16(R10), F18
+	FMOVQ 16(R9), F18
 	B moved60
 skip61:
-	FMOVD 16(R10), F18
+	FMOVD 16(R9), F18
 moved60:
 	FMOVD 0(R7), F19
 	WORD $0x4fd31221 // fmla v1.2d, v17.2d, v19.d[0]
@@ -59227,11 +59227,11 @@ moved60:
 	FMOVD (R8)(R6), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop59
 skip58:
 	FMOVD alpha+80(FP), F17
@@ -59467,16 +59467,16 @@ skip97:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip98
 loop99:
-	FMOVQ 0(R10), F8
+	FMOVQ 0(R9), F8
 	FMOVD 0(R7), F9
 	WORD $0x4fc91100 // fmla v0.2d, v8.2d, v9.d[0]
 	FMOVD (R7)(R4), F9
@@ -59493,11 +59493,11 @@ loop99:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R8)(R6), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop99
 skip98:
 	FMOVD alpha+80(FP), F8
@@ -59623,20 +59623,20 @@ skip103:
 	MOVD a+16(FP), R7
 	ADD R6, R7, R8
 	ADD R4, R8, R8
-	MOVD aColStride+32(FP), R9
-	LSL $3, R9
-	MOVD R1, R10
-	MOVD bRowStride+48(FP), R11
+	MOVD R1, R9
+	MOVD k+8(FP), R10
+	MOVD aColStride+32(FP), R11
 	LSL $3, R11
-	MOVD k+8(FP), R12
-	CMP $1, R12
+	MOVD bRowStride+48(FP), R12
+	LSL $3, R12
+	CMP $1, R10
 	BLT skip104
 loop105:
 	TBZ $1, R20, skip107
-	FMOVQ 0(R10), F9
+	FMOVQ 0(R9), F9
 	B moved106
 skip107:
-	FMOVD 0(R10), F9
+	FMOVD 0(R9), F9
 moved106:
 	FMOVD 0(R7), F10
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -59654,11 +59654,11 @@ moved106:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R8)(R6), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	ADD R11, R10, R10
-	ADD R9, R7, R7
-	ADD R9, R8, R8
-	SUB $1, R12
-	CMP $1, R12
+	ADD R12, R9, R9
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop105
 skip104:
 	FMOVD alpha+80(FP), F9
@@ -59818,31 +59818,31 @@ loop2:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip3
 loop4:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
 	FMOVD 0(R3), F6
 	WORD $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop4
 skip3:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else5
@@ -59856,11 +59856,11 @@ else5:
 	WORD $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
 done6:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -59876,40 +59876,40 @@ skip1:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip8
 loop9:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	TBZ $1, R20, skip11
-	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F6
 	B moved10
 skip11:
-	FMOVD 32(R5), F6
+	FMOVD 32(R4), F6
 moved10:
 	FMOVD 0(R3), F7
 	WORD $0x4fc71081 // fmla v1.2d, v4.2d, v7.d[0]
 	WORD $0x4fc710a2 // fmla v2.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop9
 skip8:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	TBZ $1, R20, skip13
-	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F6
 	B moved12
 skip13:
-	FMOVD 32(R5), F6
+	FMOVD 32(R4), F6
 moved12:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -59924,16 +59924,16 @@ else14:
 	WORD $0x4fc710a2 // fmla v2.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
 done15:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	TBZ $1, R20, skip17
-	FMOVQ F3, 32(R5)
+	FMOVQ F3, 32(R4)
 	B moved16
 skip17:
-	FMOVD F3, 32(R5)
+	FMOVD F3, 32(R4)
 moved16:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip7:
 	CMP $4, R1
@@ -59943,28 +59943,28 @@ skip7:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip19
 loop20:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
 	FMOVD 0(R3), F4
 	WORD $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop20
 skip19:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else21
@@ -59976,10 +59976,10 @@ else21:
 	WORD $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 done22:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip18:
 	CMP $3, R1
@@ -59991,37 +59991,37 @@ skip18:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip24
 loop25:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	TBZ $1, R20, skip27
-	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F4
 	B moved26
 skip27:
-	FMOVD 16(R5), F4
+	FMOVD 16(R4), F4
 moved26:
 	FMOVD 0(R3), F5
 	WORD $0x4fc51061 // fmla v1.2d, v3.2d, v5.d[0]
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop25
 skip24:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	TBZ $1, R20, skip29
-	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F4
 	B moved28
 skip29:
-	FMOVD 16(R5), F4
+	FMOVD 16(R4), F4
 moved28:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -60034,15 +60034,15 @@ else30:
 	WORD $0x4fc51061 // fmla v1.2d, v3.2d, v5.d[0]
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 done31:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	TBZ $1, R20, skip33
-	FMOVQ F2, 16(R5)
+	FMOVQ F2, 16(R4)
 	B moved32
 skip33:
-	FMOVD F2, 16(R5)
+	FMOVD F2, 16(R4)
 moved32:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip23:
 	CMP $2, R1
@@ -60051,25 +60051,25 @@ skip23:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip35
 loop36:
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R4), F1
 	FMOVD 0(R3), F2
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop36
 skip35:
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R4), F1
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else37
@@ -60079,9 +60079,9 @@ else37:
 	FMOVD 0(R3), F2
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 done38:
-	FMOVQ F0, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip34:
 	CMP $1, R1
@@ -60092,34 +60092,34 @@ skip34:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip40
 loop41:
 	TBZ $1, R20, skip43
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	B moved42
 skip43:
-	FMOVD 0(R5), F2
+	FMOVD 0(R4), F2
 moved42:
 	FMOVD 0(R3), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop41
 skip40:
 	TBZ $1, R20, skip45
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	B moved44
 skip45:
-	FMOVD 0(R5), F2
+	FMOVD 0(R4), F2
 moved44:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -60131,13 +60131,13 @@ else46:
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
 done47:
 	TBZ $1, R20, skip49
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	B moved48
 skip49:
-	FMOVD F1, 0(R5)
+	FMOVD F1, 0(R4)
 moved48:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip39:
 	RET
@@ -60154,31 +60154,31 @@ loop2:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip3
 loop4:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
 	FMOVD 0(R3), F6
 	WORD $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop4
 skip3:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
@@ -60192,11 +60192,11 @@ else5:
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
 	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
 done6:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -60212,40 +60212,40 @@ skip1:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip8
 loop9:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	TBZ $1, R20, skip11
-	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F6
 	B moved10
 skip11:
-	FMOVD 32(R5), F6
+	FMOVD 32(R4), F6
 moved10:
 	FMOVD 0(R3), F7
 	WORD $0x4fc71081 // fmla v1.2d, v4.2d, v7.d[0]
 	WORD $0x4fc710a2 // fmla v2.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop9
 skip8:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	TBZ $1, R20, skip13
-	FMOVQ 32(R5), F6
+	FMOVQ 32(R4), F6
 	B moved12
 skip13:
-	FMOVD 32(R5), F6
+	FMOVD 32(R4), F6
 moved12:
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
@@ -60260,16 +60260,16 @@ else14:
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
 done15:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	TBZ $1, R20, skip17
-	FMOVQ F3, 32(R5)
+	FMOVQ F3, 32(R4)
 	B moved16
 skip17:
-	FMOVD F3, 32(R5)
+	FMOVD F3, 32(R4)
 moved16:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip7:
 	CMP $4, R1
@@ -60279,28 +60279,28 @@ skip7:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip19
 loop20:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
 	FMOVD 0(R3), F4
 	WORD $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop20
 skip19:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	MOVBU unit+56(FP), R19
@@ -60312,10 +60312,10 @@ else21:
 	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 done22:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip18:
 	CMP $3, R1
@@ -60327,37 +60327,37 @@ skip18:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip24
 loop25:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	TBZ $1, R20, skip27
-	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F4
 	B moved26
 skip27:
-	FMOVD 16(R5), F4
+	FMOVD 16(R4), F4
 moved26:
 	FMOVD 0(R3), F5
 	WORD $0x4fc51061 // fmla v1.2d, v3.2d, v5.d[0]
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop25
 skip24:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	TBZ $1, R20, skip29
-	FMOVQ 16(R5), F4
+	FMOVQ 16(R4), F4
 	B moved28
 skip29:
-	FMOVD 16(R5), F4
+	FMOVD 16(R4), F4
 moved28:
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
@@ -60370,15 +60370,15 @@ else30:
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
 	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
 done31:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	TBZ $1, R20, skip33
-	FMOVQ F2, 16(R5)
+	FMOVQ F2, 16(R4)
 	B moved32
 skip33:
-	FMOVD F2, 16(R5)
+	FMOVD F2, 16(R4)
 moved32:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip23:
 	CMP $2, R1
@@ -60387,25 +60387,25 @@ skip23:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip35
 loop36:
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R4), F1
 	FMOVD 0(R3), F2
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop36
 skip35:
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R4), F1
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -60415,9 +60415,9 @@ else37:
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 done38:
-	FMOVQ F0, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F0, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip34:
 	CMP $1, R1
@@ -60428,34 +60428,34 @@ skip34:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip40
 loop41:
 	TBZ $1, R20, skip43
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	B moved42
 skip43:
-	FMOVD 0(R5), F2
+	FMOVD 0(R4), F2
 moved42:
 	FMOVD 0(R3), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop41
 skip40:
 	TBZ $1, R20, skip45
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	B moved44
 skip45:
-	FMOVD 0(R5), F2
+	FMOVD 0(R4), F2
 moved44:
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	MOVBU unit+56(FP), R19
@@ -60467,13 +60467,13 @@ else46:
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 done47:
 	TBZ $1, R20, skip49
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	B moved48
 skip49:
-	FMOVD F1, 0(R5)
+	FMOVD F1, 0(R4)
 moved48:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip39:
 	RET
@@ -60493,18 +60493,18 @@ loop2:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip3
 loop4:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	FMOVD 0(R3), F9
 	WORD $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -60513,15 +60513,15 @@ loop4:
 	WORD $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop4
 skip3:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	FMOVD (R3)(R2), F9
 	WORD $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
@@ -60539,14 +60539,14 @@ else5:
 	WORD $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
 	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
 done6:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else7
@@ -60560,11 +60560,11 @@ else7:
 	WORD $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
 done8:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVQ F5, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -60583,22 +60583,22 @@ skip1:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip10
 loop11:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $1, R20, skip13
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved12
 skip13:
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 moved12:
 	FMOVD 0(R3), F10
 	WORD $0x4fca10e1 // fmla v1.2d, v7.2d, v10.d[0]
@@ -60608,19 +60608,19 @@ moved12:
 	WORD $0x4fca10e4 // fmla v4.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1105 // fmla v5.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop11
 skip10:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $1, R20, skip15
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved14
 skip15:
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 moved14:
 	FMOVD (R3)(R2), F10
 	WORD $0x4fca10e4 // fmla v4.2d, v7.2d, v10.d[0]
@@ -60639,23 +60639,23 @@ else16:
 	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
 done17:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	TBZ $1, R20, skip19
-	FMOVQ F3, 32(R5)
+	FMOVQ F3, 32(R4)
 	B moved18
 skip19:
-	FMOVD F3, 32(R5)
+	FMOVD F3, 32(R4)
 moved18:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $1, R20, skip21
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved20
 skip21:
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 moved20:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -60670,16 +60670,16 @@ else22:
 	WORD $0x4fca1105 // fmla v5.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
 done23:
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
 	TBZ $1, R20, skip25
-	FMOVQ F6, 32(R5)
+	FMOVQ F6, 32(R4)
 	B moved24
 skip25:
-	FMOVD F6, 32(R5)
+	FMOVD F6, 32(R4)
 moved24:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip9:
 	CMP $4, R1
@@ -60691,31 +60691,31 @@ skip9:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip27
 loop28:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	FMOVD 0(R3), F6
 	WORD $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
 	FMOVD (R3)(R2), F6
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop28
 skip27:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	FMOVD (R3)(R2), F6
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
@@ -60730,12 +60730,12 @@ else29:
 	WORD $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
 done30:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else31
@@ -60747,10 +60747,10 @@ else31:
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 done32:
-	FMOVQ F2, 0(R5)
-	FMOVQ F3, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip26:
 	CMP $3, R1
@@ -60764,21 +60764,21 @@ skip26:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip34
 loop35:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	TBZ $1, R20, skip37
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved36
 skip37:
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 moved36:
 	FMOVD 0(R3), F7
 	WORD $0x4fc710a1 // fmla v1.2d, v5.2d, v7.d[0]
@@ -60786,18 +60786,18 @@ moved36:
 	FMOVD (R3)(R2), F7
 	WORD $0x4fc710a3 // fmla v3.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop35
 skip34:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	TBZ $1, R20, skip39
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved38
 skip39:
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 moved38:
 	FMOVD (R3)(R2), F7
 	WORD $0x4fc710a3 // fmla v3.2d, v5.2d, v7.d[0]
@@ -60813,21 +60813,21 @@ else40:
 	WORD $0x4fc710a1 // fmla v1.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
 done41:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	TBZ $1, R20, skip43
-	FMOVQ F2, 16(R5)
+	FMOVQ F2, 16(R4)
 	B moved42
 skip43:
-	FMOVD F2, 16(R5)
+	FMOVD F2, 16(R4)
 moved42:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F5
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F5
 	TBZ $1, R20, skip45
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved44
 skip45:
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 moved44:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -60840,15 +60840,15 @@ else46:
 	WORD $0x4fc710a3 // fmla v3.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
 done47:
-	FMOVQ F3, 0(R5)
+	FMOVQ F3, 0(R4)
 	TBZ $1, R20, skip49
-	FMOVQ F4, 16(R5)
+	FMOVQ F4, 16(R4)
 	B moved48
 skip49:
-	FMOVD F4, 16(R5)
+	FMOVD F4, 16(R4)
 moved48:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip33:
 	CMP $2, R1
@@ -60858,27 +60858,27 @@ skip33:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip51
 loop52:
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	FMOVD 0(R3), F3
 	WORD $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R3)(R2), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop52
 skip51:
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	FMOVD (R3)(R2), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
 	MOVBU unit+56(FP), R19
@@ -60890,10 +60890,10 @@ else53:
 	FMOVD 0(R3), F3
 	WORD $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 done54:
-	FMOVQ F0, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F2
+	FMOVQ F0, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F2
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else55
@@ -60903,9 +60903,9 @@ else55:
 	FMOVD (R3)(R2), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
 done56:
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip50:
 	CMP $1, R1
@@ -60917,36 +60917,36 @@ skip50:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip58
 loop59:
 	TBZ $1, R20, skip61
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved60
 skip61:
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 moved60:
 	FMOVD 0(R3), F4
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	FMOVD (R3)(R2), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop59
 skip58:
 	TBZ $1, R20, skip63
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved62
 skip63:
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 moved62:
 	FMOVD (R3)(R2), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
@@ -60960,18 +60960,18 @@ else64:
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 done65:
 	TBZ $1, R20, skip67
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	B moved66
 skip67:
-	FMOVD F1, 0(R5)
+	FMOVD F1, 0(R4)
 moved66:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	TBZ $1, R20, skip69
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved68
 skip69:
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 moved68:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -60983,13 +60983,13 @@ else70:
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
 done71:
 	TBZ $1, R20, skip73
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	B moved72
 skip73:
-	FMOVD F2, 0(R5)
+	FMOVD F2, 0(R4)
 moved72:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip57:
 	RET
@@ -61009,18 +61009,18 @@ loop2:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip3
 loop4:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	FMOVD 0(R3), F9
 	WORD $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -61029,15 +61029,15 @@ loop4:
 	WORD $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop4
 skip3:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	WORD $0x4ee0d4c0 // fsub v0.2d, v6.2d, v0.2d
 	WORD $0x4ee1d4e1 // fsub v1.2d, v7.2d, v1.2d
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
@@ -61051,18 +61051,18 @@ else5:
 	WORD $0x6e66fc21 // fdiv v1.2d, v1.2d, v6.2d
 	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
 done6:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
 	FMOVD (R3)(R2), F6
 	WORD $0x4fc61003 // fmla v3.2d, v0.2d, v6.d[0]
 	WORD $0x4fc61024 // fmla v4.2d, v1.2d, v6.d[0]
 	WORD $0x4fc61045 // fmla v5.2d, v2.2d, v6.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F6
+	FMOVQ 16(R4), F7
+	FMOVQ 32(R4), F8
 	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
 	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
 	WORD $0x4ee5d505 // fsub v5.2d, v8.2d, v5.2d
@@ -61076,11 +61076,11 @@ else7:
 	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
 	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
 done8:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVQ F5, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -61099,22 +61099,22 @@ skip1:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip10
 loop11:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $1, R20, skip13
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved12
 skip13:
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 moved12:
 	FMOVD 0(R3), F10
 	WORD $0x4fca10e1 // fmla v1.2d, v7.2d, v10.d[0]
@@ -61124,19 +61124,19 @@ moved12:
 	WORD $0x4fca10e4 // fmla v4.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1105 // fmla v5.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop11
 skip10:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $1, R20, skip15
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved14
 skip15:
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 moved14:
 	WORD $0x4ee1d4e1 // fsub v1.2d, v7.2d, v1.2d
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
@@ -61151,27 +61151,27 @@ else16:
 	WORD $0x6e67fc42 // fdiv v2.2d, v2.2d, v7.2d
 	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
 done17:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	TBZ $1, R20, skip19
-	FMOVQ F3, 32(R5)
+	FMOVQ F3, 32(R4)
 	B moved18
 skip19:
-	FMOVD F3, 32(R5)
+	FMOVD F3, 32(R4)
 moved18:
 	FMOVD (R3)(R2), F7
 	WORD $0x4fc71024 // fmla v4.2d, v1.2d, v7.d[0]
 	WORD $0x4fc71045 // fmla v5.2d, v2.2d, v7.d[0]
 	WORD $0x4fc71066 // fmla v6.2d, v3.2d, v7.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
 	TBZ $1, R20, skip21
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R4), F9
 	B moved20
 skip21:
-	FMOVD 32(R5), F9
+	FMOVD 32(R4), F9
 moved20:
 	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
 	WORD $0x4ee5d505 // fsub v5.2d, v8.2d, v5.2d
@@ -61186,16 +61186,16 @@ else22:
 	WORD $0x6e67fca5 // fdiv v5.2d, v5.2d, v7.2d
 	WORD $0x6e67fcc6 // fdiv v6.2d, v6.2d, v7.2d
 done23:
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
 	TBZ $1, R20, skip25
-	FMOVQ F6, 32(R5)
+	FMOVQ F6, 32(R4)
 	B moved24
 skip25:
-	FMOVD F6, 32(R5)
+	FMOVD F6, 32(R4)
 moved24:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip9:
 	CMP $4, R1
@@ -61207,31 +61207,31 @@ skip9:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip27
 loop28:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	FMOVD 0(R3), F6
 	WORD $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
 	FMOVD (R3)(R2), F6
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop28
 skip27:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	MOVBU unit+56(FP), R19
@@ -61243,15 +61243,15 @@ else29:
 	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
 	WORD $0x6e64fc21 // fdiv v1.2d, v1.2d, v4.2d
 done30:
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
 	FMOVD (R3)(R2), F4
 	WORD $0x4fc41002 // fmla v2.2d, v0.2d, v4.d[0]
 	WORD $0x4fc41023 // fmla v3.2d, v1.2d, v4.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	MOVBU unit+56(FP), R19
@@ -61263,10 +61263,10 @@ else31:
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
 done32:
-	FMOVQ F2, 0(R5)
-	FMOVQ F3, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip26:
 	CMP $3, R1
@@ -61280,21 +61280,21 @@ skip26:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip34
 loop35:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	TBZ $1, R20, skip37
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved36
 skip37:
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 moved36:
 	FMOVD 0(R3), F7
 	WORD $0x4fc710a1 // fmla v1.2d, v5.2d, v7.d[0]
@@ -61302,18 +61302,18 @@ moved36:
 	FMOVD (R3)(R2), F7
 	WORD $0x4fc710a3 // fmla v3.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop35
 skip34:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	TBZ $1, R20, skip39
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved38
 skip39:
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 moved38:
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	WORD $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
@@ -61326,24 +61326,24 @@ else40:
 	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
 	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
 done41:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	TBZ $1, R20, skip43
-	FMOVQ F2, 16(R5)
+	FMOVQ F2, 16(R4)
 	B moved42
 skip43:
-	FMOVD F2, 16(R5)
+	FMOVD F2, 16(R4)
 moved42:
 	FMOVD (R3)(R2), F5
 	WORD $0x4fc51023 // fmla v3.2d, v1.2d, v5.d[0]
 	WORD $0x4fc51044 // fmla v4.2d, v2.2d, v5.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F5
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F5
 	TBZ $1, R20, skip45
-	FMOVQ 16(R5), F6
+	FMOVQ 16(R4), F6
 	B moved44
 skip45:
-	FMOVD 16(R5), F6
+	FMOVD 16(R4), F6
 moved44:
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
@@ -61356,15 +61356,15 @@ else46:
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
 	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
 done47:
-	FMOVQ F3, 0(R5)
+	FMOVQ F3, 0(R4)
 	TBZ $1, R20, skip49
-	FMOVQ F4, 16(R5)
+	FMOVQ F4, 16(R4)
 	B moved48
 skip49:
-	FMOVD F4, 16(R5)
+	FMOVD F4, 16(R4)
 moved48:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip33:
 	CMP $2, R1
@@ -61374,27 +61374,27 @@ skip33:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip51
 loop52:
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	FMOVD 0(R3), F3
 	WORD $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R3)(R2), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop52
 skip51:
-	FMOVQ 0(R5), F2
+	FMOVQ 0(R4), F2
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -61404,12 +61404,12 @@ else53:
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
 done54:
-	FMOVQ F0, 0(R5)
+	FMOVQ F0, 0(R4)
 	FMOVD (R3)(R2), F2
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F2
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F2
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -61419,9 +61419,9 @@ else55:
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 done56:
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip50:
 	CMP $1, R1
@@ -61433,36 +61433,36 @@ skip50:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip58
 loop59:
 	TBZ $1, R20, skip61
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved60
 skip61:
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 moved60:
 	FMOVD 0(R3), F4
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	FMOVD (R3)(R2), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop59
 skip58:
 	TBZ $1, R20, skip63
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved62
 skip63:
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 moved62:
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	MOVBU unit+56(FP), R19
@@ -61474,20 +61474,20 @@ else64:
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
 done65:
 	TBZ $1, R20, skip67
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	B moved66
 skip67:
-	FMOVD F1, 0(R5)
+	FMOVD F1, 0(R4)
 moved66:
 	FMOVD (R3)(R2), F3
 	WORD $0x4fc31022 // fmla v2.2d, v1.2d, v3.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	TBZ $1, R20, skip69
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	B moved68
 skip69:
-	FMOVD 0(R5), F3
+	FMOVD 0(R4), F3
 moved68:
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
 	MOVBU unit+56(FP), R19
@@ -61499,13 +61499,13 @@ else70:
 	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
 done71:
 	TBZ $1, R20, skip73
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	B moved72
 skip73:
-	FMOVD F2, 0(R5)
+	FMOVD F2, 0(R4)
 moved72:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip57:
 	RET
@@ -61536,18 +61536,18 @@ loop2:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip3
 loop4:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVD 0(R5), F15
 	WORD $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -61564,15 +61564,15 @@ loop4:
 	WORD $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop4
 skip3:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVD (R5)(R2), F15
 	WORD $0x4fcf1183 // fmla v3.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a4 // fmla v4.2d, v13.2d, v15.d[0]
@@ -61598,14 +61598,14 @@ else5:
 	WORD $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11c2 // fmla v2.2d, v14.2d, v15.d[0]
 done6:
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVD (R5)(R3), F15
 	WORD $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
@@ -61627,14 +61627,14 @@ else7:
 	WORD $0x4fcf11a4 // fmla v4.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11c5 // fmla v5.2d, v14.2d, v15.d[0]
 done8:
-	FMOVQ F3, 0(R7)
-	FMOVQ F4, 16(R7)
-	FMOVQ F5, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVD (R5)(R4), F15
 	WORD $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
@@ -61652,14 +61652,14 @@ else9:
 	WORD $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11c8 // fmla v8.2d, v14.2d, v15.d[0]
 done10:
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	FMOVQ F8, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F8, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else11
@@ -61673,11 +61673,11 @@ else11:
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
 done12:
-	FMOVQ F9, 0(R7)
-	FMOVQ F10, 16(R7)
-	FMOVQ F11, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -61707,22 +61707,22 @@ skip1:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip14
 loop15:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip17
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved16
 skip17:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved16:
 	FMOVD 0(R5), F16
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
@@ -61740,19 +61740,19 @@ moved16:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop15
 skip14:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip19
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved18
 skip19:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved18:
 	FMOVD (R5)(R2), F16
 	WORD $0x4fd011a4 // fmla v4.2d, v13.2d, v16.d[0]
@@ -61779,23 +61779,23 @@ else20:
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
 done21:
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
 	TBZ $1, R20, skip23
-	FMOVQ F3, 32(R7)
+	FMOVQ F3, 32(R6)
 	B moved22
 skip23:
-	FMOVD F3, 32(R7)
+	FMOVD F3, 32(R6)
 moved22:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip25
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved24
 skip25:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved24:
 	FMOVD (R5)(R3), F16
 	WORD $0x4fd011a7 // fmla v7.2d, v13.2d, v16.d[0]
@@ -61818,23 +61818,23 @@ else26:
 	WORD $0x4fd011c5 // fmla v5.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e6 // fmla v6.2d, v15.2d, v16.d[0]
 done27:
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
 	TBZ $1, R20, skip29
-	FMOVQ F6, 32(R7)
+	FMOVQ F6, 32(R6)
 	B moved28
 skip29:
-	FMOVD F6, 32(R7)
+	FMOVD F6, 32(R6)
 moved28:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip31
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved30
 skip31:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved30:
 	FMOVD (R5)(R4), F16
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
@@ -61853,23 +61853,23 @@ else32:
 	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e9 // fmla v9.2d, v15.2d, v16.d[0]
 done33:
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
 	TBZ $1, R20, skip35
-	FMOVQ F9, 32(R7)
+	FMOVQ F9, 32(R6)
 	B moved34
 skip35:
-	FMOVD F9, 32(R7)
+	FMOVD F9, 32(R6)
 moved34:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip37
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved36
 skip37:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved36:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -61884,16 +61884,16 @@ else38:
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
 done39:
-	FMOVQ F10, 0(R7)
-	FMOVQ F11, 16(R7)
+	FMOVQ F10, 0(R6)
+	FMOVQ F11, 16(R6)
 	TBZ $1, R20, skip41
-	FMOVQ F12, 32(R7)
+	FMOVQ F12, 32(R6)
 	B moved40
 skip41:
-	FMOVD F12, 32(R7)
+	FMOVD F12, 32(R6)
 moved40:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip13:
 	CMP $4, R1
@@ -61914,17 +61914,17 @@ skip13:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip43
 loop44:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVD 0(R5), F10
 	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -61937,14 +61937,14 @@ loop44:
 	FMOVD (R5)(R4), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop44
 skip43:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVD (R5)(R2), F10
 	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
@@ -61965,12 +61965,12 @@ else45:
 	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
 done46:
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVD (R5)(R3), F10
 	WORD $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
@@ -61988,12 +61988,12 @@ else47:
 	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
 done48:
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVD (R5)(R4), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
@@ -62008,12 +62008,12 @@ else49:
 	WORD $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
 done50:
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else51
@@ -62025,10 +62025,10 @@ else51:
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 done52:
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip42:
 	CMP $3, R1
@@ -62051,21 +62051,21 @@ skip42:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip54
 loop55:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip57
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved56
 skip57:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved56:
 	FMOVD 0(R5), F11
 	WORD $0x4fcb1121 // fmla v1.2d, v9.2d, v11.d[0]
@@ -62079,18 +62079,18 @@ moved56:
 	FMOVD (R5)(R4), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop55
 skip54:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip59
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved58
 skip59:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved58:
 	FMOVD (R5)(R2), F11
 	WORD $0x4fcb1123 // fmla v3.2d, v9.2d, v11.d[0]
@@ -62112,21 +62112,21 @@ else60:
 	WORD $0x4fcb1121 // fmla v1.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1142 // fmla v2.2d, v10.2d, v11.d[0]
 done61:
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	TBZ $1, R20, skip63
-	FMOVQ F2, 16(R7)
+	FMOVQ F2, 16(R6)
 	B moved62
 skip63:
-	FMOVD F2, 16(R7)
+	FMOVD F2, 16(R6)
 moved62:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip65
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved64
 skip65:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved64:
 	FMOVD (R5)(R3), F11
 	WORD $0x4fcb1125 // fmla v5.2d, v9.2d, v11.d[0]
@@ -62145,21 +62145,21 @@ else66:
 	WORD $0x4fcb1123 // fmla v3.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1144 // fmla v4.2d, v10.2d, v11.d[0]
 done67:
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	TBZ $1, R20, skip69
-	FMOVQ F4, 16(R7)
+	FMOVQ F4, 16(R6)
 	B moved68
 skip69:
-	FMOVD F4, 16(R7)
+	FMOVD F4, 16(R6)
 moved68:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip71
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved70
 skip71:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved70:
 	FMOVD (R5)(R4), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
@@ -62175,21 +62175,21 @@ else72:
 	WORD $0x4fcb1125 // fmla v5.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1146 // fmla v6.2d, v10.2d, v11.d[0]
 done73:
-	FMOVQ F5, 0(R7)
+	FMOVQ F5, 0(R6)
 	TBZ $1, R20, skip75
-	FMOVQ F6, 16(R7)
+	FMOVQ F6, 16(R6)
 	B moved74
 skip75:
-	FMOVD F6, 16(R7)
+	FMOVD F6, 16(R6)
 moved74:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip77
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved76
 skip77:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved76:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -62202,15 +62202,15 @@ else78:
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
 done79:
-	FMOVQ F7, 0(R7)
+	FMOVQ F7, 0(R6)
 	TBZ $1, R20, skip81
-	FMOVQ F8, 16(R7)
+	FMOVQ F8, 16(R6)
 	B moved80
 skip81:
-	FMOVD F8, 16(R7)
+	FMOVD F8, 16(R6)
 moved80:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip53:
 	CMP $2, R1
@@ -62227,16 +62227,16 @@ skip53:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip83
 loop84:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	FMOVD 0(R5), F5
 	WORD $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R2), F5
@@ -62245,13 +62245,13 @@ loop84:
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop84
 skip83:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	FMOVD (R5)(R2), F5
 	WORD $0x4fc51081 // fmla v1.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R3), F5
@@ -62267,10 +62267,10 @@ else85:
 	FMOVD 0(R5), F5
 	WORD $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 done86:
-	FMOVQ F0, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	FMOVQ F0, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	FMOVD (R5)(R3), F5
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R4), F5
@@ -62284,10 +62284,10 @@ else87:
 	FMOVD (R5)(R2), F5
 	WORD $0x4fc51081 // fmla v1.2d, v4.2d, v5.d[0]
 done88:
-	FMOVQ F1, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	FMOVQ F1, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
 	MOVBU unit+56(FP), R19
@@ -62299,10 +62299,10 @@ else89:
 	FMOVD (R5)(R3), F5
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 done90:
-	FMOVQ F2, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	FMOVQ F2, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else91
@@ -62312,9 +62312,9 @@ else91:
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
 done92:
-	FMOVQ F3, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F3, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip82:
 	CMP $1, R1
@@ -62333,20 +62333,20 @@ skip82:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip94
 loop95:
 	TBZ $1, R20, skip97
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved96
 skip97:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved96:
 	FMOVD 0(R5), F6
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -62356,17 +62356,17 @@ moved96:
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	FMOVD (R5)(R4), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop95
 skip94:
 	TBZ $1, R20, skip99
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved98
 skip99:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved98:
 	FMOVD (R5)(R2), F6
 	WORD $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
@@ -62384,18 +62384,18 @@ else100:
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
 done101:
 	TBZ $1, R20, skip103
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	B moved102
 skip103:
-	FMOVD F1, 0(R7)
+	FMOVD F1, 0(R6)
 moved102:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $1, R20, skip105
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved104
 skip105:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved104:
 	FMOVD (R5)(R3), F6
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
@@ -62411,18 +62411,18 @@ else106:
 	WORD $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
 done107:
 	TBZ $1, R20, skip109
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	B moved108
 skip109:
-	FMOVD F2, 0(R7)
+	FMOVD F2, 0(R6)
 moved108:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $1, R20, skip111
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved110
 skip111:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved110:
 	FMOVD (R5)(R4), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
@@ -62436,18 +62436,18 @@ else112:
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 done113:
 	TBZ $1, R20, skip115
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	B moved114
 skip115:
-	FMOVD F3, 0(R7)
+	FMOVD F3, 0(R6)
 moved114:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $1, R20, skip117
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved116
 skip117:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved116:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -62459,13 +62459,13 @@ else118:
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
 done119:
 	TBZ $1, R20, skip121
-	FMOVQ F4, 0(R7)
+	FMOVQ F4, 0(R6)
 	B moved120
 skip121:
-	FMOVD F4, 0(R7)
+	FMOVD F4, 0(R6)
 moved120:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip93:
 	RET
@@ -62496,18 +62496,18 @@ loop2:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip3
 loop4:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVD 0(R5), F15
 	WORD $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -62524,15 +62524,15 @@ loop4:
 	WORD $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop4
 skip3:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	WORD $0x4ee0d580 // fsub v0.2d, v12.2d, v0.2d
 	WORD $0x4ee1d5a1 // fsub v1.2d, v13.2d, v1.2d
 	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
@@ -62546,9 +62546,9 @@ else5:
 	WORD $0x6e6cfc21 // fdiv v1.2d, v1.2d, v12.2d
 	WORD $0x6e6cfc42 // fdiv v2.2d, v2.2d, v12.2d
 done6:
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVD (R5)(R2), F12
 	WORD $0x4fcc1003 // fmla v3.2d, v0.2d, v12.d[0]
 	WORD $0x4fcc1024 // fmla v4.2d, v1.2d, v12.d[0]
@@ -62561,11 +62561,11 @@ done6:
 	WORD $0x4fcc1009 // fmla v9.2d, v0.2d, v12.d[0]
 	WORD $0x4fcc102a // fmla v10.2d, v1.2d, v12.d[0]
 	WORD $0x4fcc104b // fmla v11.2d, v2.2d, v12.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	WORD $0x4ee3d583 // fsub v3.2d, v12.2d, v3.2d
 	WORD $0x4ee4d5a4 // fsub v4.2d, v13.2d, v4.2d
 	WORD $0x4ee5d5c5 // fsub v5.2d, v14.2d, v5.2d
@@ -62579,9 +62579,9 @@ else7:
 	WORD $0x6e6cfc84 // fdiv v4.2d, v4.2d, v12.2d
 	WORD $0x6e6cfca5 // fdiv v5.2d, v5.2d, v12.2d
 done8:
-	FMOVQ F3, 0(R7)
-	FMOVQ F4, 16(R7)
-	FMOVQ F5, 32(R7)
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
 	FMOVD (R5)(R3), F12
 	WORD $0x4fcc1066 // fmla v6.2d, v3.2d, v12.d[0]
 	WORD $0x4fcc1087 // fmla v7.2d, v4.2d, v12.d[0]
@@ -62590,11 +62590,11 @@ done8:
 	WORD $0x4fcc1069 // fmla v9.2d, v3.2d, v12.d[0]
 	WORD $0x4fcc108a // fmla v10.2d, v4.2d, v12.d[0]
 	WORD $0x4fcc10ab // fmla v11.2d, v5.2d, v12.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	WORD $0x4ee6d586 // fsub v6.2d, v12.2d, v6.2d
 	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
 	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
@@ -62608,18 +62608,18 @@ else9:
 	WORD $0x6e6cfce7 // fdiv v7.2d, v7.2d, v12.2d
 	WORD $0x6e6cfd08 // fdiv v8.2d, v8.2d, v12.2d
 done10:
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	FMOVQ F8, 32(R7)
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F8, 32(R6)
 	FMOVD (R5)(R4), F12
 	WORD $0x4fcc10c9 // fmla v9.2d, v6.2d, v12.d[0]
 	WORD $0x4fcc10ea // fmla v10.2d, v7.2d, v12.d[0]
 	WORD $0x4fcc110b // fmla v11.2d, v8.2d, v12.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	WORD $0x4ee9d589 // fsub v9.2d, v12.2d, v9.2d
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
@@ -62633,11 +62633,11 @@ else11:
 	WORD $0x6e6cfd4a // fdiv v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cfd6b // fdiv v11.2d, v11.2d, v12.2d
 done12:
-	FMOVQ F9, 0(R7)
-	FMOVQ F10, 16(R7)
-	FMOVQ F11, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -62667,22 +62667,22 @@ skip1:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip14
 loop15:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip17
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved16
 skip17:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved16:
 	FMOVD 0(R5), F16
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
@@ -62700,19 +62700,19 @@ moved16:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop15
 skip14:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip19
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved18
 skip19:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved18:
 	WORD $0x4ee1d5a1 // fsub v1.2d, v13.2d, v1.2d
 	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
@@ -62727,13 +62727,13 @@ else20:
 	WORD $0x6e6dfc42 // fdiv v2.2d, v2.2d, v13.2d
 	WORD $0x6e6dfc63 // fdiv v3.2d, v3.2d, v13.2d
 done21:
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
 	TBZ $1, R20, skip23
-	FMOVQ F3, 32(R7)
+	FMOVQ F3, 32(R6)
 	B moved22
 skip23:
-	FMOVD F3, 32(R7)
+	FMOVD F3, 32(R6)
 moved22:
 	FMOVD (R5)(R2), F13
 	WORD $0x4fcd1024 // fmla v4.2d, v1.2d, v13.d[0]
@@ -62747,15 +62747,15 @@ moved22:
 	WORD $0x4fcd102a // fmla v10.2d, v1.2d, v13.d[0]
 	WORD $0x4fcd104b // fmla v11.2d, v2.2d, v13.d[0]
 	WORD $0x4fcd106c // fmla v12.2d, v3.2d, v13.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip25
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved24
 skip25:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved24:
 	WORD $0x4ee4d5a4 // fsub v4.2d, v13.2d, v4.2d
 	WORD $0x4ee5d5c5 // fsub v5.2d, v14.2d, v5.2d
@@ -62770,13 +62770,13 @@ else26:
 	WORD $0x6e6dfca5 // fdiv v5.2d, v5.2d, v13.2d
 	WORD $0x6e6dfcc6 // fdiv v6.2d, v6.2d, v13.2d
 done27:
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
 	TBZ $1, R20, skip29
-	FMOVQ F6, 32(R7)
+	FMOVQ F6, 32(R6)
 	B moved28
 skip29:
-	FMOVD F6, 32(R7)
+	FMOVD F6, 32(R6)
 moved28:
 	FMOVD (R5)(R3), F13
 	WORD $0x4fcd1087 // fmla v7.2d, v4.2d, v13.d[0]
@@ -62786,15 +62786,15 @@ moved28:
 	WORD $0x4fcd108a // fmla v10.2d, v4.2d, v13.d[0]
 	WORD $0x4fcd10ab // fmla v11.2d, v5.2d, v13.d[0]
 	WORD $0x4fcd10cc // fmla v12.2d, v6.2d, v13.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip31
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved30
 skip31:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved30:
 	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
 	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
@@ -62809,27 +62809,27 @@ else32:
 	WORD $0x6e6dfd08 // fdiv v8.2d, v8.2d, v13.2d
 	WORD $0x6e6dfd29 // fdiv v9.2d, v9.2d, v13.2d
 done33:
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
 	TBZ $1, R20, skip35
-	FMOVQ F9, 32(R7)
+	FMOVQ F9, 32(R6)
 	B moved34
 skip35:
-	FMOVD F9, 32(R7)
+	FMOVD F9, 32(R6)
 moved34:
 	FMOVD (R5)(R4), F13
 	WORD $0x4fcd10ea // fmla v10.2d, v7.2d, v13.d[0]
 	WORD $0x4fcd110b // fmla v11.2d, v8.2d, v13.d[0]
 	WORD $0x4fcd112c // fmla v12.2d, v9.2d, v13.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $1, R20, skip37
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved36
 skip37:
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 moved36:
 	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
 	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
@@ -62844,16 +62844,16 @@ else38:
 	WORD $0x6e6dfd6b // fdiv v11.2d, v11.2d, v13.2d
 	WORD $0x6e6dfd8c // fdiv v12.2d, v12.2d, v13.2d
 done39:
-	FMOVQ F10, 0(R7)
-	FMOVQ F11, 16(R7)
+	FMOVQ F10, 0(R6)
+	FMOVQ F11, 16(R6)
 	TBZ $1, R20, skip41
-	FMOVQ F12, 32(R7)
+	FMOVQ F12, 32(R6)
 	B moved40
 skip41:
-	FMOVD F12, 32(R7)
+	FMOVD F12, 32(R6)
 moved40:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip13:
 	CMP $4, R1
@@ -62874,17 +62874,17 @@ skip13:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip43
 loop44:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVD 0(R5), F10
 	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -62897,14 +62897,14 @@ loop44:
 	FMOVD (R5)(R4), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop44
 skip43:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
 	MOVBU unit+56(FP), R19
@@ -62916,8 +62916,8 @@ else45:
 	WORD $0x6e68fc00 // fdiv v0.2d, v0.2d, v8.2d
 	WORD $0x6e68fc21 // fdiv v1.2d, v1.2d, v8.2d
 done46:
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
 	FMOVD (R5)(R2), F8
 	WORD $0x4fc81002 // fmla v2.2d, v0.2d, v8.d[0]
 	WORD $0x4fc81023 // fmla v3.2d, v1.2d, v8.d[0]
@@ -62927,10 +62927,10 @@ done46:
 	FMOVD (R5)(R4), F8
 	WORD $0x4fc81006 // fmla v6.2d, v0.2d, v8.d[0]
 	WORD $0x4fc81027 // fmla v7.2d, v1.2d, v8.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
 	MOVBU unit+56(FP), R19
@@ -62942,18 +62942,18 @@ else47:
 	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
 	WORD $0x6e68fc63 // fdiv v3.2d, v3.2d, v8.2d
 done48:
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
 	FMOVD (R5)(R3), F8
 	WORD $0x4fc81044 // fmla v4.2d, v2.2d, v8.d[0]
 	WORD $0x4fc81065 // fmla v5.2d, v3.2d, v8.d[0]
 	FMOVD (R5)(R4), F8
 	WORD $0x4fc81046 // fmla v6.2d, v2.2d, v8.d[0]
 	WORD $0x4fc81067 // fmla v7.2d, v3.2d, v8.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
 	MOVBU unit+56(FP), R19
@@ -62965,15 +62965,15 @@ else49:
 	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
 	WORD $0x6e68fca5 // fdiv v5.2d, v5.2d, v8.2d
 done50:
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
 	FMOVD (R5)(R4), F8
 	WORD $0x4fc81086 // fmla v6.2d, v4.2d, v8.d[0]
 	WORD $0x4fc810a7 // fmla v7.2d, v5.2d, v8.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
 	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
 	MOVBU unit+56(FP), R19
@@ -62985,10 +62985,10 @@ else51:
 	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
 	WORD $0x6e68fce7 // fdiv v7.2d, v7.2d, v8.2d
 done52:
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip42:
 	CMP $3, R1
@@ -63011,21 +63011,21 @@ skip42:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip54
 loop55:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip57
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved56
 skip57:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved56:
 	FMOVD 0(R5), F11
 	WORD $0x4fcb1121 // fmla v1.2d, v9.2d, v11.d[0]
@@ -63039,18 +63039,18 @@ moved56:
 	FMOVD (R5)(R4), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop55
 skip54:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip59
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved58
 skip59:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved58:
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
 	WORD $0x4ee2d542 // fsub v2.2d, v10.2d, v2.2d
@@ -63063,12 +63063,12 @@ else60:
 	WORD $0x6e69fc21 // fdiv v1.2d, v1.2d, v9.2d
 	WORD $0x6e69fc42 // fdiv v2.2d, v2.2d, v9.2d
 done61:
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	TBZ $1, R20, skip63
-	FMOVQ F2, 16(R7)
+	FMOVQ F2, 16(R6)
 	B moved62
 skip63:
-	FMOVD F2, 16(R7)
+	FMOVD F2, 16(R6)
 moved62:
 	FMOVD (R5)(R2), F9
 	WORD $0x4fc91023 // fmla v3.2d, v1.2d, v9.d[0]
@@ -63079,14 +63079,14 @@ moved62:
 	FMOVD (R5)(R4), F9
 	WORD $0x4fc91027 // fmla v7.2d, v1.2d, v9.d[0]
 	WORD $0x4fc91048 // fmla v8.2d, v2.2d, v9.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip65
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved64
 skip65:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved64:
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
 	WORD $0x4ee4d544 // fsub v4.2d, v10.2d, v4.2d
@@ -63099,12 +63099,12 @@ else66:
 	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
 	WORD $0x6e69fc84 // fdiv v4.2d, v4.2d, v9.2d
 done67:
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	TBZ $1, R20, skip69
-	FMOVQ F4, 16(R7)
+	FMOVQ F4, 16(R6)
 	B moved68
 skip69:
-	FMOVD F4, 16(R7)
+	FMOVD F4, 16(R6)
 moved68:
 	FMOVD (R5)(R3), F9
 	WORD $0x4fc91065 // fmla v5.2d, v3.2d, v9.d[0]
@@ -63112,14 +63112,14 @@ moved68:
 	FMOVD (R5)(R4), F9
 	WORD $0x4fc91067 // fmla v7.2d, v3.2d, v9.d[0]
 	WORD $0x4fc91088 // fmla v8.2d, v4.2d, v9.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip71
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved70
 skip71:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved70:
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
 	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
@@ -63132,24 +63132,24 @@ else72:
 	WORD $0x6e69fca5 // fdiv v5.2d, v5.2d, v9.2d
 	WORD $0x6e69fcc6 // fdiv v6.2d, v6.2d, v9.2d
 done73:
-	FMOVQ F5, 0(R7)
+	FMOVQ F5, 0(R6)
 	TBZ $1, R20, skip75
-	FMOVQ F6, 16(R7)
+	FMOVQ F6, 16(R6)
 	B moved74
 skip75:
-	FMOVD F6, 16(R7)
+	FMOVD F6, 16(R6)
 moved74:
 	FMOVD (R5)(R4), F9
 	WORD $0x4fc910a7 // fmla v7.2d, v5.2d, v9.d[0]
 	WORD $0x4fc910c8 // fmla v8.2d, v6.2d, v9.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	TBZ $1, R20, skip77
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved76
 skip77:
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 moved76:
 	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
 	WORD $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
@@ -63162,15 +63162,15 @@ else78:
 	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
 	WORD $0x6e69fd08 // fdiv v8.2d, v8.2d, v9.2d
 done79:
-	FMOVQ F7, 0(R7)
+	FMOVQ F7, 0(R6)
 	TBZ $1, R20, skip81
-	FMOVQ F8, 16(R7)
+	FMOVQ F8, 16(R6)
 	B moved80
 skip81:
-	FMOVD F8, 16(R7)
+	FMOVD F8, 16(R6)
 moved80:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip53:
 	CMP $2, R1
@@ -63187,16 +63187,16 @@ skip53:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip83
 loop84:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	FMOVD 0(R5), F5
 	WORD $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R2), F5
@@ -63205,13 +63205,13 @@ loop84:
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop84
 skip83:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -63221,16 +63221,16 @@ else85:
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
 done86:
-	FMOVQ F0, 0(R7)
+	FMOVQ F0, 0(R6)
 	FMOVD (R5)(R2), F4
 	WORD $0x4fc41001 // fmla v1.2d, v0.2d, v4.d[0]
 	FMOVD (R5)(R3), F4
 	WORD $0x4fc41002 // fmla v2.2d, v0.2d, v4.d[0]
 	FMOVD (R5)(R4), F4
 	WORD $0x4fc41003 // fmla v3.2d, v0.2d, v4.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -63240,14 +63240,14 @@ else87:
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64fc21 // fdiv v1.2d, v1.2d, v4.2d
 done88:
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	FMOVD (R5)(R3), F4
 	WORD $0x4fc41022 // fmla v2.2d, v1.2d, v4.d[0]
 	FMOVD (R5)(R4), F4
 	WORD $0x4fc41023 // fmla v3.2d, v1.2d, v4.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -63257,12 +63257,12 @@ else89:
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 done90:
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	FMOVD (R5)(R4), F4
 	WORD $0x4fc41043 // fmla v3.2d, v2.2d, v4.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F4
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F4
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -63272,9 +63272,9 @@ else91:
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
 done92:
-	FMOVQ F3, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F3, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip82:
 	CMP $1, R1
@@ -63293,20 +63293,20 @@ skip82:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip94
 loop95:
 	TBZ $1, R20, skip97
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved96
 skip97:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved96:
 	FMOVD 0(R5), F6
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -63316,17 +63316,17 @@ moved96:
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	FMOVD (R5)(R4), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop95
 skip94:
 	TBZ $1, R20, skip99
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved98
 skip99:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved98:
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	MOVBU unit+56(FP), R19
@@ -63338,10 +63338,10 @@ else100:
 	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
 done101:
 	TBZ $1, R20, skip103
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	B moved102
 skip103:
-	FMOVD F1, 0(R7)
+	FMOVD F1, 0(R6)
 moved102:
 	FMOVD (R5)(R2), F5
 	WORD $0x4fc51022 // fmla v2.2d, v1.2d, v5.d[0]
@@ -63349,13 +63349,13 @@ moved102:
 	WORD $0x4fc51023 // fmla v3.2d, v1.2d, v5.d[0]
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51024 // fmla v4.2d, v1.2d, v5.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $1, R20, skip105
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved104
 skip105:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved104:
 	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
 	MOVBU unit+56(FP), R19
@@ -63367,22 +63367,22 @@ else106:
 	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
 done107:
 	TBZ $1, R20, skip109
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	B moved108
 skip109:
-	FMOVD F2, 0(R7)
+	FMOVD F2, 0(R6)
 moved108:
 	FMOVD (R5)(R3), F5
 	WORD $0x4fc51043 // fmla v3.2d, v2.2d, v5.d[0]
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51044 // fmla v4.2d, v2.2d, v5.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $1, R20, skip111
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved110
 skip111:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved110:
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	MOVBU unit+56(FP), R19
@@ -63394,20 +63394,20 @@ else112:
 	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
 done113:
 	TBZ $1, R20, skip115
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	B moved114
 skip115:
-	FMOVD F3, 0(R7)
+	FMOVD F3, 0(R6)
 moved114:
 	FMOVD (R5)(R4), F5
 	WORD $0x4fc51064 // fmla v4.2d, v3.2d, v5.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $1, R20, skip117
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved116
 skip117:
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 moved116:
 	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
 	MOVBU unit+56(FP), R19
@@ -63419,13 +63419,13 @@ else118:
 	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
 done119:
 	TBZ $1, R20, skip121
-	FMOVQ F4, 0(R7)
+	FMOVQ F4, 0(R6)
 	B moved120
 skip121:
-	FMOVD F4, 0(R7)
+	FMOVD F4, 0(R6)
 moved120:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip93:
 	RET
@@ -63470,18 +63470,18 @@ loop2:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $4, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $4, R8
 	BLT skip3
 loop4:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -63514,12 +63514,12 @@ loop4:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -63552,12 +63552,12 @@ loop4:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -63590,12 +63590,12 @@ loop4:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -63628,19 +63628,19 @@ loop4:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $4, R10
-	CMP $4, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $4, R8
+	CMP $4, R8
 	BGE loop4
 skip3:
-	CMP $1, R10
+	CMP $1, R8
 	BLT skip5
 loop6:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -63673,16 +63673,16 @@ loop6:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop6
 skip5:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD (R5)(R2), F27
 	WORD $0x4fdb1303 // fmla v3.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1324 // fmla v4.2d, v25.2d, v27.d[0]
@@ -63724,15 +63724,15 @@ else7:
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1342 // fmla v2.2d, v26.2d, v27.d[0]
 done8:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	FMOVQ F2, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD (R5)(R3), F27
 	WORD $0x4fdb1306 // fmla v6.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1327 // fmla v7.2d, v25.2d, v27.d[0]
@@ -63770,15 +63770,15 @@ else9:
 	WORD $0x4fdb1324 // fmla v4.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1345 // fmla v5.2d, v26.2d, v27.d[0]
 done10:
-	FMOVQ F3, 0(R8)
-	FMOVQ F4, 16(R8)
-	FMOVQ F5, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 16(R7)
+	FMOVQ F5, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD (R5)(R4), F27
 	WORD $0x4fdb1309 // fmla v9.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb132a // fmla v10.2d, v25.2d, v27.d[0]
@@ -63812,15 +63812,15 @@ else11:
 	WORD $0x4fdb1327 // fmla v7.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1348 // fmla v8.2d, v26.2d, v27.d[0]
 done12:
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
-	FMOVQ F8, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
+	FMOVQ F8, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R6), F27
 	WORD $0x4fdb130c // fmla v12.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb132d // fmla v13.2d, v25.2d, v27.d[0]
@@ -63850,15 +63850,15 @@ else13:
 	WORD $0x4fdb132a // fmla v10.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb134b // fmla v11.2d, v26.2d, v27.d[0]
 done14:
-	FMOVQ F9, 0(R8)
-	FMOVQ F10, 16(R8)
-	FMOVQ F11, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F9, 0(R7)
+	FMOVQ F10, 16(R7)
+	FMOVQ F11, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD (R6)(R2), F27
 	WORD $0x4fdb130f // fmla v15.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1330 // fmla v16.2d, v25.2d, v27.d[0]
@@ -63884,15 +63884,15 @@ else15:
 	WORD $0x4fdb132d // fmla v13.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb134e // fmla v14.2d, v26.2d, v27.d[0]
 done16:
-	FMOVQ F12, 0(R8)
-	FMOVQ F13, 16(R8)
-	FMOVQ F14, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
+	FMOVQ F14, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD (R6)(R3), F27
 	WORD $0x4fdb1312 // fmla v18.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1333 // fmla v19.2d, v25.2d, v27.d[0]
@@ -63914,15 +63914,15 @@ else17:
 	WORD $0x4fdb1330 // fmla v16.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1351 // fmla v17.2d, v26.2d, v27.d[0]
 done18:
-	FMOVQ F15, 0(R8)
-	FMOVQ F16, 16(R8)
-	FMOVQ F17, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F15, 0(R7)
+	FMOVQ F16, 16(R7)
+	FMOVQ F17, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD (R6)(R4), F27
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
@@ -63940,15 +63940,15 @@ else19:
 	WORD $0x4fdb1333 // fmla v19.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1354 // fmla v20.2d, v26.2d, v27.d[0]
 done20:
-	FMOVQ F18, 0(R8)
-	FMOVQ F19, 16(R8)
-	FMOVQ F20, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ F18, 0(R7)
+	FMOVQ F19, 16(R7)
+	FMOVQ F20, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else21
@@ -63962,12 +63962,12 @@ else21:
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
 done22:
-	FMOVQ F21, 0(R8)
-	FMOVQ F22, 16(R8)
-	FMOVQ F23, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F21, 0(R7)
+	FMOVQ F22, 16(R7)
+	FMOVQ F23, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -64011,22 +64011,22 @@ skip1:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip24
 loop25:
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip27
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved26
 skip27:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved26:
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -64060,20 +64060,20 @@ moved26:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop25
 skip24:
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip29
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved28
 skip29:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved28:
 	FMOVD (R5)(R2), F28
 	WORD $0x4fdc1324 // fmla v4.2d, v25.2d, v28.d[0]
@@ -64116,24 +64116,24 @@ else30:
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
 done31:
-	FMOVQ F1, 0(R8)
-	FMOVQ F2, 16(R8)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
 	TBZ $1, R20, skip33
-	FMOVQ F3, 32(R8)
+	FMOVQ F3, 32(R7)
 	B moved32
 skip33:
-	FMOVD F3, 32(R8)
+	FMOVD F3, 32(R7)
 moved32:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip35
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved34
 skip35:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved34:
 	FMOVD (R5)(R3), F28
 	WORD $0x4fdc1327 // fmla v7.2d, v25.2d, v28.d[0]
@@ -64172,24 +64172,24 @@ else36:
 	WORD $0x4fdc1345 // fmla v5.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1366 // fmla v6.2d, v27.2d, v28.d[0]
 done37:
-	FMOVQ F4, 0(R8)
-	FMOVQ F5, 16(R8)
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
 	TBZ $1, R20, skip39
-	FMOVQ F6, 32(R8)
+	FMOVQ F6, 32(R7)
 	B moved38
 skip39:
-	FMOVD F6, 32(R8)
+	FMOVD F6, 32(R7)
 moved38:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip41
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved40
 skip41:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved40:
 	FMOVD (R5)(R4), F28
 	WORD $0x4fdc132a // fmla v10.2d, v25.2d, v28.d[0]
@@ -64224,24 +64224,24 @@ else42:
 	WORD $0x4fdc1348 // fmla v8.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1369 // fmla v9.2d, v27.2d, v28.d[0]
 done43:
-	FMOVQ F7, 0(R8)
-	FMOVQ F8, 16(R8)
+	FMOVQ F7, 0(R7)
+	FMOVQ F8, 16(R7)
 	TBZ $1, R20, skip45
-	FMOVQ F9, 32(R8)
+	FMOVQ F9, 32(R7)
 	B moved44
 skip45:
-	FMOVD F9, 32(R8)
+	FMOVD F9, 32(R7)
 moved44:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip47
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved46
 skip47:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved46:
 	FMOVD 0(R6), F28
 	WORD $0x4fdc132d // fmla v13.2d, v25.2d, v28.d[0]
@@ -64272,24 +64272,24 @@ else48:
 	WORD $0x4fdc134b // fmla v11.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136c // fmla v12.2d, v27.2d, v28.d[0]
 done49:
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
 	TBZ $1, R20, skip51
-	FMOVQ F12, 32(R8)
+	FMOVQ F12, 32(R7)
 	B moved50
 skip51:
-	FMOVD F12, 32(R8)
+	FMOVD F12, 32(R7)
 moved50:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip53
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved52
 skip53:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved52:
 	FMOVD (R6)(R2), F28
 	WORD $0x4fdc1330 // fmla v16.2d, v25.2d, v28.d[0]
@@ -64316,24 +64316,24 @@ else54:
 	WORD $0x4fdc134e // fmla v14.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136f // fmla v15.2d, v27.2d, v28.d[0]
 done55:
-	FMOVQ F13, 0(R8)
-	FMOVQ F14, 16(R8)
+	FMOVQ F13, 0(R7)
+	FMOVQ F14, 16(R7)
 	TBZ $1, R20, skip57
-	FMOVQ F15, 32(R8)
+	FMOVQ F15, 32(R7)
 	B moved56
 skip57:
-	FMOVD F15, 32(R8)
+	FMOVD F15, 32(R7)
 moved56:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip59
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved58
 skip59:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved58:
 	FMOVD (R6)(R3), F28
 	WORD $0x4fdc1333 // fmla v19.2d, v25.2d, v28.d[0]
@@ -64356,24 +64356,24 @@ else60:
 	WORD $0x4fdc1351 // fmla v17.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1372 // fmla v18.2d, v27.2d, v28.d[0]
 done61:
-	FMOVQ F16, 0(R8)
-	FMOVQ F17, 16(R8)
+	FMOVQ F16, 0(R7)
+	FMOVQ F17, 16(R7)
 	TBZ $1, R20, skip63
-	FMOVQ F18, 32(R8)
+	FMOVQ F18, 32(R7)
 	B moved62
 skip63:
-	FMOVD F18, 32(R8)
+	FMOVD F18, 32(R7)
 moved62:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip65
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved64
 skip65:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved64:
 	FMOVD (R6)(R4), F28
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
@@ -64392,24 +64392,24 @@ else66:
 	WORD $0x4fdc1354 // fmla v20.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1375 // fmla v21.2d, v27.2d, v28.d[0]
 done67:
-	FMOVQ F19, 0(R8)
-	FMOVQ F20, 16(R8)
+	FMOVQ F19, 0(R7)
+	FMOVQ F20, 16(R7)
 	TBZ $1, R20, skip69
-	FMOVQ F21, 32(R8)
+	FMOVQ F21, 32(R7)
 	B moved68
 skip69:
-	FMOVD F21, 32(R8)
+	FMOVD F21, 32(R7)
 moved68:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip71
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved70
 skip71:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved70:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -64424,17 +64424,17 @@ else72:
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
 done73:
-	FMOVQ F22, 0(R8)
-	FMOVQ F23, 16(R8)
+	FMOVQ F22, 0(R7)
+	FMOVQ F23, 16(R7)
 	TBZ $1, R20, skip75
-	FMOVQ F24, 32(R8)
+	FMOVQ F24, 32(R7)
 	B moved74
 skip75:
-	FMOVD F24, 32(R8)
+	FMOVD F24, 32(R7)
 moved74:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip23:
 	CMP $4, R1
@@ -64465,17 +64465,17 @@ skip23:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip77
 loop78:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD 0(R5), F18
 	WORD $0x4fd21200 // fmla v0.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21221 // fmla v1.2d, v17.2d, v18.d[0]
@@ -64500,15 +64500,15 @@ loop78:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop78
 skip77:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD (R5)(R2), F18
 	WORD $0x4fd21202 // fmla v2.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21223 // fmla v3.2d, v17.2d, v18.d[0]
@@ -64541,13 +64541,13 @@ else79:
 	WORD $0x4fd21200 // fmla v0.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21221 // fmla v1.2d, v17.2d, v18.d[0]
 done80:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD (R5)(R3), F18
 	WORD $0x4fd21204 // fmla v4.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21225 // fmla v5.2d, v17.2d, v18.d[0]
@@ -64577,13 +64577,13 @@ else81:
 	WORD $0x4fd21202 // fmla v2.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21223 // fmla v3.2d, v17.2d, v18.d[0]
 done82:
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD (R5)(R4), F18
 	WORD $0x4fd21206 // fmla v6.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21227 // fmla v7.2d, v17.2d, v18.d[0]
@@ -64610,13 +64610,13 @@ else83:
 	WORD $0x4fd21204 // fmla v4.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21225 // fmla v5.2d, v17.2d, v18.d[0]
 done84:
-	FMOVQ F4, 0(R8)
-	FMOVQ F5, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD 0(R6), F18
 	WORD $0x4fd21208 // fmla v8.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21229 // fmla v9.2d, v17.2d, v18.d[0]
@@ -64640,13 +64640,13 @@ else85:
 	WORD $0x4fd21206 // fmla v6.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21227 // fmla v7.2d, v17.2d, v18.d[0]
 done86:
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD (R6)(R2), F18
 	WORD $0x4fd2120a // fmla v10.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122b // fmla v11.2d, v17.2d, v18.d[0]
@@ -64667,13 +64667,13 @@ else87:
 	WORD $0x4fd21208 // fmla v8.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21229 // fmla v9.2d, v17.2d, v18.d[0]
 done88:
-	FMOVQ F8, 0(R8)
-	FMOVQ F9, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD (R6)(R3), F18
 	WORD $0x4fd2120c // fmla v12.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122d // fmla v13.2d, v17.2d, v18.d[0]
@@ -64691,13 +64691,13 @@ else89:
 	WORD $0x4fd2120a // fmla v10.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122b // fmla v11.2d, v17.2d, v18.d[0]
 done90:
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
@@ -64712,13 +64712,13 @@ else91:
 	WORD $0x4fd2120c // fmla v12.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122d // fmla v13.2d, v17.2d, v18.d[0]
 done92:
-	FMOVQ F12, 0(R8)
-	FMOVQ F13, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else93
@@ -64730,11 +64730,11 @@ else93:
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
 done94:
-	FMOVQ F14, 0(R8)
-	FMOVQ F15, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F14, 0(R7)
+	FMOVQ F15, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip76:
 	CMP $3, R1
@@ -64767,21 +64767,21 @@ skip76:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip96
 loop97:
-	FMOVQ 0(R8), F17
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip99
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved98
 skip99:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved98:
 	FMOVD 0(R5), F19
 	WORD $0x4fd31221 // fmla v1.2d, v17.2d, v19.d[0]
@@ -64807,19 +64807,19 @@ moved98:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop97
 skip96:
-	FMOVQ 0(R8), F17
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip101
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved100
 skip101:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved100:
 	FMOVD (R5)(R2), F19
 	WORD $0x4fd31223 // fmla v3.2d, v17.2d, v19.d[0]
@@ -64853,22 +64853,22 @@ else102:
 	WORD $0x4fd31221 // fmla v1.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31242 // fmla v2.2d, v18.2d, v19.d[0]
 done103:
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	TBZ $1, R20, skip105
-	FMOVQ F2, 16(R8)
+	FMOVQ F2, 16(R7)
 	B moved104
 skip105:
-	FMOVD F2, 16(R8)
+	FMOVD F2, 16(R7)
 moved104:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip107
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved106
 skip107:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved106:
 	FMOVD (R5)(R3), F19
 	WORD $0x4fd31225 // fmla v5.2d, v17.2d, v19.d[0]
@@ -64899,22 +64899,22 @@ else108:
 	WORD $0x4fd31223 // fmla v3.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31244 // fmla v4.2d, v18.2d, v19.d[0]
 done109:
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	TBZ $1, R20, skip111
-	FMOVQ F4, 16(R8)
+	FMOVQ F4, 16(R7)
 	B moved110
 skip111:
-	FMOVD F4, 16(R8)
+	FMOVD F4, 16(R7)
 moved110:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip113
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved112
 skip113:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved112:
 	FMOVD (R5)(R4), F19
 	WORD $0x4fd31227 // fmla v7.2d, v17.2d, v19.d[0]
@@ -64942,22 +64942,22 @@ else114:
 	WORD $0x4fd31225 // fmla v5.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31246 // fmla v6.2d, v18.2d, v19.d[0]
 done115:
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	TBZ $1, R20, skip117
-	FMOVQ F6, 16(R8)
+	FMOVQ F6, 16(R7)
 	B moved116
 skip117:
-	FMOVD F6, 16(R8)
+	FMOVD F6, 16(R7)
 moved116:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip119
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved118
 skip119:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved118:
 	FMOVD 0(R6), F19
 	WORD $0x4fd31229 // fmla v9.2d, v17.2d, v19.d[0]
@@ -64982,22 +64982,22 @@ else120:
 	WORD $0x4fd31227 // fmla v7.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31248 // fmla v8.2d, v18.2d, v19.d[0]
 done121:
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R7)
 	TBZ $1, R20, skip123
-	FMOVQ F8, 16(R8)
+	FMOVQ F8, 16(R7)
 	B moved122
 skip123:
-	FMOVD F8, 16(R8)
+	FMOVD F8, 16(R7)
 moved122:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip125
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved124
 skip125:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved124:
 	FMOVD (R6)(R2), F19
 	WORD $0x4fd3122b // fmla v11.2d, v17.2d, v19.d[0]
@@ -65019,22 +65019,22 @@ else126:
 	WORD $0x4fd31229 // fmla v9.2d, v17.2d, v19.d[0]
 	WORD $0x4fd3124a // fmla v10.2d, v18.2d, v19.d[0]
 done127:
-	FMOVQ F9, 0(R8)
+	FMOVQ F9, 0(R7)
 	TBZ $1, R20, skip129
-	FMOVQ F10, 16(R8)
+	FMOVQ F10, 16(R7)
 	B moved128
 skip129:
-	FMOVD F10, 16(R8)
+	FMOVD F10, 16(R7)
 moved128:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip131
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved130
 skip131:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved130:
 	FMOVD (R6)(R3), F19
 	WORD $0x4fd3122d // fmla v13.2d, v17.2d, v19.d[0]
@@ -65053,22 +65053,22 @@ else132:
 	WORD $0x4fd3122b // fmla v11.2d, v17.2d, v19.d[0]
 	WORD $0x4fd3124c // fmla v12.2d, v18.2d, v19.d[0]
 done133:
-	FMOVQ F11, 0(R8)
+	FMOVQ F11, 0(R7)
 	TBZ $1, R20, skip135
-	FMOVQ F12, 16(R8)
+	FMOVQ F12, 16(R7)
 	B moved134
 skip135:
-	FMOVD F12, 16(R8)
+	FMOVD F12, 16(R7)
 moved134:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip137
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved136
 skip137:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved136:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
@@ -65084,22 +65084,22 @@ else138:
 	WORD $0x4fd3122d // fmla v13.2d, v17.2d, v19.d[0]
 	WORD $0x4fd3124e // fmla v14.2d, v18.2d, v19.d[0]
 done139:
-	FMOVQ F13, 0(R8)
+	FMOVQ F13, 0(R7)
 	TBZ $1, R20, skip141
-	FMOVQ F14, 16(R8)
+	FMOVQ F14, 16(R7)
 	B moved140
 skip141:
-	FMOVD F14, 16(R8)
+	FMOVD F14, 16(R7)
 moved140:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip143
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved142
 skip143:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved142:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -65112,16 +65112,16 @@ else144:
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
 done145:
-	FMOVQ F15, 0(R8)
+	FMOVQ F15, 0(R7)
 	TBZ $1, R20, skip147
-	FMOVQ F16, 16(R8)
+	FMOVQ F16, 16(R7)
 	B moved146
 skip147:
-	FMOVD F16, 16(R8)
+	FMOVD F16, 16(R7)
 moved146:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip95:
 	CMP $2, R1
@@ -65144,16 +65144,16 @@ skip95:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip149
 loop150:
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R7), F8
 	FMOVD 0(R5), F9
 	WORD $0x4fc91100 // fmla v0.2d, v8.2d, v9.d[0]
 	FMOVD (R5)(R2), F9
@@ -65170,14 +65170,14 @@ loop150:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop150
 skip149:
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R7), F8
 	FMOVD (R5)(R2), F9
 	WORD $0x4fc91101 // fmla v1.2d, v8.2d, v9.d[0]
 	FMOVD (R5)(R3), F9
@@ -65201,11 +65201,11 @@ else151:
 	FMOVD 0(R5), F9
 	WORD $0x4fc91100 // fmla v0.2d, v8.2d, v9.d[0]
 done152:
-	FMOVQ F0, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F0, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVD (R5)(R3), F9
 	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
 	FMOVD (R5)(R4), F9
@@ -65227,11 +65227,11 @@ else153:
 	FMOVD (R5)(R2), F9
 	WORD $0x4fc91101 // fmla v1.2d, v8.2d, v9.d[0]
 done154:
-	FMOVQ F1, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F1, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVD (R5)(R4), F9
 	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
 	FMOVD 0(R6), F9
@@ -65251,11 +65251,11 @@ else155:
 	FMOVD (R5)(R3), F9
 	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
 done156:
-	FMOVQ F2, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F2, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVD 0(R6), F9
 	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R2), F9
@@ -65273,11 +65273,11 @@ else157:
 	FMOVD (R5)(R4), F9
 	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
 done158:
-	FMOVQ F3, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F3, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVD (R6)(R2), F9
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R3), F9
@@ -65293,11 +65293,11 @@ else159:
 	FMOVD 0(R6), F9
 	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
 done160:
-	FMOVQ F4, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F4, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVD (R6)(R3), F9
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
@@ -65311,11 +65311,11 @@ else161:
 	FMOVD (R6)(R2), F9
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
 done162:
-	FMOVQ F5, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F5, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
 	MOVBU unit+56(FP), R19
@@ -65327,11 +65327,11 @@ else163:
 	FMOVD (R6)(R3), F9
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 done164:
-	FMOVQ F6, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	FMOVQ F6, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else165
@@ -65341,10 +65341,10 @@ else165:
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
 done166:
-	FMOVQ F7, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F7, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip148:
 	CMP $1, R1
@@ -65369,20 +65369,20 @@ skip148:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip168
 loop169:
 	TBZ $1, R20, skip171
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved170
 skip171:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved170:
 	FMOVD 0(R5), F10
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -65400,18 +65400,18 @@ moved170:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop169
 skip168:
 	TBZ $1, R20, skip173
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved172
 skip173:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved172:
 	FMOVD (R5)(R2), F10
 	WORD $0x4fca1122 // fmla v2.2d, v9.2d, v10.d[0]
@@ -65437,19 +65437,19 @@ else174:
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
 done175:
 	TBZ $1, R20, skip177
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	B moved176
 skip177:
-	FMOVD F1, 0(R8)
+	FMOVD F1, 0(R7)
 moved176:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip179
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved178
 skip179:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved178:
 	FMOVD (R5)(R3), F10
 	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
@@ -65473,19 +65473,19 @@ else180:
 	WORD $0x4fca1122 // fmla v2.2d, v9.2d, v10.d[0]
 done181:
 	TBZ $1, R20, skip183
-	FMOVQ F2, 0(R8)
+	FMOVQ F2, 0(R7)
 	B moved182
 skip183:
-	FMOVD F2, 0(R8)
+	FMOVD F2, 0(R7)
 moved182:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip185
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved184
 skip185:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved184:
 	FMOVD (R5)(R4), F10
 	WORD $0x4fca1124 // fmla v4.2d, v9.2d, v10.d[0]
@@ -65507,19 +65507,19 @@ else186:
 	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
 done187:
 	TBZ $1, R20, skip189
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	B moved188
 skip189:
-	FMOVD F3, 0(R8)
+	FMOVD F3, 0(R7)
 moved188:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip191
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved190
 skip191:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved190:
 	FMOVD 0(R6), F10
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
@@ -65539,19 +65539,19 @@ else192:
 	WORD $0x4fca1124 // fmla v4.2d, v9.2d, v10.d[0]
 done193:
 	TBZ $1, R20, skip195
-	FMOVQ F4, 0(R8)
+	FMOVQ F4, 0(R7)
 	B moved194
 skip195:
-	FMOVD F4, 0(R8)
+	FMOVD F4, 0(R7)
 moved194:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip197
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved196
 skip197:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved196:
 	FMOVD (R6)(R2), F10
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
@@ -65569,19 +65569,19 @@ else198:
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
 done199:
 	TBZ $1, R20, skip201
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	B moved200
 skip201:
-	FMOVD F5, 0(R8)
+	FMOVD F5, 0(R7)
 moved200:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip203
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved202
 skip203:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved202:
 	FMOVD (R6)(R3), F10
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
@@ -65597,19 +65597,19 @@ else204:
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
 done205:
 	TBZ $1, R20, skip207
-	FMOVQ F6, 0(R8)
+	FMOVQ F6, 0(R7)
 	B moved206
 skip207:
-	FMOVD F6, 0(R8)
+	FMOVD F6, 0(R7)
 moved206:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip209
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved208
 skip209:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved208:
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
@@ -65623,19 +65623,19 @@ else210:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 done211:
 	TBZ $1, R20, skip213
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R7)
 	B moved212
 skip213:
-	FMOVD F7, 0(R8)
+	FMOVD F7, 0(R7)
 moved212:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip215
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved214
 skip215:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved214:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -65647,14 +65647,14 @@ else216:
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
 done217:
 	TBZ $1, R20, skip219
-	FMOVQ F8, 0(R8)
+	FMOVQ F8, 0(R7)
 	B moved218
 skip219:
-	FMOVD F8, 0(R8)
+	FMOVD F8, 0(R7)
 moved218:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip167:
 	RET
@@ -65699,18 +65699,18 @@ loop2:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $4, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $4, R8
 	BLT skip3
 loop4:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -65743,12 +65743,12 @@ loop4:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -65781,12 +65781,12 @@ loop4:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -65819,12 +65819,12 @@ loop4:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -65857,19 +65857,19 @@ loop4:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $4, R10
-	CMP $4, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $4, R8
+	CMP $4, R8
 	BGE loop4
 skip3:
-	CMP $1, R10
+	CMP $1, R8
 	BLT skip5
 loop6:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	FMOVD 0(R5), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -65902,16 +65902,16 @@ loop6:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop6
 skip5:
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ee0d700 // fsub v0.2d, v24.2d, v0.2d
 	WORD $0x4ee1d721 // fsub v1.2d, v25.2d, v1.2d
 	WORD $0x4ee2d742 // fsub v2.2d, v26.2d, v2.2d
@@ -65925,9 +65925,9 @@ else7:
 	WORD $0x6e78fc21 // fdiv v1.2d, v1.2d, v24.2d
 	WORD $0x6e78fc42 // fdiv v2.2d, v2.2d, v24.2d
 done8:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	FMOVQ F2, 32(R7)
 	FMOVD (R5)(R2), F24
 	WORD $0x4fd81003 // fmla v3.2d, v0.2d, v24.d[0]
 	WORD $0x4fd81024 // fmla v4.2d, v1.2d, v24.d[0]
@@ -65956,12 +65956,12 @@ done8:
 	WORD $0x4fd81015 // fmla v21.2d, v0.2d, v24.d[0]
 	WORD $0x4fd81036 // fmla v22.2d, v1.2d, v24.d[0]
 	WORD $0x4fd81057 // fmla v23.2d, v2.2d, v24.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ee3d703 // fsub v3.2d, v24.2d, v3.2d
 	WORD $0x4ee4d724 // fsub v4.2d, v25.2d, v4.2d
 	WORD $0x4ee5d745 // fsub v5.2d, v26.2d, v5.2d
@@ -65975,9 +65975,9 @@ else9:
 	WORD $0x6e78fc84 // fdiv v4.2d, v4.2d, v24.2d
 	WORD $0x6e78fca5 // fdiv v5.2d, v5.2d, v24.2d
 done10:
-	FMOVQ F3, 0(R8)
-	FMOVQ F4, 16(R8)
-	FMOVQ F5, 32(R8)
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 16(R7)
+	FMOVQ F5, 32(R7)
 	FMOVD (R5)(R3), F24
 	WORD $0x4fd81066 // fmla v6.2d, v3.2d, v24.d[0]
 	WORD $0x4fd81087 // fmla v7.2d, v4.2d, v24.d[0]
@@ -66002,12 +66002,12 @@ done10:
 	WORD $0x4fd81075 // fmla v21.2d, v3.2d, v24.d[0]
 	WORD $0x4fd81096 // fmla v22.2d, v4.2d, v24.d[0]
 	WORD $0x4fd810b7 // fmla v23.2d, v5.2d, v24.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ee6d706 // fsub v6.2d, v24.2d, v6.2d
 	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
 	WORD $0x4ee8d748 // fsub v8.2d, v26.2d, v8.2d
@@ -66021,9 +66021,9 @@ else11:
 	WORD $0x6e78fce7 // fdiv v7.2d, v7.2d, v24.2d
 	WORD $0x6e78fd08 // fdiv v8.2d, v8.2d, v24.2d
 done12:
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
-	FMOVQ F8, 32(R8)
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
+	FMOVQ F8, 32(R7)
 	FMOVD (R5)(R4), F24
 	WORD $0x4fd810c9 // fmla v9.2d, v6.2d, v24.d[0]
 	WORD $0x4fd810ea // fmla v10.2d, v7.2d, v24.d[0]
@@ -66044,12 +66044,12 @@ done12:
 	WORD $0x4fd810d5 // fmla v21.2d, v6.2d, v24.d[0]
 	WORD $0x4fd810f6 // fmla v22.2d, v7.2d, v24.d[0]
 	WORD $0x4fd81117 // fmla v23.2d, v8.2d, v24.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ee9d709 // fsub v9.2d, v24.2d, v9.2d
 	WORD $0x4eead72a // fsub v10.2d, v25.2d, v10.2d
 	WORD $0x4eebd74b // fsub v11.2d, v26.2d, v11.2d
@@ -66063,9 +66063,9 @@ else13:
 	WORD $0x6e78fd4a // fdiv v10.2d, v10.2d, v24.2d
 	WORD $0x6e78fd6b // fdiv v11.2d, v11.2d, v24.2d
 done14:
-	FMOVQ F9, 0(R8)
-	FMOVQ F10, 16(R8)
-	FMOVQ F11, 32(R8)
+	FMOVQ F9, 0(R7)
+	FMOVQ F10, 16(R7)
+	FMOVQ F11, 32(R7)
 	FMOVD 0(R6), F24
 	WORD $0x4fd8112c // fmla v12.2d, v9.2d, v24.d[0]
 	WORD $0x4fd8114d // fmla v13.2d, v10.2d, v24.d[0]
@@ -66082,12 +66082,12 @@ done14:
 	WORD $0x4fd81135 // fmla v21.2d, v9.2d, v24.d[0]
 	WORD $0x4fd81156 // fmla v22.2d, v10.2d, v24.d[0]
 	WORD $0x4fd81177 // fmla v23.2d, v11.2d, v24.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4eecd70c // fsub v12.2d, v24.2d, v12.2d
 	WORD $0x4eedd72d // fsub v13.2d, v25.2d, v13.2d
 	WORD $0x4eeed74e // fsub v14.2d, v26.2d, v14.2d
@@ -66101,9 +66101,9 @@ else15:
 	WORD $0x6e78fdad // fdiv v13.2d, v13.2d, v24.2d
 	WORD $0x6e78fdce // fdiv v14.2d, v14.2d, v24.2d
 done16:
-	FMOVQ F12, 0(R8)
-	FMOVQ F13, 16(R8)
-	FMOVQ F14, 32(R8)
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
+	FMOVQ F14, 32(R7)
 	FMOVD (R6)(R2), F24
 	WORD $0x4fd8118f // fmla v15.2d, v12.2d, v24.d[0]
 	WORD $0x4fd811b0 // fmla v16.2d, v13.2d, v24.d[0]
@@ -66116,12 +66116,12 @@ done16:
 	WORD $0x4fd81195 // fmla v21.2d, v12.2d, v24.d[0]
 	WORD $0x4fd811b6 // fmla v22.2d, v13.2d, v24.d[0]
 	WORD $0x4fd811d7 // fmla v23.2d, v14.2d, v24.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4eefd70f // fsub v15.2d, v24.2d, v15.2d
 	WORD $0x4ef0d730 // fsub v16.2d, v25.2d, v16.2d
 	WORD $0x4ef1d751 // fsub v17.2d, v26.2d, v17.2d
@@ -66135,9 +66135,9 @@ else17:
 	WORD $0x6e78fe10 // fdiv v16.2d, v16.2d, v24.2d
 	WORD $0x6e78fe31 // fdiv v17.2d, v17.2d, v24.2d
 done18:
-	FMOVQ F15, 0(R8)
-	FMOVQ F16, 16(R8)
-	FMOVQ F17, 32(R8)
+	FMOVQ F15, 0(R7)
+	FMOVQ F16, 16(R7)
+	FMOVQ F17, 32(R7)
 	FMOVD (R6)(R3), F24
 	WORD $0x4fd811f2 // fmla v18.2d, v15.2d, v24.d[0]
 	WORD $0x4fd81213 // fmla v19.2d, v16.2d, v24.d[0]
@@ -66146,12 +66146,12 @@ done18:
 	WORD $0x4fd811f5 // fmla v21.2d, v15.2d, v24.d[0]
 	WORD $0x4fd81216 // fmla v22.2d, v16.2d, v24.d[0]
 	WORD $0x4fd81237 // fmla v23.2d, v17.2d, v24.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ef2d712 // fsub v18.2d, v24.2d, v18.2d
 	WORD $0x4ef3d733 // fsub v19.2d, v25.2d, v19.2d
 	WORD $0x4ef4d754 // fsub v20.2d, v26.2d, v20.2d
@@ -66165,19 +66165,19 @@ else19:
 	WORD $0x6e78fe73 // fdiv v19.2d, v19.2d, v24.2d
 	WORD $0x6e78fe94 // fdiv v20.2d, v20.2d, v24.2d
 done20:
-	FMOVQ F18, 0(R8)
-	FMOVQ F19, 16(R8)
-	FMOVQ F20, 32(R8)
+	FMOVQ F18, 0(R7)
+	FMOVQ F19, 16(R7)
+	FMOVQ F20, 32(R7)
 	FMOVD (R6)(R4), F24
 	WORD $0x4fd81255 // fmla v21.2d, v18.2d, v24.d[0]
 	WORD $0x4fd81276 // fmla v22.2d, v19.2d, v24.d[0]
 	WORD $0x4fd81297 // fmla v23.2d, v20.2d, v24.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F24
-	FMOVQ 16(R8), F25
-	FMOVQ 32(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F24
+	FMOVQ 16(R7), F25
+	FMOVQ 32(R7), F26
 	WORD $0x4ef5d715 // fsub v21.2d, v24.2d, v21.2d
 	WORD $0x4ef6d736 // fsub v22.2d, v25.2d, v22.2d
 	WORD $0x4ef7d757 // fsub v23.2d, v26.2d, v23.2d
@@ -66191,12 +66191,12 @@ else21:
 	WORD $0x6e78fed6 // fdiv v22.2d, v22.2d, v24.2d
 	WORD $0x6e78fef7 // fdiv v23.2d, v23.2d, v24.2d
 done22:
-	FMOVQ F21, 0(R8)
-	FMOVQ F22, 16(R8)
-	FMOVQ F23, 32(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F21, 0(R7)
+	FMOVQ F22, 16(R7)
+	FMOVQ F23, 32(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -66240,22 +66240,22 @@ skip1:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip24
 loop25:
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip27
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved26
 skip27:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved26:
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -66289,20 +66289,20 @@ moved26:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop25
 skip24:
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip29
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved28
 skip29:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved28:
 	WORD $0x4ee1d721 // fsub v1.2d, v25.2d, v1.2d
 	WORD $0x4ee2d742 // fsub v2.2d, v26.2d, v2.2d
@@ -66317,13 +66317,13 @@ else30:
 	WORD $0x6e79fc42 // fdiv v2.2d, v2.2d, v25.2d
 	WORD $0x6e79fc63 // fdiv v3.2d, v3.2d, v25.2d
 done31:
-	FMOVQ F1, 0(R8)
-	FMOVQ F2, 16(R8)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
 	TBZ $1, R20, skip33
-	FMOVQ F3, 32(R8)
+	FMOVQ F3, 32(R7)
 	B moved32
 skip33:
-	FMOVD F3, 32(R8)
+	FMOVD F3, 32(R7)
 moved32:
 	FMOVD (R5)(R2), F25
 	WORD $0x4fd91024 // fmla v4.2d, v1.2d, v25.d[0]
@@ -66353,16 +66353,16 @@ moved32:
 	WORD $0x4fd91036 // fmla v22.2d, v1.2d, v25.d[0]
 	WORD $0x4fd91057 // fmla v23.2d, v2.2d, v25.d[0]
 	WORD $0x4fd91078 // fmla v24.2d, v3.2d, v25.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip35
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved34
 skip35:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved34:
 	WORD $0x4ee4d724 // fsub v4.2d, v25.2d, v4.2d
 	WORD $0x4ee5d745 // fsub v5.2d, v26.2d, v5.2d
@@ -66377,13 +66377,13 @@ else36:
 	WORD $0x6e79fca5 // fdiv v5.2d, v5.2d, v25.2d
 	WORD $0x6e79fcc6 // fdiv v6.2d, v6.2d, v25.2d
 done37:
-	FMOVQ F4, 0(R8)
-	FMOVQ F5, 16(R8)
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
 	TBZ $1, R20, skip39
-	FMOVQ F6, 32(R8)
+	FMOVQ F6, 32(R7)
 	B moved38
 skip39:
-	FMOVD F6, 32(R8)
+	FMOVD F6, 32(R7)
 moved38:
 	FMOVD (R5)(R3), F25
 	WORD $0x4fd91087 // fmla v7.2d, v4.2d, v25.d[0]
@@ -66409,16 +66409,16 @@ moved38:
 	WORD $0x4fd91096 // fmla v22.2d, v4.2d, v25.d[0]
 	WORD $0x4fd910b7 // fmla v23.2d, v5.2d, v25.d[0]
 	WORD $0x4fd910d8 // fmla v24.2d, v6.2d, v25.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip41
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved40
 skip41:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved40:
 	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
 	WORD $0x4ee8d748 // fsub v8.2d, v26.2d, v8.2d
@@ -66433,13 +66433,13 @@ else42:
 	WORD $0x6e79fd08 // fdiv v8.2d, v8.2d, v25.2d
 	WORD $0x6e79fd29 // fdiv v9.2d, v9.2d, v25.2d
 done43:
-	FMOVQ F7, 0(R8)
-	FMOVQ F8, 16(R8)
+	FMOVQ F7, 0(R7)
+	FMOVQ F8, 16(R7)
 	TBZ $1, R20, skip45
-	FMOVQ F9, 32(R8)
+	FMOVQ F9, 32(R7)
 	B moved44
 skip45:
-	FMOVD F9, 32(R8)
+	FMOVD F9, 32(R7)
 moved44:
 	FMOVD (R5)(R4), F25
 	WORD $0x4fd910ea // fmla v10.2d, v7.2d, v25.d[0]
@@ -66461,16 +66461,16 @@ moved44:
 	WORD $0x4fd910f6 // fmla v22.2d, v7.2d, v25.d[0]
 	WORD $0x4fd91117 // fmla v23.2d, v8.2d, v25.d[0]
 	WORD $0x4fd91138 // fmla v24.2d, v9.2d, v25.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip47
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved46
 skip47:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved46:
 	WORD $0x4eead72a // fsub v10.2d, v25.2d, v10.2d
 	WORD $0x4eebd74b // fsub v11.2d, v26.2d, v11.2d
@@ -66485,13 +66485,13 @@ else48:
 	WORD $0x6e79fd6b // fdiv v11.2d, v11.2d, v25.2d
 	WORD $0x6e79fd8c // fdiv v12.2d, v12.2d, v25.2d
 done49:
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
 	TBZ $1, R20, skip51
-	FMOVQ F12, 32(R8)
+	FMOVQ F12, 32(R7)
 	B moved50
 skip51:
-	FMOVD F12, 32(R8)
+	FMOVD F12, 32(R7)
 moved50:
 	FMOVD 0(R6), F25
 	WORD $0x4fd9114d // fmla v13.2d, v10.2d, v25.d[0]
@@ -66509,16 +66509,16 @@ moved50:
 	WORD $0x4fd91156 // fmla v22.2d, v10.2d, v25.d[0]
 	WORD $0x4fd91177 // fmla v23.2d, v11.2d, v25.d[0]
 	WORD $0x4fd91198 // fmla v24.2d, v12.2d, v25.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip53
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved52
 skip53:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved52:
 	WORD $0x4eedd72d // fsub v13.2d, v25.2d, v13.2d
 	WORD $0x4eeed74e // fsub v14.2d, v26.2d, v14.2d
@@ -66533,13 +66533,13 @@ else54:
 	WORD $0x6e79fdce // fdiv v14.2d, v14.2d, v25.2d
 	WORD $0x6e79fdef // fdiv v15.2d, v15.2d, v25.2d
 done55:
-	FMOVQ F13, 0(R8)
-	FMOVQ F14, 16(R8)
+	FMOVQ F13, 0(R7)
+	FMOVQ F14, 16(R7)
 	TBZ $1, R20, skip57
-	FMOVQ F15, 32(R8)
+	FMOVQ F15, 32(R7)
 	B moved56
 skip57:
-	FMOVD F15, 32(R8)
+	FMOVD F15, 32(R7)
 moved56:
 	FMOVD (R6)(R2), F25
 	WORD $0x4fd911b0 // fmla v16.2d, v13.2d, v25.d[0]
@@ -66553,16 +66553,16 @@ moved56:
 	WORD $0x4fd911b6 // fmla v22.2d, v13.2d, v25.d[0]
 	WORD $0x4fd911d7 // fmla v23.2d, v14.2d, v25.d[0]
 	WORD $0x4fd911f8 // fmla v24.2d, v15.2d, v25.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip59
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved58
 skip59:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved58:
 	WORD $0x4ef0d730 // fsub v16.2d, v25.2d, v16.2d
 	WORD $0x4ef1d751 // fsub v17.2d, v26.2d, v17.2d
@@ -66577,13 +66577,13 @@ else60:
 	WORD $0x6e79fe31 // fdiv v17.2d, v17.2d, v25.2d
 	WORD $0x6e79fe52 // fdiv v18.2d, v18.2d, v25.2d
 done61:
-	FMOVQ F16, 0(R8)
-	FMOVQ F17, 16(R8)
+	FMOVQ F16, 0(R7)
+	FMOVQ F17, 16(R7)
 	TBZ $1, R20, skip63
-	FMOVQ F18, 32(R8)
+	FMOVQ F18, 32(R7)
 	B moved62
 skip63:
-	FMOVD F18, 32(R8)
+	FMOVD F18, 32(R7)
 moved62:
 	FMOVD (R6)(R3), F25
 	WORD $0x4fd91213 // fmla v19.2d, v16.2d, v25.d[0]
@@ -66593,16 +66593,16 @@ moved62:
 	WORD $0x4fd91216 // fmla v22.2d, v16.2d, v25.d[0]
 	WORD $0x4fd91237 // fmla v23.2d, v17.2d, v25.d[0]
 	WORD $0x4fd91258 // fmla v24.2d, v18.2d, v25.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip65
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved64
 skip65:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved64:
 	WORD $0x4ef3d733 // fsub v19.2d, v25.2d, v19.2d
 	WORD $0x4ef4d754 // fsub v20.2d, v26.2d, v20.2d
@@ -66617,28 +66617,28 @@ else66:
 	WORD $0x6e79fe94 // fdiv v20.2d, v20.2d, v25.2d
 	WORD $0x6e79feb5 // fdiv v21.2d, v21.2d, v25.2d
 done67:
-	FMOVQ F19, 0(R8)
-	FMOVQ F20, 16(R8)
+	FMOVQ F19, 0(R7)
+	FMOVQ F20, 16(R7)
 	TBZ $1, R20, skip69
-	FMOVQ F21, 32(R8)
+	FMOVQ F21, 32(R7)
 	B moved68
 skip69:
-	FMOVD F21, 32(R8)
+	FMOVD F21, 32(R7)
 moved68:
 	FMOVD (R6)(R4), F25
 	WORD $0x4fd91276 // fmla v22.2d, v19.2d, v25.d[0]
 	WORD $0x4fd91297 // fmla v23.2d, v20.2d, v25.d[0]
 	WORD $0x4fd912b8 // fmla v24.2d, v21.2d, v25.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F25
-	FMOVQ 16(R8), F26
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F25
+	FMOVQ 16(R7), F26
 	TBZ $1, R20, skip71
-	FMOVQ 32(R8), F27
+	FMOVQ 32(R7), F27
 	B moved70
 skip71:
-	FMOVD 32(R8), F27
+	FMOVD 32(R7), F27
 moved70:
 	WORD $0x4ef6d736 // fsub v22.2d, v25.2d, v22.2d
 	WORD $0x4ef7d757 // fsub v23.2d, v26.2d, v23.2d
@@ -66653,17 +66653,17 @@ else72:
 	WORD $0x6e79fef7 // fdiv v23.2d, v23.2d, v25.2d
 	WORD $0x6e79ff18 // fdiv v24.2d, v24.2d, v25.2d
 done73:
-	FMOVQ F22, 0(R8)
-	FMOVQ F23, 16(R8)
+	FMOVQ F22, 0(R7)
+	FMOVQ F23, 16(R7)
 	TBZ $1, R20, skip75
-	FMOVQ F24, 32(R8)
+	FMOVQ F24, 32(R7)
 	B moved74
 skip75:
-	FMOVD F24, 32(R8)
+	FMOVD F24, 32(R7)
 moved74:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip23:
 	CMP $4, R1
@@ -66694,17 +66694,17 @@ skip23:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip77
 loop78:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	FMOVD 0(R5), F18
 	WORD $0x4fd21200 // fmla v0.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21221 // fmla v1.2d, v17.2d, v18.d[0]
@@ -66729,15 +66729,15 @@ loop78:
 	FMOVD (R6)(R4), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop78
 skip77:
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
 	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
 	MOVBU unit+56(FP), R19
@@ -66749,8 +66749,8 @@ else79:
 	WORD $0x6e70fc00 // fdiv v0.2d, v0.2d, v16.2d
 	WORD $0x6e70fc21 // fdiv v1.2d, v1.2d, v16.2d
 done80:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
 	FMOVD (R5)(R2), F16
 	WORD $0x4fd01002 // fmla v2.2d, v0.2d, v16.d[0]
 	WORD $0x4fd01023 // fmla v3.2d, v1.2d, v16.d[0]
@@ -66772,11 +66772,11 @@ done80:
 	FMOVD (R6)(R4), F16
 	WORD $0x4fd0100e // fmla v14.2d, v0.2d, v16.d[0]
 	WORD $0x4fd0102f // fmla v15.2d, v1.2d, v16.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ee2d602 // fsub v2.2d, v16.2d, v2.2d
 	WORD $0x4ee3d623 // fsub v3.2d, v17.2d, v3.2d
 	MOVBU unit+56(FP), R19
@@ -66788,8 +66788,8 @@ else81:
 	WORD $0x6e70fc42 // fdiv v2.2d, v2.2d, v16.2d
 	WORD $0x6e70fc63 // fdiv v3.2d, v3.2d, v16.2d
 done82:
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
 	FMOVD (R5)(R3), F16
 	WORD $0x4fd01044 // fmla v4.2d, v2.2d, v16.d[0]
 	WORD $0x4fd01065 // fmla v5.2d, v3.2d, v16.d[0]
@@ -66808,11 +66808,11 @@ done82:
 	FMOVD (R6)(R4), F16
 	WORD $0x4fd0104e // fmla v14.2d, v2.2d, v16.d[0]
 	WORD $0x4fd0106f // fmla v15.2d, v3.2d, v16.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ee4d604 // fsub v4.2d, v16.2d, v4.2d
 	WORD $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
 	MOVBU unit+56(FP), R19
@@ -66824,8 +66824,8 @@ else83:
 	WORD $0x6e70fc84 // fdiv v4.2d, v4.2d, v16.2d
 	WORD $0x6e70fca5 // fdiv v5.2d, v5.2d, v16.2d
 done84:
-	FMOVQ F4, 0(R8)
-	FMOVQ F5, 16(R8)
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
 	FMOVD (R5)(R4), F16
 	WORD $0x4fd01086 // fmla v6.2d, v4.2d, v16.d[0]
 	WORD $0x4fd010a7 // fmla v7.2d, v5.2d, v16.d[0]
@@ -66841,11 +66841,11 @@ done84:
 	FMOVD (R6)(R4), F16
 	WORD $0x4fd0108e // fmla v14.2d, v4.2d, v16.d[0]
 	WORD $0x4fd010af // fmla v15.2d, v5.2d, v16.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
 	WORD $0x4ee7d627 // fsub v7.2d, v17.2d, v7.2d
 	MOVBU unit+56(FP), R19
@@ -66857,8 +66857,8 @@ else85:
 	WORD $0x6e70fcc6 // fdiv v6.2d, v6.2d, v16.2d
 	WORD $0x6e70fce7 // fdiv v7.2d, v7.2d, v16.2d
 done86:
-	FMOVQ F6, 0(R8)
-	FMOVQ F7, 16(R8)
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
 	FMOVD 0(R6), F16
 	WORD $0x4fd010c8 // fmla v8.2d, v6.2d, v16.d[0]
 	WORD $0x4fd010e9 // fmla v9.2d, v7.2d, v16.d[0]
@@ -66871,11 +66871,11 @@ done86:
 	FMOVD (R6)(R4), F16
 	WORD $0x4fd010ce // fmla v14.2d, v6.2d, v16.d[0]
 	WORD $0x4fd010ef // fmla v15.2d, v7.2d, v16.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4ee8d608 // fsub v8.2d, v16.2d, v8.2d
 	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
 	MOVBU unit+56(FP), R19
@@ -66887,8 +66887,8 @@ else87:
 	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
 	WORD $0x6e70fd29 // fdiv v9.2d, v9.2d, v16.2d
 done88:
-	FMOVQ F8, 0(R8)
-	FMOVQ F9, 16(R8)
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
 	FMOVD (R6)(R2), F16
 	WORD $0x4fd0110a // fmla v10.2d, v8.2d, v16.d[0]
 	WORD $0x4fd0112b // fmla v11.2d, v9.2d, v16.d[0]
@@ -66898,11 +66898,11 @@ done88:
 	FMOVD (R6)(R4), F16
 	WORD $0x4fd0110e // fmla v14.2d, v8.2d, v16.d[0]
 	WORD $0x4fd0112f // fmla v15.2d, v9.2d, v16.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4eead60a // fsub v10.2d, v16.2d, v10.2d
 	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
 	MOVBU unit+56(FP), R19
@@ -66914,19 +66914,19 @@ else89:
 	WORD $0x6e70fd4a // fdiv v10.2d, v10.2d, v16.2d
 	WORD $0x6e70fd6b // fdiv v11.2d, v11.2d, v16.2d
 done90:
-	FMOVQ F10, 0(R8)
-	FMOVQ F11, 16(R8)
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
 	FMOVD (R6)(R3), F16
 	WORD $0x4fd0114c // fmla v12.2d, v10.2d, v16.d[0]
 	WORD $0x4fd0116d // fmla v13.2d, v11.2d, v16.d[0]
 	FMOVD (R6)(R4), F16
 	WORD $0x4fd0114e // fmla v14.2d, v10.2d, v16.d[0]
 	WORD $0x4fd0116f // fmla v15.2d, v11.2d, v16.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
 	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
 	MOVBU unit+56(FP), R19
@@ -66938,16 +66938,16 @@ else91:
 	WORD $0x6e70fd8c // fdiv v12.2d, v12.2d, v16.2d
 	WORD $0x6e70fdad // fdiv v13.2d, v13.2d, v16.2d
 done92:
-	FMOVQ F12, 0(R8)
-	FMOVQ F13, 16(R8)
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
 	FMOVD (R6)(R4), F16
 	WORD $0x4fd0118e // fmla v14.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011af // fmla v15.2d, v13.2d, v16.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
 	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
 	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
 	MOVBU unit+56(FP), R19
@@ -66959,11 +66959,11 @@ else93:
 	WORD $0x6e70fdce // fdiv v14.2d, v14.2d, v16.2d
 	WORD $0x6e70fdef // fdiv v15.2d, v15.2d, v16.2d
 done94:
-	FMOVQ F14, 0(R8)
-	FMOVQ F15, 16(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F14, 0(R7)
+	FMOVQ F15, 16(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip76:
 	CMP $3, R1
@@ -66996,21 +66996,21 @@ skip76:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip96
 loop97:
-	FMOVQ 0(R8), F17
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip99
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved98
 skip99:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved98:
 	FMOVD 0(R5), F19
 	WORD $0x4fd31221 // fmla v1.2d, v17.2d, v19.d[0]
@@ -67036,19 +67036,19 @@ moved98:
 	FMOVD (R6)(R4), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop97
 skip96:
-	FMOVQ 0(R8), F17
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip101
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved100
 skip101:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved100:
 	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
 	WORD $0x4ee2d642 // fsub v2.2d, v18.2d, v2.2d
@@ -67061,12 +67061,12 @@ else102:
 	WORD $0x6e71fc21 // fdiv v1.2d, v1.2d, v17.2d
 	WORD $0x6e71fc42 // fdiv v2.2d, v2.2d, v17.2d
 done103:
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	TBZ $1, R20, skip105
-	FMOVQ F2, 16(R8)
+	FMOVQ F2, 16(R7)
 	B moved104
 skip105:
-	FMOVD F2, 16(R8)
+	FMOVD F2, 16(R7)
 moved104:
 	FMOVD (R5)(R2), F17
 	WORD $0x4fd11023 // fmla v3.2d, v1.2d, v17.d[0]
@@ -67089,15 +67089,15 @@ moved104:
 	FMOVD (R6)(R4), F17
 	WORD $0x4fd1102f // fmla v15.2d, v1.2d, v17.d[0]
 	WORD $0x4fd11050 // fmla v16.2d, v2.2d, v17.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip107
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved106
 skip107:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved106:
 	WORD $0x4ee3d623 // fsub v3.2d, v17.2d, v3.2d
 	WORD $0x4ee4d644 // fsub v4.2d, v18.2d, v4.2d
@@ -67110,12 +67110,12 @@ else108:
 	WORD $0x6e71fc63 // fdiv v3.2d, v3.2d, v17.2d
 	WORD $0x6e71fc84 // fdiv v4.2d, v4.2d, v17.2d
 done109:
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	TBZ $1, R20, skip111
-	FMOVQ F4, 16(R8)
+	FMOVQ F4, 16(R7)
 	B moved110
 skip111:
-	FMOVD F4, 16(R8)
+	FMOVD F4, 16(R7)
 moved110:
 	FMOVD (R5)(R3), F17
 	WORD $0x4fd11065 // fmla v5.2d, v3.2d, v17.d[0]
@@ -67135,15 +67135,15 @@ moved110:
 	FMOVD (R6)(R4), F17
 	WORD $0x4fd1106f // fmla v15.2d, v3.2d, v17.d[0]
 	WORD $0x4fd11090 // fmla v16.2d, v4.2d, v17.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip113
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved112
 skip113:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved112:
 	WORD $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
 	WORD $0x4ee6d646 // fsub v6.2d, v18.2d, v6.2d
@@ -67156,12 +67156,12 @@ else114:
 	WORD $0x6e71fca5 // fdiv v5.2d, v5.2d, v17.2d
 	WORD $0x6e71fcc6 // fdiv v6.2d, v6.2d, v17.2d
 done115:
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	TBZ $1, R20, skip117
-	FMOVQ F6, 16(R8)
+	FMOVQ F6, 16(R7)
 	B moved116
 skip117:
-	FMOVD F6, 16(R8)
+	FMOVD F6, 16(R7)
 moved116:
 	FMOVD (R5)(R4), F17
 	WORD $0x4fd110a7 // fmla v7.2d, v5.2d, v17.d[0]
@@ -67178,15 +67178,15 @@ moved116:
 	FMOVD (R6)(R4), F17
 	WORD $0x4fd110af // fmla v15.2d, v5.2d, v17.d[0]
 	WORD $0x4fd110d0 // fmla v16.2d, v6.2d, v17.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip119
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved118
 skip119:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved118:
 	WORD $0x4ee7d627 // fsub v7.2d, v17.2d, v7.2d
 	WORD $0x4ee8d648 // fsub v8.2d, v18.2d, v8.2d
@@ -67199,12 +67199,12 @@ else120:
 	WORD $0x6e71fce7 // fdiv v7.2d, v7.2d, v17.2d
 	WORD $0x6e71fd08 // fdiv v8.2d, v8.2d, v17.2d
 done121:
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R7)
 	TBZ $1, R20, skip123
-	FMOVQ F8, 16(R8)
+	FMOVQ F8, 16(R7)
 	B moved122
 skip123:
-	FMOVD F8, 16(R8)
+	FMOVD F8, 16(R7)
 moved122:
 	FMOVD 0(R6), F17
 	WORD $0x4fd110e9 // fmla v9.2d, v7.2d, v17.d[0]
@@ -67218,15 +67218,15 @@ moved122:
 	FMOVD (R6)(R4), F17
 	WORD $0x4fd110ef // fmla v15.2d, v7.2d, v17.d[0]
 	WORD $0x4fd11110 // fmla v16.2d, v8.2d, v17.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip125
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved124
 skip125:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved124:
 	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
 	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
@@ -67239,12 +67239,12 @@ else126:
 	WORD $0x6e71fd29 // fdiv v9.2d, v9.2d, v17.2d
 	WORD $0x6e71fd4a // fdiv v10.2d, v10.2d, v17.2d
 done127:
-	FMOVQ F9, 0(R8)
+	FMOVQ F9, 0(R7)
 	TBZ $1, R20, skip129
-	FMOVQ F10, 16(R8)
+	FMOVQ F10, 16(R7)
 	B moved128
 skip129:
-	FMOVD F10, 16(R8)
+	FMOVD F10, 16(R7)
 moved128:
 	FMOVD (R6)(R2), F17
 	WORD $0x4fd1112b // fmla v11.2d, v9.2d, v17.d[0]
@@ -67255,15 +67255,15 @@ moved128:
 	FMOVD (R6)(R4), F17
 	WORD $0x4fd1112f // fmla v15.2d, v9.2d, v17.d[0]
 	WORD $0x4fd11150 // fmla v16.2d, v10.2d, v17.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip131
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved130
 skip131:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved130:
 	WORD $0x4eebd62b // fsub v11.2d, v17.2d, v11.2d
 	WORD $0x4eecd64c // fsub v12.2d, v18.2d, v12.2d
@@ -67276,12 +67276,12 @@ else132:
 	WORD $0x6e71fd6b // fdiv v11.2d, v11.2d, v17.2d
 	WORD $0x6e71fd8c // fdiv v12.2d, v12.2d, v17.2d
 done133:
-	FMOVQ F11, 0(R8)
+	FMOVQ F11, 0(R7)
 	TBZ $1, R20, skip135
-	FMOVQ F12, 16(R8)
+	FMOVQ F12, 16(R7)
 	B moved134
 skip135:
-	FMOVD F12, 16(R8)
+	FMOVD F12, 16(R7)
 moved134:
 	FMOVD (R6)(R3), F17
 	WORD $0x4fd1116d // fmla v13.2d, v11.2d, v17.d[0]
@@ -67289,15 +67289,15 @@ moved134:
 	FMOVD (R6)(R4), F17
 	WORD $0x4fd1116f // fmla v15.2d, v11.2d, v17.d[0]
 	WORD $0x4fd11190 // fmla v16.2d, v12.2d, v17.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip137
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved136
 skip137:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved136:
 	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
 	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
@@ -67310,25 +67310,25 @@ else138:
 	WORD $0x6e71fdad // fdiv v13.2d, v13.2d, v17.2d
 	WORD $0x6e71fdce // fdiv v14.2d, v14.2d, v17.2d
 done139:
-	FMOVQ F13, 0(R8)
+	FMOVQ F13, 0(R7)
 	TBZ $1, R20, skip141
-	FMOVQ F14, 16(R8)
+	FMOVQ F14, 16(R7)
 	B moved140
 skip141:
-	FMOVD F14, 16(R8)
+	FMOVD F14, 16(R7)
 moved140:
 	FMOVD (R6)(R4), F17
 	WORD $0x4fd111af // fmla v15.2d, v13.2d, v17.d[0]
 	WORD $0x4fd111d0 // fmla v16.2d, v14.2d, v17.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F17
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F17
 	TBZ $1, R20, skip143
-	FMOVQ 16(R8), F18
+	FMOVQ 16(R7), F18
 	B moved142
 skip143:
-	FMOVD 16(R8), F18
+	FMOVD 16(R7), F18
 moved142:
 	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
 	WORD $0x4ef0d650 // fsub v16.2d, v18.2d, v16.2d
@@ -67341,16 +67341,16 @@ else144:
 	WORD $0x6e71fdef // fdiv v15.2d, v15.2d, v17.2d
 	WORD $0x6e71fe10 // fdiv v16.2d, v16.2d, v17.2d
 done145:
-	FMOVQ F15, 0(R8)
+	FMOVQ F15, 0(R7)
 	TBZ $1, R20, skip147
-	FMOVQ F16, 16(R8)
+	FMOVQ F16, 16(R7)
 	B moved146
 skip147:
-	FMOVD F16, 16(R8)
+	FMOVD F16, 16(R7)
 moved146:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip95:
 	CMP $2, R1
@@ -67373,16 +67373,16 @@ skip95:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip149
 loop150:
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R7), F8
 	FMOVD 0(R5), F9
 	WORD $0x4fc91100 // fmla v0.2d, v8.2d, v9.d[0]
 	FMOVD (R5)(R2), F9
@@ -67399,14 +67399,14 @@ loop150:
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop150
 skip149:
-	FMOVQ 0(R8), F8
+	FMOVQ 0(R7), F8
 	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -67416,7 +67416,7 @@ else151:
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68fc00 // fdiv v0.2d, v0.2d, v8.2d
 done152:
-	FMOVQ F0, 0(R8)
+	FMOVQ F0, 0(R7)
 	FMOVD (R5)(R2), F8
 	WORD $0x4fc81001 // fmla v1.2d, v0.2d, v8.d[0]
 	FMOVD (R5)(R3), F8
@@ -67431,10 +67431,10 @@ done152:
 	WORD $0x4fc81006 // fmla v6.2d, v0.2d, v8.d[0]
 	FMOVD (R6)(R4), F8
 	WORD $0x4fc81007 // fmla v7.2d, v0.2d, v8.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -67444,7 +67444,7 @@ else153:
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68fc21 // fdiv v1.2d, v1.2d, v8.2d
 done154:
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	FMOVD (R5)(R3), F8
 	WORD $0x4fc81022 // fmla v2.2d, v1.2d, v8.d[0]
 	FMOVD (R5)(R4), F8
@@ -67457,10 +67457,10 @@ done154:
 	WORD $0x4fc81026 // fmla v6.2d, v1.2d, v8.d[0]
 	FMOVD (R6)(R4), F8
 	WORD $0x4fc81027 // fmla v7.2d, v1.2d, v8.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -67470,7 +67470,7 @@ else155:
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68fc42 // fdiv v2.2d, v2.2d, v8.2d
 done156:
-	FMOVQ F2, 0(R8)
+	FMOVQ F2, 0(R7)
 	FMOVD (R5)(R4), F8
 	WORD $0x4fc81043 // fmla v3.2d, v2.2d, v8.d[0]
 	FMOVD 0(R6), F8
@@ -67481,10 +67481,10 @@ done156:
 	WORD $0x4fc81046 // fmla v6.2d, v2.2d, v8.d[0]
 	FMOVD (R6)(R4), F8
 	WORD $0x4fc81047 // fmla v7.2d, v2.2d, v8.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ee3d503 // fsub v3.2d, v8.2d, v3.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -67494,7 +67494,7 @@ else157:
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68fc63 // fdiv v3.2d, v3.2d, v8.2d
 done158:
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	FMOVD 0(R6), F8
 	WORD $0x4fc81064 // fmla v4.2d, v3.2d, v8.d[0]
 	FMOVD (R6)(R2), F8
@@ -67503,10 +67503,10 @@ done158:
 	WORD $0x4fc81066 // fmla v6.2d, v3.2d, v8.d[0]
 	FMOVD (R6)(R4), F8
 	WORD $0x4fc81067 // fmla v7.2d, v3.2d, v8.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -67516,17 +67516,17 @@ else159:
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
 done160:
-	FMOVQ F4, 0(R8)
+	FMOVQ F4, 0(R7)
 	FMOVD (R6)(R2), F8
 	WORD $0x4fc81085 // fmla v5.2d, v4.2d, v8.d[0]
 	FMOVD (R6)(R3), F8
 	WORD $0x4fc81086 // fmla v6.2d, v4.2d, v8.d[0]
 	FMOVD (R6)(R4), F8
 	WORD $0x4fc81087 // fmla v7.2d, v4.2d, v8.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ee5d505 // fsub v5.2d, v8.2d, v5.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -67536,15 +67536,15 @@ else161:
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68fca5 // fdiv v5.2d, v5.2d, v8.2d
 done162:
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	FMOVD (R6)(R3), F8
 	WORD $0x4fc810a6 // fmla v6.2d, v5.2d, v8.d[0]
 	FMOVD (R6)(R4), F8
 	WORD $0x4fc810a7 // fmla v7.2d, v5.2d, v8.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -67554,13 +67554,13 @@ else163:
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68fcc6 // fdiv v6.2d, v6.2d, v8.2d
 done164:
-	FMOVQ F6, 0(R8)
+	FMOVQ F6, 0(R7)
 	FMOVD (R6)(R4), F8
 	WORD $0x4fc810c7 // fmla v7.2d, v6.2d, v8.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FMOVQ 0(R8), F8
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	FMOVQ 0(R7), F8
 	WORD $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -67570,10 +67570,10 @@ else165:
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68fce7 // fdiv v7.2d, v7.2d, v8.2d
 done166:
-	FMOVQ F7, 0(R8)
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	FMOVQ F7, 0(R7)
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip148:
 	CMP $1, R1
@@ -67598,20 +67598,20 @@ skip148:
 	MOVD a+16(FP), R5
 	ADD R4, R5, R6
 	ADD R2, R6, R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R0, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R0, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip168
 loop169:
 	TBZ $1, R20, skip171
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved170
 skip171:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved170:
 	FMOVD 0(R5), F10
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -67629,18 +67629,18 @@ moved170:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	FMOVD (R6)(R4), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop169
 skip168:
 	TBZ $1, R20, skip173
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved172
 skip173:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved172:
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
 	MOVBU unit+56(FP), R19
@@ -67652,10 +67652,10 @@ else174:
 	WORD $0x6e69fc21 // fdiv v1.2d, v1.2d, v9.2d
 done175:
 	TBZ $1, R20, skip177
-	FMOVQ F1, 0(R8)
+	FMOVQ F1, 0(R7)
 	B moved176
 skip177:
-	FMOVD F1, 0(R8)
+	FMOVD F1, 0(R7)
 moved176:
 	FMOVD (R5)(R2), F9
 	WORD $0x4fc91022 // fmla v2.2d, v1.2d, v9.d[0]
@@ -67671,14 +67671,14 @@ moved176:
 	WORD $0x4fc91027 // fmla v7.2d, v1.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91028 // fmla v8.2d, v1.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip179
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved178
 skip179:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved178:
 	WORD $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
 	MOVBU unit+56(FP), R19
@@ -67690,10 +67690,10 @@ else180:
 	WORD $0x6e69fc42 // fdiv v2.2d, v2.2d, v9.2d
 done181:
 	TBZ $1, R20, skip183
-	FMOVQ F2, 0(R8)
+	FMOVQ F2, 0(R7)
 	B moved182
 skip183:
-	FMOVD F2, 0(R8)
+	FMOVD F2, 0(R7)
 moved182:
 	FMOVD (R5)(R3), F9
 	WORD $0x4fc91043 // fmla v3.2d, v2.2d, v9.d[0]
@@ -67707,14 +67707,14 @@ moved182:
 	WORD $0x4fc91047 // fmla v7.2d, v2.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91048 // fmla v8.2d, v2.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip185
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved184
 skip185:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved184:
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
 	MOVBU unit+56(FP), R19
@@ -67726,10 +67726,10 @@ else186:
 	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
 done187:
 	TBZ $1, R20, skip189
-	FMOVQ F3, 0(R8)
+	FMOVQ F3, 0(R7)
 	B moved188
 skip189:
-	FMOVD F3, 0(R8)
+	FMOVD F3, 0(R7)
 moved188:
 	FMOVD (R5)(R4), F9
 	WORD $0x4fc91064 // fmla v4.2d, v3.2d, v9.d[0]
@@ -67741,14 +67741,14 @@ moved188:
 	WORD $0x4fc91067 // fmla v7.2d, v3.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91068 // fmla v8.2d, v3.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip191
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved190
 skip191:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved190:
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
 	MOVBU unit+56(FP), R19
@@ -67760,10 +67760,10 @@ else192:
 	WORD $0x6e69fc84 // fdiv v4.2d, v4.2d, v9.2d
 done193:
 	TBZ $1, R20, skip195
-	FMOVQ F4, 0(R8)
+	FMOVQ F4, 0(R7)
 	B moved194
 skip195:
-	FMOVD F4, 0(R8)
+	FMOVD F4, 0(R7)
 moved194:
 	FMOVD 0(R6), F9
 	WORD $0x4fc91085 // fmla v5.2d, v4.2d, v9.d[0]
@@ -67773,14 +67773,14 @@ moved194:
 	WORD $0x4fc91087 // fmla v7.2d, v4.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc91088 // fmla v8.2d, v4.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip197
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved196
 skip197:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved196:
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
 	MOVBU unit+56(FP), R19
@@ -67792,10 +67792,10 @@ else198:
 	WORD $0x6e69fca5 // fdiv v5.2d, v5.2d, v9.2d
 done199:
 	TBZ $1, R20, skip201
-	FMOVQ F5, 0(R8)
+	FMOVQ F5, 0(R7)
 	B moved200
 skip201:
-	FMOVD F5, 0(R8)
+	FMOVD F5, 0(R7)
 moved200:
 	FMOVD (R6)(R2), F9
 	WORD $0x4fc910a6 // fmla v6.2d, v5.2d, v9.d[0]
@@ -67803,14 +67803,14 @@ moved200:
 	WORD $0x4fc910a7 // fmla v7.2d, v5.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc910a8 // fmla v8.2d, v5.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip203
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved202
 skip203:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved202:
 	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
 	MOVBU unit+56(FP), R19
@@ -67822,23 +67822,23 @@ else204:
 	WORD $0x6e69fcc6 // fdiv v6.2d, v6.2d, v9.2d
 done205:
 	TBZ $1, R20, skip207
-	FMOVQ F6, 0(R8)
+	FMOVQ F6, 0(R7)
 	B moved206
 skip207:
-	FMOVD F6, 0(R8)
+	FMOVD F6, 0(R7)
 moved206:
 	FMOVD (R6)(R3), F9
 	WORD $0x4fc910c7 // fmla v7.2d, v6.2d, v9.d[0]
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc910c8 // fmla v8.2d, v6.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip209
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved208
 skip209:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved208:
 	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
 	MOVBU unit+56(FP), R19
@@ -67850,21 +67850,21 @@ else210:
 	WORD $0x6e69fce7 // fdiv v7.2d, v7.2d, v9.2d
 done211:
 	TBZ $1, R20, skip213
-	FMOVQ F7, 0(R8)
+	FMOVQ F7, 0(R7)
 	B moved212
 skip213:
-	FMOVD F7, 0(R8)
+	FMOVD F7, 0(R7)
 moved212:
 	FMOVD (R6)(R4), F9
 	WORD $0x4fc910e8 // fmla v8.2d, v7.2d, v9.d[0]
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	TBZ $1, R20, skip215
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R7), F9
 	B moved214
 skip215:
-	FMOVD 0(R8), F9
+	FMOVD 0(R7), F9
 moved214:
 	WORD $0x4ee8d528 // fsub v8.2d, v9.2d, v8.2d
 	MOVBU unit+56(FP), R19
@@ -67876,14 +67876,14 @@ else216:
 	WORD $0x6e69fd08 // fdiv v8.2d, v8.2d, v9.2d
 done217:
 	TBZ $1, R20, skip219
-	FMOVQ F8, 0(R8)
+	FMOVQ F8, 0(R7)
 	B moved218
 skip219:
-	FMOVD F8, 0(R8)
+	FMOVD F8, 0(R7)
 moved218:
-	ADD R9, R8, R8
-	ADD R7, R5, R5
-	ADD R7, R6, R6
+	ADD R10, R7, R7
+	ADD R9, R5, R5
+	ADD R9, R6, R6
 	RET
 skip167:
 	RET
@@ -93748,18 +93748,18 @@ skip3:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip4
 loop5:
-	FMOVQ 0(R7), F6
-	FMOVQ 16(R7), F7
-	FMOVQ 32(R7), F8
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
 	FMOVS 0(R5), F9
 	WORD $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -93768,10 +93768,10 @@ loop5:
 	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop5
 skip4:
 	MOVD $0xbf800000, R19
@@ -93876,30 +93876,30 @@ skip13:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip14
 loop15:
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F8
 	TBZ $2, R20, skip17
-	FMOVQ 32(R7), F9
+	FMOVQ 32(R6), F9
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R7), F9
+	FMOVD 32(R6), F9
 	TBZ $0, R20, skip19
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V9.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R7), F9
+	FMOVS 32(R6), F9
 moved16:
 	FMOVS 0(R5), F10
 	WORD $0x4f8a10e1 // fmla v1.4s, v7.4s, v10.s[0]
@@ -93909,10 +93909,10 @@ moved16:
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop15
 skip14:
 	MOVD $0xbf800000, R19
@@ -94029,27 +94029,27 @@ skip35:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip36
 loop37:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
 	FMOVS 0(R5), F6
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
 	FMOVS 4(R5), F6
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop37
 skip36:
 	MOVD $0xbf800000, R19
@@ -94133,29 +94133,29 @@ skip45:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip46
 loop47:
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	TBZ $2, R20, skip49
-	FMOVQ 16(R7), F6
+	FMOVQ 16(R6), F6
 	B moved48
 skip49:
 	TBZ $1, R20, skip50
-	FMOVD 16(R7), F6
+	FMOVD 16(R6), F6
 	TBZ $0, R20, skip51
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V6.S[2]
 skip51:
 	B moved48
 skip50:
-	FMOVS 16(R7), F6
+	FMOVS 16(R6), F6
 moved48:
 	FMOVS 0(R5), F7
 	WORD $0x4f8710a1 // fmla v1.4s, v5.4s, v7.s[0]
@@ -94163,10 +94163,10 @@ moved48:
 	FMOVS 4(R5), F7
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop47
 skip46:
 	MOVD $0xbf800000, R19
@@ -94271,24 +94271,24 @@ skip67:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip68
 loop69:
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R6), F2
 	FMOVS 0(R5), F3
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS 4(R5), F3
 	WORD $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop69
 skip68:
 	MOVD $0xbf800000, R19
@@ -94360,37 +94360,37 @@ skip77:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip78
 loop79:
 	TBZ $2, R20, skip81
-	FMOVQ 0(R7), F3
+	FMOVQ 0(R6), F3
 	B moved80
 skip81:
 	TBZ $1, R20, skip82
-	FMOVD 0(R7), F3
+	FMOVD 0(R6), F3
 	TBZ $0, R20, skip83
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V3.S[2]
 skip83:
 	B moved80
 skip82:
-	FMOVS 0(R7), F3
+	FMOVS 0(R6), F3
 moved80:
 	FMOVS 0(R5), F4
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	FMOVS 4(R5), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop79
 skip78:
 	MOVD $0xbf800000, R19
@@ -94509,18 +94509,18 @@ skip3:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip4
 loop5:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVS 0(R5), F15
 	WORD $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -94538,10 +94538,10 @@ loop5:
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop5
 skip4:
 	MOVD $0xbf800000, R19
@@ -94688,30 +94688,30 @@ skip13:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip14
 loop15:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
 	TBZ $2, R20, skip17
-	FMOVQ 32(R7), F15
+	FMOVQ 32(R6), F15
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R7), F15
+	FMOVD 32(R6), F15
 	TBZ $0, R20, skip19
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V15.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R7), F15
+	FMOVS 32(R6), F15
 moved16:
 	FMOVS 0(R5), F16
 	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
@@ -94730,10 +94730,10 @@ moved16:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop15
 skip14:
 	MOVD $0xbf800000, R19
@@ -94916,17 +94916,17 @@ skip43:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip44
 loop45:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVS 0(R5), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -94940,10 +94940,10 @@ loop45:
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop45
 skip44:
 	MOVD $0xbf800000, R19
@@ -95057,29 +95057,29 @@ skip53:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip54
 loop55:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	TBZ $2, R20, skip57
-	FMOVQ 16(R7), F10
+	FMOVQ 16(R6), F10
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD 16(R7), F10
+	FMOVD 16(R6), F10
 	TBZ $0, R20, skip59
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V10.S[2]
 skip59:
 	B moved56
 skip58:
-	FMOVS 16(R7), F10
+	FMOVS 16(R6), F10
 moved56:
 	FMOVS 0(R5), F11
 	WORD $0x4f8b1121 // fmla v1.4s, v9.4s, v11.s[0]
@@ -95094,10 +95094,10 @@ moved56:
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop55
 skip54:
 	MOVD $0xbf800000, R19
@@ -95256,16 +95256,16 @@ skip83:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip84
 loop85:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	FMOVS 0(R5), F5
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS 4(R5), F5
@@ -95275,10 +95275,10 @@ loop85:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop85
 skip84:
 	MOVD $0xbf800000, R19
@@ -95368,28 +95368,28 @@ skip93:
 	MOVD aRowStride+24(FP), R4
 	LSL $3, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip94
 loop95:
 	TBZ $2, R20, skip97
-	FMOVQ 0(R7), F5
+	FMOVQ 0(R6), F5
 	B moved96
 skip97:
 	TBZ $1, R20, skip98
-	FMOVD 0(R7), F5
+	FMOVD 0(R6), F5
 	TBZ $0, R20, skip99
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V5.S[2]
 skip99:
 	B moved96
 skip98:
-	FMOVS 0(R7), F5
+	FMOVS 0(R6), F5
 moved96:
 	FMOVS 0(R5), F6
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -95400,10 +95400,10 @@ moved96:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop95
 skip94:
 	MOVD $0xbf800000, R19
@@ -95572,18 +95572,18 @@ skip3:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip4
 loop5:
-	FMOVQ 0(R8), F18
-	FMOVQ 16(R8), F19
-	FMOVQ 32(R8), F20
+	FMOVQ 0(R7), F18
+	FMOVQ 16(R7), F19
+	FMOVQ 32(R7), F20
 	FMOVS 0(R6), F21
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
@@ -95610,10 +95610,10 @@ loop5:
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951270 // fmla v16.4s, v19.4s, v21.s[0]
 	WORD $0x4f951291 // fmla v17.4s, v20.4s, v21.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop5
 skip4:
 	MOVD $0xbf800000, R19
@@ -95804,30 +95804,30 @@ skip13:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip14
 loop15:
-	FMOVQ 0(R8), F19
-	FMOVQ 16(R8), F20
+	FMOVQ 0(R7), F19
+	FMOVQ 16(R7), F20
 	TBZ $2, R20, skip17
-	FMOVQ 32(R8), F21
+	FMOVQ 32(R7), F21
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R8), F21
+	FMOVD 32(R7), F21
 	TBZ $0, R20, skip19
-	ADD $40, R8, R19
+	ADD $40, R7, R19
 	VLD1 (R19), V21.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R8), F21
+	FMOVS 32(R7), F21
 moved16:
 	FMOVS 0(R6), F22
 	WORD $0x4f961261 // fmla v1.4s, v19.4s, v22.s[0]
@@ -95855,10 +95855,10 @@ moved16:
 	WORD $0x4f961270 // fmla v16.4s, v19.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b2 // fmla v18.4s, v21.4s, v22.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop15
 skip14:
 	MOVD $0xbf800000, R19
@@ -96109,17 +96109,17 @@ skip51:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip52
 loop53:
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
+	FMOVQ 0(R7), F12
+	FMOVQ 16(R7), F13
 	FMOVS 0(R6), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
@@ -96140,10 +96140,10 @@ loop53:
 	FMOVS 4(R19), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop53
 skip52:
 	MOVD $0xbf800000, R19
@@ -96289,29 +96289,29 @@ skip61:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip62
 loop63:
-	FMOVQ 0(R8), F13
+	FMOVQ 0(R7), F13
 	TBZ $2, R20, skip65
-	FMOVQ 16(R8), F14
+	FMOVQ 16(R7), F14
 	B moved64
 skip65:
 	TBZ $1, R20, skip66
-	FMOVD 16(R8), F14
+	FMOVD 16(R7), F14
 	TBZ $0, R20, skip67
-	ADD $24, R8, R19
+	ADD $24, R7, R19
 	VLD1 (R19), V14.S[2]
 skip67:
 	B moved64
 skip66:
-	FMOVS 16(R8), F14
+	FMOVS 16(R7), F14
 moved64:
 	FMOVS 0(R6), F15
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -96333,10 +96333,10 @@ moved64:
 	FMOVS 4(R19), F15
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cc // fmla v12.4s, v14.4s, v15.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop63
 skip62:
 	MOVD $0xbf800000, R19
@@ -96551,16 +96551,16 @@ skip99:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip100
 loop101:
-	FMOVQ 0(R8), F6
+	FMOVQ 0(R7), F6
 	FMOVS 0(R6), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
 	FMOVS 4(R6), F7
@@ -96575,10 +96575,10 @@ loop101:
 	ADD R5<<0, R6, R19
 	FMOVS 4(R19), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop101
 skip100:
 	MOVD $0xbf800000, R19
@@ -96688,28 +96688,28 @@ skip109:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $3, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $3, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $3, R10
+	CMP $1, R8
 	BLT skip110
 loop111:
 	TBZ $2, R20, skip113
-	FMOVQ 0(R8), F7
+	FMOVQ 0(R7), F7
 	B moved112
 skip113:
 	TBZ $1, R20, skip114
-	FMOVD 0(R8), F7
+	FMOVD 0(R7), F7
 	TBZ $0, R20, skip115
-	ADD $8, R8, R19
+	ADD $8, R7, R19
 	VLD1 (R19), V7.S[2]
 skip115:
 	B moved112
 skip114:
-	FMOVS 0(R8), F7
+	FMOVS 0(R7), F7
 moved112:
 	FMOVS 0(R6), F8
 	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
@@ -96725,10 +96725,10 @@ moved112:
 	ADD R5<<0, R6, R19
 	FMOVS 4(R19), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop111
 skip110:
 	MOVD $0xbf800000, R19
@@ -96948,20 +96948,20 @@ skip3:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $4, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $4, R9
 	BLT skip4
 loop5:
 	ADD R2<<0, R7, R19
 	PRFM (R19), PLDL2KEEP
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -96997,11 +96997,11 @@ loop5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -97037,11 +97037,11 @@ loop5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -97077,11 +97077,11 @@ loop5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -97117,18 +97117,18 @@ loop5:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $4, R11
-	CMP $4, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $4, R9
+	CMP $4, R9
 	BGE loop5
 skip4:
-	CMP $1, R11
+	CMP $1, R9
 	BLT skip6
 loop7:
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVS 0(R7), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -97164,10 +97164,10 @@ loop7:
 	WORD $0x4f9b1315 // fmla v21.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1336 // fmla v22.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1357 // fmla v23.4s, v26.4s, v27.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	MOVD $0xbf800000, R19
@@ -97403,30 +97403,30 @@ skip15:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip16
 loop17:
-	FMOVQ 0(R9), F25
-	FMOVQ 16(R9), F26
+	FMOVQ 0(R8), F25
+	FMOVQ 16(R8), F26
 	TBZ $2, R20, skip19
-	FMOVQ 32(R9), F27
+	FMOVQ 32(R8), F27
 	B moved18
 skip19:
 	TBZ $1, R20, skip20
-	FMOVD 32(R9), F27
+	FMOVD 32(R8), F27
 	TBZ $0, R20, skip21
-	ADD $40, R9, R19
+	ADD $40, R8, R19
 	VLD1 (R19), V27.S[2]
 skip21:
 	B moved18
 skip20:
-	FMOVS 32(R9), F27
+	FMOVS 32(R8), F27
 moved18:
 	FMOVS 0(R7), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -97463,10 +97463,10 @@ moved18:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop17
 skip16:
 	MOVD $0xbf800000, R19
@@ -97786,17 +97786,17 @@ skip61:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip62
 loop63:
-	FMOVQ 0(R9), F16
-	FMOVQ 16(R9), F17
+	FMOVQ 0(R8), F16
+	FMOVQ 16(R8), F17
 	FMOVS 0(R7), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
@@ -97824,10 +97824,10 @@ loop63:
 	FMOVS 4(R19), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop63
 skip62:
 	MOVD $0xbf800000, R19
@@ -98006,29 +98006,29 @@ skip71:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip72
 loop73:
-	FMOVQ 0(R9), F17
+	FMOVQ 0(R8), F17
 	TBZ $2, R20, skip75
-	FMOVQ 16(R9), F18
+	FMOVQ 16(R8), F18
 	B moved74
 skip75:
 	TBZ $1, R20, skip76
-	FMOVD 16(R9), F18
+	FMOVD 16(R8), F18
 	TBZ $0, R20, skip77
-	ADD $24, R9, R19
+	ADD $24, R8, R19
 	VLD1 (R19), V18.S[2]
 skip77:
 	B moved74
 skip76:
-	FMOVS 16(R9), F18
+	FMOVS 16(R8), F18
 moved74:
 	FMOVS 0(R7), F19
 	WORD $0x4f931221 // fmla v1.4s, v17.4s, v19.s[0]
@@ -98057,10 +98057,10 @@ moved74:
 	FMOVS 4(R19), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop73
 skip72:
 	MOVD $0xbf800000, R19
@@ -98332,16 +98332,16 @@ skip117:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip118
 loop119:
-	FMOVQ 0(R9), F8
+	FMOVQ 0(R8), F8
 	FMOVS 0(R7), F9
 	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
 	FMOVS 4(R7), F9
@@ -98361,10 +98361,10 @@ loop119:
 	ADD R6<<0, R7, R19
 	FMOVS 4(R19), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop119
 skip118:
 	MOVD $0xbf800000, R19
@@ -98495,28 +98495,28 @@ skip127:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $3, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $3, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $3, R11
+	CMP $1, R9
 	BLT skip128
 loop129:
 	TBZ $2, R20, skip131
-	FMOVQ 0(R9), F9
+	FMOVQ 0(R8), F9
 	B moved130
 skip131:
 	TBZ $1, R20, skip132
-	FMOVD 0(R9), F9
+	FMOVD 0(R8), F9
 	TBZ $0, R20, skip133
-	ADD $8, R9, R19
+	ADD $8, R8, R19
 	VLD1 (R19), V9.S[2]
 skip133:
 	B moved130
 skip132:
-	FMOVS 0(R9), F9
+	FMOVS 0(R8), F9
 moved130:
 	FMOVS 0(R7), F10
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -98537,10 +98537,10 @@ moved130:
 	ADD R6<<0, R7, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop129
 skip128:
 	MOVD $0xbf800000, R19
@@ -98760,18 +98760,18 @@ loop4:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip5
 loop6:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
+	FMOVQ 32(R4), F9
 	FMOVS 0(R3), F10
 	WORD $0x4f8a10e1 // fmla v1.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
@@ -98780,15 +98780,15 @@ loop6:
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop6
 skip5:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
+	FMOVQ 32(R4), F9
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else7
@@ -98812,11 +98812,11 @@ done8:
 	VFMLA V0.S4, V5.S4, V2.S4
 	VREV64 V6.S4, V6.S4
 	VFMLA V0.S4, V6.S4, V3.S4
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -98836,30 +98836,30 @@ skip3:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip10
 loop11:
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
 	TBZ $2, R20, skip13
-	FMOVQ 32(R5), F10
+	FMOVQ 32(R4), F10
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R5), F10
+	FMOVD 32(R4), F10
 	TBZ $0, R20, skip15
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V10.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R5), F10
+	FMOVS 32(R4), F10
 moved12:
 	FMOVS 0(R3), F11
 	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
@@ -98869,27 +98869,27 @@ moved12:
 	WORD $0x4f8b1105 // fmla v5.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1126 // fmla v6.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop11
 skip10:
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
 	TBZ $2, R20, skip17
-	FMOVQ 32(R5), F10
+	FMOVQ 32(R4), F10
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R5), F10
+	FMOVD 32(R4), F10
 	TBZ $0, R20, skip19
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V10.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R5), F10
+	FMOVS 32(R4), F10
 moved16:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -98914,24 +98914,24 @@ done21:
 	VFMLA V0.S4, V6.S4, V3.S4
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V4.S4
-	FMOVQ F2, 0(R5)
-	FMOVQ F3, 16(R5)
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
 	TBZ $2, R20, skip23
-	FMOVQ F4, 32(R5)
+	FMOVQ F4, 32(R4)
 	B moved22
 skip23:
 	TBZ $1, R20, skip24
-	FMOVD F4, 32(R5)
+	FMOVD F4, 32(R4)
 	TBZ $0, R20, skip25
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V4.S[2], (R19)
 skip25:
 	B moved22
 skip24:
-	FMOVS F4, 32(R5)
+	FMOVS F4, 32(R4)
 moved22:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip9:
 	CMP $4, R1
@@ -98943,31 +98943,31 @@ skip9:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip27
 loop28:
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
 	FMOVS 0(R3), F7
 	WORD $0x4f8710a1 // fmla v1.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
 	FMOVS 4(R3), F7
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop28
 skip27:
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else29
@@ -98986,10 +98986,10 @@ done30:
 	VFMLA V0.S4, V3.S4, V1.S4
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip26:
 	CMP $3, R1
@@ -99004,29 +99004,29 @@ skip26:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip32
 loop33:
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	TBZ $2, R20, skip35
-	FMOVQ 16(R5), F7
+	FMOVQ 16(R4), F7
 	B moved34
 skip35:
 	TBZ $1, R20, skip36
-	FMOVD 16(R5), F7
+	FMOVD 16(R4), F7
 	TBZ $0, R20, skip37
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V7.S[2]
 skip37:
 	B moved34
 skip36:
-	FMOVS 16(R5), F7
+	FMOVS 16(R4), F7
 moved34:
 	FMOVS 0(R3), F8
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
@@ -99034,26 +99034,26 @@ moved34:
 	FMOVS 4(R3), F8
 	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop33
 skip32:
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	TBZ $2, R20, skip39
-	FMOVQ 16(R5), F7
+	FMOVQ 16(R4), F7
 	B moved38
 skip39:
 	TBZ $1, R20, skip40
-	FMOVD 16(R5), F7
+	FMOVD 16(R4), F7
 	TBZ $0, R20, skip41
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V7.S[2]
 skip41:
 	B moved38
 skip40:
-	FMOVS 16(R5), F7
+	FMOVS 16(R4), F7
 moved38:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -99073,23 +99073,23 @@ done43:
 	VFMLA V0.S4, V4.S4, V2.S4
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V3.S4
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	TBZ $2, R20, skip45
-	FMOVQ F3, 16(R5)
+	FMOVQ F3, 16(R4)
 	B moved44
 skip45:
 	TBZ $1, R20, skip46
-	FMOVD F3, 16(R5)
+	FMOVD F3, 16(R4)
 	TBZ $0, R20, skip47
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V3.S[2], (R19)
 skip47:
 	B moved44
 skip46:
-	FMOVS F3, 16(R5)
+	FMOVS F3, 16(R4)
 moved44:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip31:
 	CMP $2, R1
@@ -99099,27 +99099,27 @@ skip31:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip49
 loop50:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	FMOVS 0(R3), F4
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	FMOVS 4(R3), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop50
 skip49:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else51
@@ -99133,9 +99133,9 @@ else51:
 done52:
 	VREV64 V2.S4, V2.S4
 	VFMLA V0.S4, V2.S4, V1.S4
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip48:
 	CMP $1, R1
@@ -99148,52 +99148,52 @@ skip48:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip54
 loop55:
 	TBZ $2, R20, skip57
-	FMOVQ 0(R5), F4
+	FMOVQ 0(R4), F4
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD 0(R5), F4
+	FMOVD 0(R4), F4
 	TBZ $0, R20, skip59
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V4.S[2]
 skip59:
 	B moved56
 skip58:
-	FMOVS 0(R5), F4
+	FMOVS 0(R4), F4
 moved56:
 	FMOVS 0(R3), F5
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS 4(R3), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop55
 skip54:
 	TBZ $2, R20, skip61
-	FMOVQ 0(R5), F4
+	FMOVQ 0(R4), F4
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD 0(R5), F4
+	FMOVD 0(R4), F4
 	TBZ $0, R20, skip63
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V4.S[2]
 skip63:
 	B moved60
 skip62:
-	FMOVS 0(R5), F4
+	FMOVS 0(R4), F4
 moved60:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -99209,21 +99209,21 @@ done65:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V2.S4
 	TBZ $2, R20, skip67
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	B moved66
 skip67:
 	TBZ $1, R20, skip68
-	FMOVD F2, 0(R5)
+	FMOVD F2, 0(R4)
 	TBZ $0, R20, skip69
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V2.S[2], (R19)
 skip69:
 	B moved66
 skip68:
-	FMOVS F2, 0(R5)
+	FMOVS F2, 0(R4)
 moved66:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip53:
 	RET
@@ -99254,18 +99254,18 @@ loop4:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip5
 loop6:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
+	FMOVQ 32(R4), F9
 	FMOVS 0(R3), F10
 	WORD $0x4f8a10e1 // fmla v1.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
@@ -99274,10 +99274,10 @@ loop6:
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1126 // fmla v6.4s, v9.4s, v10.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop6
 skip5:
 	VREV64 V4.S4, V4.S4
@@ -99286,9 +99286,9 @@ skip5:
 	VFMLA V0.S4, V5.S4, V2.S4
 	VREV64 V6.S4, V6.S4
 	VFMLA V0.S4, V6.S4, V3.S4
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
+	FMOVQ 32(R4), F9
 	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
@@ -99334,11 +99334,11 @@ else7:
 	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
 	VFMLS V9.S4, V10.S4, V3.S4
 done8:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -99358,30 +99358,30 @@ skip3:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip10
 loop11:
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
 	TBZ $2, R20, skip13
-	FMOVQ 32(R5), F10
+	FMOVQ 32(R4), F10
 	B moved12
 skip13:
 	TBZ $1, R20, skip14
-	FMOVD 32(R5), F10
+	FMOVD 32(R4), F10
 	TBZ $0, R20, skip15
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V10.S[2]
 skip15:
 	B moved12
 skip14:
-	FMOVS 32(R5), F10
+	FMOVS 32(R4), F10
 moved12:
 	FMOVS 0(R3), F11
 	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
@@ -99391,10 +99391,10 @@ moved12:
 	WORD $0x4f8b1105 // fmla v5.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1126 // fmla v6.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop11
 skip10:
 	VREV64 V5.S4, V5.S4
@@ -99403,21 +99403,21 @@ skip10:
 	VFMLA V0.S4, V6.S4, V3.S4
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V4.S4
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
 	TBZ $2, R20, skip17
-	FMOVQ 32(R5), F10
+	FMOVQ 32(R4), F10
 	B moved16
 skip17:
 	TBZ $1, R20, skip18
-	FMOVD 32(R5), F10
+	FMOVD 32(R4), F10
 	TBZ $0, R20, skip19
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V10.S[2]
 skip19:
 	B moved16
 skip18:
-	FMOVS 32(R5), F10
+	FMOVS 32(R4), F10
 moved16:
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
@@ -99464,24 +99464,24 @@ else20:
 	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
 	VFMLS V10.S4, V11.S4, V4.S4
 done21:
-	FMOVQ F2, 0(R5)
-	FMOVQ F3, 16(R5)
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
 	TBZ $2, R20, skip23
-	FMOVQ F4, 32(R5)
+	FMOVQ F4, 32(R4)
 	B moved22
 skip23:
 	TBZ $1, R20, skip24
-	FMOVD F4, 32(R5)
+	FMOVD F4, 32(R4)
 	TBZ $0, R20, skip25
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V4.S[2], (R19)
 skip25:
 	B moved22
 skip24:
-	FMOVS F4, 32(R5)
+	FMOVS F4, 32(R4)
 moved22:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip9:
 	CMP $4, R1
@@ -99493,35 +99493,35 @@ skip9:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip27
 loop28:
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
 	FMOVS 0(R3), F7
 	WORD $0x4f8710a1 // fmla v1.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
 	FMOVS 4(R3), F7
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop28
 skip27:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V1.S4
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -99562,10 +99562,10 @@ else29:
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	VFMLS V7.S4, V8.S4, V2.S4
 done30:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip26:
 	CMP $3, R1
@@ -99580,29 +99580,29 @@ skip26:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip32
 loop33:
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	TBZ $2, R20, skip35
-	FMOVQ 16(R5), F7
+	FMOVQ 16(R4), F7
 	B moved34
 skip35:
 	TBZ $1, R20, skip36
-	FMOVD 16(R5), F7
+	FMOVD 16(R4), F7
 	TBZ $0, R20, skip37
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V7.S[2]
 skip37:
 	B moved34
 skip36:
-	FMOVS 16(R5), F7
+	FMOVS 16(R4), F7
 moved34:
 	FMOVS 0(R3), F8
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
@@ -99610,30 +99610,30 @@ moved34:
 	FMOVS 4(R3), F8
 	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop33
 skip32:
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V3.S4
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	TBZ $2, R20, skip39
-	FMOVQ 16(R5), F7
+	FMOVQ 16(R4), F7
 	B moved38
 skip39:
 	TBZ $1, R20, skip40
-	FMOVD 16(R5), F7
+	FMOVD 16(R4), F7
 	TBZ $0, R20, skip41
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V7.S[2]
 skip41:
 	B moved38
 skip40:
-	FMOVS 16(R5), F7
+	FMOVS 16(R4), F7
 moved38:
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
@@ -99675,23 +99675,23 @@ else42:
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	VFMLS V8.S4, V9.S4, V3.S4
 done43:
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	TBZ $2, R20, skip45
-	FMOVQ F3, 16(R5)
+	FMOVQ F3, 16(R4)
 	B moved44
 skip45:
 	TBZ $1, R20, skip46
-	FMOVD F3, 16(R5)
+	FMOVD F3, 16(R4)
 	TBZ $0, R20, skip47
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V3.S[2], (R19)
 skip47:
 	B moved44
 skip46:
-	FMOVS F3, 16(R5)
+	FMOVS F3, 16(R4)
 moved44:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip31:
 	CMP $2, R1
@@ -99701,29 +99701,29 @@ skip31:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip49
 loop50:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	FMOVS 0(R3), F4
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	FMOVS 4(R3), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop50
 skip49:
 	VREV64 V2.S4, V2.S4
 	VFMLA V0.S4, V2.S4, V1.S4
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -99759,9 +99759,9 @@ else51:
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VFMLS V5.S4, V6.S4, V1.S4
 done52:
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip48:
 	CMP $1, R1
@@ -99774,54 +99774,54 @@ skip48:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip54
 loop55:
 	TBZ $2, R20, skip57
-	FMOVQ 0(R5), F4
+	FMOVQ 0(R4), F4
 	B moved56
 skip57:
 	TBZ $1, R20, skip58
-	FMOVD 0(R5), F4
+	FMOVD 0(R4), F4
 	TBZ $0, R20, skip59
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V4.S[2]
 skip59:
 	B moved56
 skip58:
-	FMOVS 0(R5), F4
+	FMOVS 0(R4), F4
 moved56:
 	FMOVS 0(R3), F5
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	FMOVS 4(R3), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop55
 skip54:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V2.S4
 	TBZ $2, R20, skip61
-	FMOVQ 0(R5), F4
+	FMOVQ 0(R4), F4
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD 0(R5), F4
+	FMOVD 0(R4), F4
 	TBZ $0, R20, skip63
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V4.S[2]
 skip63:
 	B moved60
 skip62:
-	FMOVS 0(R5), F4
+	FMOVS 0(R4), F4
 moved60:
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -99859,21 +99859,21 @@ else64:
 	VFMLS V6.S4, V7.S4, V2.S4
 done65:
 	TBZ $2, R20, skip67
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	B moved66
 skip67:
 	TBZ $1, R20, skip68
-	FMOVD F2, 0(R5)
+	FMOVD F2, 0(R4)
 	TBZ $0, R20, skip69
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V2.S[2], (R19)
 skip69:
 	B moved66
 skip68:
-	FMOVS F2, 0(R5)
+	FMOVS F2, 0(R4)
 moved66:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip53:
 	RET
@@ -99910,18 +99910,18 @@ loop4:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip5
 loop6:
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	FMOVS 0(R3), F16
 	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
@@ -99939,15 +99939,15 @@ loop6:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop6
 skip5:
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	FMOVS (R3)(R2), F16
 	WORD $0x4f9011a7 // fmla v7.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
@@ -99980,14 +99980,14 @@ done8:
 	VFMLA V0.S4, V5.S4, V2.S4
 	VREV64 V6.S4, V6.S4
 	VFMLA V0.S4, V6.S4, V3.S4
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else9
@@ -100012,11 +100012,11 @@ done10:
 	VFMLA V0.S4, V11.S4, V8.S4
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V9.S4
-	FMOVQ F7, 0(R5)
-	FMOVQ F8, 16(R5)
-	FMOVQ F9, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F7, 0(R4)
+	FMOVQ F8, 16(R4)
+	FMOVQ F9, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -100042,30 +100042,30 @@ skip3:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip12
 loop13:
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
+	FMOVQ 0(R4), F14
+	FMOVQ 16(R4), F15
 	TBZ $2, R20, skip15
-	FMOVQ 32(R5), F16
+	FMOVQ 32(R4), F16
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD 32(R5), F16
+	FMOVD 32(R4), F16
 	TBZ $0, R20, skip17
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V16.S[2]
 skip17:
 	B moved14
 skip16:
-	FMOVS 32(R5), F16
+	FMOVS 32(R4), F16
 moved14:
 	FMOVS 0(R3), F17
 	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
@@ -100084,27 +100084,27 @@ moved14:
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop13
 skip12:
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
+	FMOVQ 0(R4), F14
+	FMOVQ 16(R4), F15
 	TBZ $2, R20, skip19
-	FMOVQ 32(R5), F16
+	FMOVQ 32(R4), F16
 	B moved18
 skip19:
 	TBZ $1, R20, skip20
-	FMOVD 32(R5), F16
+	FMOVD 32(R4), F16
 	TBZ $0, R20, skip21
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V16.S[2]
 skip21:
 	B moved18
 skip20:
-	FMOVS 32(R5), F16
+	FMOVS 32(R4), F16
 moved18:
 	FMOVS (R3)(R2), F17
 	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
@@ -100138,39 +100138,39 @@ done23:
 	VFMLA V0.S4, V6.S4, V3.S4
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V4.S4
-	FMOVQ F2, 0(R5)
-	FMOVQ F3, 16(R5)
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
 	TBZ $2, R20, skip25
-	FMOVQ F4, 32(R5)
+	FMOVQ F4, 32(R4)
 	B moved24
 skip25:
 	TBZ $1, R20, skip26
-	FMOVD F4, 32(R5)
+	FMOVD F4, 32(R4)
 	TBZ $0, R20, skip27
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V4.S[2], (R19)
 skip27:
 	B moved24
 skip26:
-	FMOVS F4, 32(R5)
+	FMOVS F4, 32(R4)
 moved24:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F14
+	FMOVQ 16(R4), F15
 	TBZ $2, R20, skip29
-	FMOVQ 32(R5), F16
+	FMOVQ 32(R4), F16
 	B moved28
 skip29:
 	TBZ $1, R20, skip30
-	FMOVD 32(R5), F16
+	FMOVD 32(R4), F16
 	TBZ $0, R20, skip31
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V16.S[2]
 skip31:
 	B moved28
 skip30:
-	FMOVS 32(R5), F16
+	FMOVS 32(R4), F16
 moved28:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -100196,24 +100196,24 @@ done33:
 	VFMLA V0.S4, V12.S4, V9.S4
 	VREV64 V13.S4, V13.S4
 	VFMLA V0.S4, V13.S4, V10.S4
-	FMOVQ F8, 0(R5)
-	FMOVQ F9, 16(R5)
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
 	TBZ $2, R20, skip35
-	FMOVQ F10, 32(R5)
+	FMOVQ F10, 32(R4)
 	B moved34
 skip35:
 	TBZ $1, R20, skip36
-	FMOVD F10, 32(R5)
+	FMOVD F10, 32(R4)
 	TBZ $0, R20, skip37
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V10.S[2], (R19)
 skip37:
 	B moved34
 skip36:
-	FMOVS F10, 32(R5)
+	FMOVS F10, 32(R4)
 moved34:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip11:
 	CMP $4, R1
@@ -100229,17 +100229,17 @@ skip11:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip39
 loop40:
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	FMOVS 0(R3), F11
 	WORD $0x4f8b1121 // fmla v1.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1142 // fmla v2.4s, v10.4s, v11.s[0]
@@ -100253,14 +100253,14 @@ loop40:
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop40
 skip39:
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	FMOVS (R3)(R2), F11
 	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1146 // fmla v6.4s, v10.4s, v11.s[0]
@@ -100286,12 +100286,12 @@ done42:
 	VFMLA V0.S4, V3.S4, V1.S4
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else43
@@ -100311,10 +100311,10 @@ done44:
 	VFMLA V0.S4, V7.S4, V5.S4
 	VREV64 V8.S4, V8.S4
 	VFMLA V0.S4, V8.S4, V6.S4
-	FMOVQ F5, 0(R5)
-	FMOVQ F6, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F5, 0(R4)
+	FMOVQ F6, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip38:
 	CMP $3, R1
@@ -100333,29 +100333,29 @@ skip38:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip46
 loop47:
-	FMOVQ 0(R5), F10
+	FMOVQ 0(R4), F10
 	TBZ $2, R20, skip49
-	FMOVQ 16(R5), F11
+	FMOVQ 16(R4), F11
 	B moved48
 skip49:
 	TBZ $1, R20, skip50
-	FMOVD 16(R5), F11
+	FMOVD 16(R4), F11
 	TBZ $0, R20, skip51
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V11.S[2]
 skip51:
 	B moved48
 skip50:
-	FMOVS 16(R5), F11
+	FMOVS 16(R4), F11
 moved48:
 	FMOVS 0(R3), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
@@ -100370,26 +100370,26 @@ moved48:
 	FMOVS 4(R19), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop47
 skip46:
-	FMOVQ 0(R5), F10
+	FMOVQ 0(R4), F10
 	TBZ $2, R20, skip53
-	FMOVQ 16(R5), F11
+	FMOVQ 16(R4), F11
 	B moved52
 skip53:
 	TBZ $1, R20, skip54
-	FMOVD 16(R5), F11
+	FMOVD 16(R4), F11
 	TBZ $0, R20, skip55
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V11.S[2]
 skip55:
 	B moved52
 skip54:
-	FMOVS 16(R5), F11
+	FMOVS 16(R4), F11
 moved52:
 	FMOVS (R3)(R2), F12
 	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
@@ -100416,37 +100416,37 @@ done57:
 	VFMLA V0.S4, V4.S4, V2.S4
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V3.S4
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	TBZ $2, R20, skip59
-	FMOVQ F3, 16(R5)
+	FMOVQ F3, 16(R4)
 	B moved58
 skip59:
 	TBZ $1, R20, skip60
-	FMOVD F3, 16(R5)
+	FMOVD F3, 16(R4)
 	TBZ $0, R20, skip61
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V3.S[2], (R19)
 skip61:
 	B moved58
 skip60:
-	FMOVS F3, 16(R5)
+	FMOVS F3, 16(R4)
 moved58:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F10
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F10
 	TBZ $2, R20, skip63
-	FMOVQ 16(R5), F11
+	FMOVQ 16(R4), F11
 	B moved62
 skip63:
 	TBZ $1, R20, skip64
-	FMOVD 16(R5), F11
+	FMOVD 16(R4), F11
 	TBZ $0, R20, skip65
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V11.S[2]
 skip65:
 	B moved62
 skip64:
-	FMOVS 16(R5), F11
+	FMOVS 16(R4), F11
 moved62:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -100467,23 +100467,23 @@ done67:
 	VFMLA V0.S4, V8.S4, V6.S4
 	VREV64 V9.S4, V9.S4
 	VFMLA V0.S4, V9.S4, V7.S4
-	FMOVQ F6, 0(R5)
+	FMOVQ F6, 0(R4)
 	TBZ $2, R20, skip69
-	FMOVQ F7, 16(R5)
+	FMOVQ F7, 16(R4)
 	B moved68
 skip69:
 	TBZ $1, R20, skip70
-	FMOVD F7, 16(R5)
+	FMOVD F7, 16(R4)
 	TBZ $0, R20, skip71
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V7.S[2], (R19)
 skip71:
 	B moved68
 skip70:
-	FMOVS F7, 16(R5)
+	FMOVS F7, 16(R4)
 moved68:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip45:
 	CMP $2, R1
@@ -100495,16 +100495,16 @@ skip45:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip73
 loop74:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	FMOVS 0(R3), F6
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
 	FMOVS 4(R3), F6
@@ -100514,13 +100514,13 @@ loop74:
 	ADD R2<<0, R3, R19
 	FMOVS 4(R19), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop74
 skip73:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	FMOVS (R3)(R2), F6
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	ADD R2<<0, R3, R19
@@ -100539,10 +100539,10 @@ else75:
 done76:
 	VREV64 V2.S4, V2.S4
 	VFMLA V0.S4, V2.S4, V1.S4
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F5
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F5
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else77
@@ -100557,9 +100557,9 @@ else77:
 done78:
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V3.S4
-	FMOVQ F3, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F3, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip72:
 	CMP $1, R1
@@ -100574,28 +100574,28 @@ skip72:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip80
 loop81:
 	TBZ $2, R20, skip83
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	B moved82
 skip83:
 	TBZ $1, R20, skip84
-	FMOVD 0(R5), F6
+	FMOVD 0(R4), F6
 	TBZ $0, R20, skip85
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V6.S[2]
 skip85:
 	B moved82
 skip84:
-	FMOVS 0(R5), F6
+	FMOVS 0(R4), F6
 moved82:
 	FMOVS 0(R3), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
@@ -100606,25 +100606,25 @@ moved82:
 	ADD R2<<0, R3, R19
 	FMOVS 4(R19), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop81
 skip80:
 	TBZ $2, R20, skip87
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	B moved86
 skip87:
 	TBZ $1, R20, skip88
-	FMOVD 0(R5), F6
+	FMOVD 0(R4), F6
 	TBZ $0, R20, skip89
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V6.S[2]
 skip89:
 	B moved86
 skip88:
-	FMOVS 0(R5), F6
+	FMOVS 0(R4), F6
 moved86:
 	FMOVS (R3)(R2), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
@@ -100645,34 +100645,34 @@ done91:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V2.S4
 	TBZ $2, R20, skip93
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	B moved92
 skip93:
 	TBZ $1, R20, skip94
-	FMOVD F2, 0(R5)
+	FMOVD F2, 0(R4)
 	TBZ $0, R20, skip95
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V2.S[2], (R19)
 skip95:
 	B moved92
 skip94:
-	FMOVS F2, 0(R5)
+	FMOVS F2, 0(R4)
 moved92:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	TBZ $2, R20, skip97
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	B moved96
 skip97:
 	TBZ $1, R20, skip98
-	FMOVD 0(R5), F6
+	FMOVD 0(R4), F6
 	TBZ $0, R20, skip99
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V6.S[2]
 skip99:
 	B moved96
 skip98:
-	FMOVS 0(R5), F6
+	FMOVS 0(R4), F6
 moved96:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -100689,21 +100689,21 @@ done101:
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V4.S4
 	TBZ $2, R20, skip103
-	FMOVQ F4, 0(R5)
+	FMOVQ F4, 0(R4)
 	B moved102
 skip103:
 	TBZ $1, R20, skip104
-	FMOVD F4, 0(R5)
+	FMOVD F4, 0(R4)
 	TBZ $0, R20, skip105
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V4.S[2], (R19)
 skip105:
 	B moved102
 skip104:
-	FMOVS F4, 0(R5)
+	FMOVS F4, 0(R4)
 moved102:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip79:
 	RET
@@ -100740,18 +100740,18 @@ loop4:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip5
 loop6:
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	FMOVS 0(R3), F16
 	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
@@ -100769,10 +100769,10 @@ loop6:
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ec // fmla v12.4s, v15.4s, v16.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop6
 skip5:
 	VREV64 V4.S4, V4.S4
@@ -100781,9 +100781,9 @@ skip5:
 	VFMLA V0.S4, V5.S4, V2.S4
 	VREV64 V6.S4, V6.S4
 	VFMLA V0.S4, V6.S4, V3.S4
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
 	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
@@ -100829,9 +100829,9 @@ else7:
 	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
 	VFMLS V15.S4, V16.S4, V3.S4
 done8:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
 	FMOVS (R3)(R2), F13
 	WORD $0x4f8d1027 // fmla v7.4s, v1.4s, v13.s[0]
 	WORD $0x4f8d1048 // fmla v8.4s, v2.4s, v13.s[0]
@@ -100841,17 +100841,17 @@ done8:
 	WORD $0x4f8d102a // fmla v10.4s, v1.4s, v13.s[0]
 	WORD $0x4f8d104b // fmla v11.4s, v2.4s, v13.s[0]
 	WORD $0x4f8d106c // fmla v12.4s, v3.4s, v13.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VREV64 V10.S4, V10.S4
 	VFMLA V0.S4, V10.S4, V7.S4
 	VREV64 V11.S4, V11.S4
 	VFMLA V0.S4, V11.S4, V8.S4
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V9.S4
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
 	WORD $0x4ea9d5e9 // fsub v9.4s, v15.4s, v9.4s
@@ -100897,11 +100897,11 @@ else9:
 	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
 	VFMLS V15.S4, V16.S4, V9.S4
 done10:
-	FMOVQ F7, 0(R5)
-	FMOVQ F8, 16(R5)
-	FMOVQ F9, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F7, 0(R4)
+	FMOVQ F8, 16(R4)
+	FMOVQ F9, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -100927,30 +100927,30 @@ skip3:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip12
 loop13:
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
+	FMOVQ 0(R4), F14
+	FMOVQ 16(R4), F15
 	TBZ $2, R20, skip15
-	FMOVQ 32(R5), F16
+	FMOVQ 32(R4), F16
 	B moved14
 skip15:
 	TBZ $1, R20, skip16
-	FMOVD 32(R5), F16
+	FMOVD 32(R4), F16
 	TBZ $0, R20, skip17
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V16.S[2]
 skip17:
 	B moved14
 skip16:
-	FMOVS 32(R5), F16
+	FMOVS 32(R4), F16
 moved14:
 	FMOVS 0(R3), F17
 	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
@@ -100969,10 +100969,10 @@ moved14:
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop13
 skip12:
 	VREV64 V5.S4, V5.S4
@@ -100981,21 +100981,21 @@ skip12:
 	VFMLA V0.S4, V6.S4, V3.S4
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V4.S4
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
+	FMOVQ 0(R4), F14
+	FMOVQ 16(R4), F15
 	TBZ $2, R20, skip19
-	FMOVQ 32(R5), F16
+	FMOVQ 32(R4), F16
 	B moved18
 skip19:
 	TBZ $1, R20, skip20
-	FMOVD 32(R5), F16
+	FMOVD 32(R4), F16
 	TBZ $0, R20, skip21
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V16.S[2]
 skip21:
 	B moved18
 skip20:
-	FMOVS 32(R5), F16
+	FMOVS 32(R4), F16
 moved18:
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
 	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
@@ -101042,21 +101042,21 @@ else22:
 	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
 	VFMLS V16.S4, V17.S4, V4.S4
 done23:
-	FMOVQ F2, 0(R5)
-	FMOVQ F3, 16(R5)
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
 	TBZ $2, R20, skip25
-	FMOVQ F4, 32(R5)
+	FMOVQ F4, 32(R4)
 	B moved24
 skip25:
 	TBZ $1, R20, skip26
-	FMOVD F4, 32(R5)
+	FMOVD F4, 32(R4)
 	TBZ $0, R20, skip27
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V4.S[2], (R19)
 skip27:
 	B moved24
 skip26:
-	FMOVS F4, 32(R5)
+	FMOVS F4, 32(R4)
 moved24:
 	FMOVS (R3)(R2), F14
 	WORD $0x4f8e1048 // fmla v8.4s, v2.4s, v14.s[0]
@@ -101067,29 +101067,29 @@ moved24:
 	WORD $0x4f8e104b // fmla v11.4s, v2.4s, v14.s[0]
 	WORD $0x4f8e106c // fmla v12.4s, v3.4s, v14.s[0]
 	WORD $0x4f8e108d // fmla v13.4s, v4.4s, v14.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VREV64 V11.S4, V11.S4
 	VFMLA V0.S4, V11.S4, V8.S4
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V9.S4
 	VREV64 V13.S4, V13.S4
 	VFMLA V0.S4, V13.S4, V10.S4
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
+	FMOVQ 0(R4), F14
+	FMOVQ 16(R4), F15
 	TBZ $2, R20, skip29
-	FMOVQ 32(R5), F16
+	FMOVQ 32(R4), F16
 	B moved28
 skip29:
 	TBZ $1, R20, skip30
-	FMOVD 32(R5), F16
+	FMOVD 32(R4), F16
 	TBZ $0, R20, skip31
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VLD1 (R19), V16.S[2]
 skip31:
 	B moved28
 skip30:
-	FMOVS 32(R5), F16
+	FMOVS 32(R4), F16
 moved28:
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
 	WORD $0x4ea9d5e9 // fsub v9.4s, v15.4s, v9.4s
@@ -101136,24 +101136,24 @@ else32:
 	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
 	VFMLS V16.S4, V17.S4, V10.S4
 done33:
-	FMOVQ F8, 0(R5)
-	FMOVQ F9, 16(R5)
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
 	TBZ $2, R20, skip35
-	FMOVQ F10, 32(R5)
+	FMOVQ F10, 32(R4)
 	B moved34
 skip35:
 	TBZ $1, R20, skip36
-	FMOVD F10, 32(R5)
+	FMOVD F10, 32(R4)
 	TBZ $0, R20, skip37
-	ADD $40, R5, R19
+	ADD $40, R4, R19
 	VST1 V10.S[2], (R19)
 skip37:
 	B moved34
 skip36:
-	FMOVS F10, 32(R5)
+	FMOVS F10, 32(R4)
 moved34:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip11:
 	CMP $4, R1
@@ -101169,17 +101169,17 @@ skip11:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip39
 loop40:
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	FMOVS 0(R3), F11
 	WORD $0x4f8b1121 // fmla v1.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1142 // fmla v2.4s, v10.4s, v11.s[0]
@@ -101193,18 +101193,18 @@ loop40:
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop40
 skip39:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V1.S4
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -101245,8 +101245,8 @@ else41:
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	VFMLS V11.S4, V12.S4, V2.S4
 done42:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	FMOVS (R3)(R2), F9
 	WORD $0x4f891025 // fmla v5.4s, v1.4s, v9.s[0]
 	WORD $0x4f891046 // fmla v6.4s, v2.4s, v9.s[0]
@@ -101254,14 +101254,14 @@ done42:
 	FMOVS 4(R19), F9
 	WORD $0x4f891027 // fmla v7.4s, v1.4s, v9.s[0]
 	WORD $0x4f891048 // fmla v8.4s, v2.4s, v9.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V5.S4
 	VREV64 V8.S4, V8.S4
 	VFMLA V0.S4, V8.S4, V6.S4
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
 	MOVBU unit+56(FP), R19
@@ -101302,10 +101302,10 @@ else43:
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	VFMLS V11.S4, V12.S4, V6.S4
 done44:
-	FMOVQ F5, 0(R5)
-	FMOVQ F6, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F5, 0(R4)
+	FMOVQ F6, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip38:
 	CMP $3, R1
@@ -101324,29 +101324,29 @@ skip38:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip46
 loop47:
-	FMOVQ 0(R5), F10
+	FMOVQ 0(R4), F10
 	TBZ $2, R20, skip49
-	FMOVQ 16(R5), F11
+	FMOVQ 16(R4), F11
 	B moved48
 skip49:
 	TBZ $1, R20, skip50
-	FMOVD 16(R5), F11
+	FMOVD 16(R4), F11
 	TBZ $0, R20, skip51
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V11.S[2]
 skip51:
 	B moved48
 skip50:
-	FMOVS 16(R5), F11
+	FMOVS 16(R4), F11
 moved48:
 	FMOVS 0(R3), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
@@ -101361,30 +101361,30 @@ moved48:
 	FMOVS 4(R19), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop47
 skip46:
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V3.S4
-	FMOVQ 0(R5), F10
+	FMOVQ 0(R4), F10
 	TBZ $2, R20, skip53
-	FMOVQ 16(R5), F11
+	FMOVQ 16(R4), F11
 	B moved52
 skip53:
 	TBZ $1, R20, skip54
-	FMOVD 16(R5), F11
+	FMOVD 16(R4), F11
 	TBZ $0, R20, skip55
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V11.S[2]
 skip55:
 	B moved52
 skip54:
-	FMOVS 16(R5), F11
+	FMOVS 16(R4), F11
 moved52:
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
 	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
@@ -101426,20 +101426,20 @@ else56:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	VFMLS V12.S4, V13.S4, V3.S4
 done57:
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	TBZ $2, R20, skip59
-	FMOVQ F3, 16(R5)
+	FMOVQ F3, 16(R4)
 	B moved58
 skip59:
 	TBZ $1, R20, skip60
-	FMOVD F3, 16(R5)
+	FMOVD F3, 16(R4)
 	TBZ $0, R20, skip61
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V3.S[2], (R19)
 skip61:
 	B moved58
 skip60:
-	FMOVS F3, 16(R5)
+	FMOVS F3, 16(R4)
 moved58:
 	FMOVS (R3)(R2), F10
 	WORD $0x4f8a1046 // fmla v6.4s, v2.4s, v10.s[0]
@@ -101448,26 +101448,26 @@ moved58:
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1048 // fmla v8.4s, v2.4s, v10.s[0]
 	WORD $0x4f8a1069 // fmla v9.4s, v3.4s, v10.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VREV64 V8.S4, V8.S4
 	VFMLA V0.S4, V8.S4, V6.S4
 	VREV64 V9.S4, V9.S4
 	VFMLA V0.S4, V9.S4, V7.S4
-	FMOVQ 0(R5), F10
+	FMOVQ 0(R4), F10
 	TBZ $2, R20, skip63
-	FMOVQ 16(R5), F11
+	FMOVQ 16(R4), F11
 	B moved62
 skip63:
 	TBZ $1, R20, skip64
-	FMOVD 16(R5), F11
+	FMOVD 16(R4), F11
 	TBZ $0, R20, skip65
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VLD1 (R19), V11.S[2]
 skip65:
 	B moved62
 skip64:
-	FMOVS 16(R5), F11
+	FMOVS 16(R4), F11
 moved62:
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
 	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
@@ -101509,23 +101509,23 @@ else66:
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
 	VFMLS V12.S4, V13.S4, V7.S4
 done67:
-	FMOVQ F6, 0(R5)
+	FMOVQ F6, 0(R4)
 	TBZ $2, R20, skip69
-	FMOVQ F7, 16(R5)
+	FMOVQ F7, 16(R4)
 	B moved68
 skip69:
 	TBZ $1, R20, skip70
-	FMOVD F7, 16(R5)
+	FMOVD F7, 16(R4)
 	TBZ $0, R20, skip71
-	ADD $24, R5, R19
+	ADD $24, R4, R19
 	VST1 V7.S[2], (R19)
 skip71:
 	B moved68
 skip70:
-	FMOVS F7, 16(R5)
+	FMOVS F7, 16(R4)
 moved68:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip45:
 	CMP $2, R1
@@ -101537,16 +101537,16 @@ skip45:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip73
 loop74:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	FMOVS 0(R3), F6
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
 	FMOVS 4(R3), F6
@@ -101556,15 +101556,15 @@ loop74:
 	ADD R2<<0, R3, R19
 	FMOVS 4(R19), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop74
 skip73:
 	VREV64 V2.S4, V2.S4
 	VFMLA V0.S4, V2.S4, V1.S4
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -101600,17 +101600,17 @@ else75:
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	VFMLS V7.S4, V8.S4, V1.S4
 done76:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	FMOVS (R3)(R2), F5
 	WORD $0x4f851023 // fmla v3.4s, v1.4s, v5.s[0]
 	ADD R2<<0, R3, R19
 	FMOVS 4(R19), F5
 	WORD $0x4f851024 // fmla v4.4s, v1.4s, v5.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V3.S4
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -101646,9 +101646,9 @@ else77:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	VFMLS V7.S4, V8.S4, V3.S4
 done78:
-	FMOVQ F3, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F3, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip72:
 	CMP $1, R1
@@ -101663,28 +101663,28 @@ skip72:
 	MOVD aRowStride+24(FP), R2
 	LSL $3, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $3, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $3, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $3, R7
+	CMP $1, R5
 	BLT skip80
 loop81:
 	TBZ $2, R20, skip83
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	B moved82
 skip83:
 	TBZ $1, R20, skip84
-	FMOVD 0(R5), F6
+	FMOVD 0(R4), F6
 	TBZ $0, R20, skip85
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V6.S[2]
 skip85:
 	B moved82
 skip84:
-	FMOVS 0(R5), F6
+	FMOVS 0(R4), F6
 moved82:
 	FMOVS 0(R3), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
@@ -101695,27 +101695,27 @@ moved82:
 	ADD R2<<0, R3, R19
 	FMOVS 4(R19), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop81
 skip80:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V2.S4
 	TBZ $2, R20, skip87
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	B moved86
 skip87:
 	TBZ $1, R20, skip88
-	FMOVD 0(R5), F6
+	FMOVD 0(R4), F6
 	TBZ $0, R20, skip89
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V6.S[2]
 skip89:
 	B moved86
 skip88:
-	FMOVS 0(R5), F6
+	FMOVS 0(R4), F6
 moved86:
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -101753,41 +101753,41 @@ else90:
 	VFMLS V8.S4, V9.S4, V2.S4
 done91:
 	TBZ $2, R20, skip93
-	FMOVQ F2, 0(R5)
+	FMOVQ F2, 0(R4)
 	B moved92
 skip93:
 	TBZ $1, R20, skip94
-	FMOVD F2, 0(R5)
+	FMOVD F2, 0(R4)
 	TBZ $0, R20, skip95
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V2.S[2], (R19)
 skip95:
 	B moved92
 skip94:
-	FMOVS F2, 0(R5)
+	FMOVS F2, 0(R4)
 moved92:
 	FMOVS (R3)(R2), F6
 	WORD $0x4f861044 // fmla v4.4s, v2.4s, v6.s[0]
 	ADD R2<<0, R3, R19
 	FMOVS 4(R19), F6
 	WORD $0x4f861045 // fmla v5.4s, v2.4s, v6.s[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V4.S4
 	TBZ $2, R20, skip97
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R4), F6
 	B moved96
 skip97:
 	TBZ $1, R20, skip98
-	FMOVD 0(R5), F6
+	FMOVD 0(R4), F6
 	TBZ $0, R20, skip99
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VLD1 (R19), V6.S[2]
 skip99:
 	B moved96
 skip98:
-	FMOVS 0(R5), F6
+	FMOVS 0(R4), F6
 moved96:
 	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
 	MOVBU unit+56(FP), R19
@@ -101825,21 +101825,21 @@ else100:
 	VFMLS V8.S4, V9.S4, V4.S4
 done101:
 	TBZ $2, R20, skip103
-	FMOVQ F4, 0(R5)
+	FMOVQ F4, 0(R4)
 	B moved102
 skip103:
 	TBZ $1, R20, skip104
-	FMOVD F4, 0(R5)
+	FMOVD F4, 0(R4)
 	TBZ $0, R20, skip105
-	ADD $8, R5, R19
+	ADD $8, R4, R19
 	VST1 V4.S[2], (R19)
 skip105:
 	B moved102
 skip104:
-	FMOVS F4, 0(R5)
+	FMOVS F4, 0(R4)
 moved102:
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip79:
 	RET
@@ -101893,18 +101893,18 @@ loop4:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $4, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $4, R7
 	BLT skip5
 loop6:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -101940,11 +101940,11 @@ loop6:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -101980,11 +101980,11 @@ loop6:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -102020,11 +102020,11 @@ loop6:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -102060,18 +102060,18 @@ loop6:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $4, R9
-	CMP $4, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $4, R7
+	CMP $4, R7
 	BGE loop6
 skip5:
-	CMP $1, R9
+	CMP $1, R7
 	BLT skip7
 loop8:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -102107,15 +102107,15 @@ loop8:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop8
 skip7:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS (R5)(R2), F28
 	WORD $0x4f9c1327 // fmla v7.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1348 // fmla v8.4s, v26.4s, v28.s[0]
@@ -102166,14 +102166,14 @@ done10:
 	VFMLA V0.S4, V5.S4, V2.S4
 	VREV64 V6.S4, V6.S4
 	VFMLA V0.S4, V6.S4, V3.S4
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
-	FMOVQ F3, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS (R5)(R3), F28
 	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
@@ -102216,14 +102216,14 @@ done12:
 	VFMLA V0.S4, V11.S4, V8.S4
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V9.S4
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
-	FMOVQ F9, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS (R5)(R4), F28
 	WORD $0x4f9c1333 // fmla v19.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1354 // fmla v20.4s, v26.4s, v28.s[0]
@@ -102257,14 +102257,14 @@ done14:
 	VFMLA V0.S4, V17.S4, V14.S4
 	VREV64 V18.S4, V18.S4
 	VFMLA V0.S4, V18.S4, V15.S4
-	FMOVQ F13, 0(R7)
-	FMOVQ F14, 16(R7)
-	FMOVQ F15, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else15
@@ -102289,11 +102289,11 @@ done16:
 	VFMLA V0.S4, V23.S4, V20.S4
 	VREV64 V24.S4, V24.S4
 	VFMLA V0.S4, V24.S4, V21.S4
-	FMOVQ F19, 0(R7)
-	FMOVQ F20, 16(R7)
-	FMOVQ F21, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F19, 0(R6)
+	FMOVQ F20, 16(R6)
+	FMOVQ F21, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -102336,30 +102336,30 @@ skip3:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip18
 loop19:
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip21
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved20
 skip21:
 	TBZ $1, R20, skip22
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip23
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip23:
 	B moved20
 skip22:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved20:
 	FMOVS 0(R5), F29
 	WORD $0x4f9d1342 // fmla v2.4s, v26.4s, v29.s[0]
@@ -102396,27 +102396,27 @@ moved20:
 	WORD $0x4f9d1357 // fmla v23.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1378 // fmla v24.4s, v27.4s, v29.s[0]
 	WORD $0x4f9d1399 // fmla v25.4s, v28.4s, v29.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop19
 skip18:
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip25
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved24
 skip25:
 	TBZ $1, R20, skip26
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip27
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip27:
 	B moved24
 skip26:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved24:
 	FMOVS (R5)(R2), F29
 	WORD $0x4f9d1348 // fmla v8.4s, v26.4s, v29.s[0]
@@ -102468,39 +102468,39 @@ done29:
 	VFMLA V0.S4, V6.S4, V3.S4
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V4.S4
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
 	TBZ $2, R20, skip31
-	FMOVQ F4, 32(R7)
+	FMOVQ F4, 32(R6)
 	B moved30
 skip31:
 	TBZ $1, R20, skip32
-	FMOVD F4, 32(R7)
+	FMOVD F4, 32(R6)
 	TBZ $0, R20, skip33
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V4.S[2], (R19)
 skip33:
 	B moved30
 skip32:
-	FMOVS F4, 32(R7)
+	FMOVS F4, 32(R6)
 moved30:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip35
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved34
 skip35:
 	TBZ $1, R20, skip36
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip37
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip37:
 	B moved34
 skip36:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved34:
 	FMOVS (R5)(R3), F29
 	WORD $0x4f9d134e // fmla v14.4s, v26.4s, v29.s[0]
@@ -102544,39 +102544,39 @@ done39:
 	VFMLA V0.S4, V12.S4, V9.S4
 	VREV64 V13.S4, V13.S4
 	VFMLA V0.S4, V13.S4, V10.S4
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
 	TBZ $2, R20, skip41
-	FMOVQ F10, 32(R7)
+	FMOVQ F10, 32(R6)
 	B moved40
 skip41:
 	TBZ $1, R20, skip42
-	FMOVD F10, 32(R7)
+	FMOVD F10, 32(R6)
 	TBZ $0, R20, skip43
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V10.S[2], (R19)
 skip43:
 	B moved40
 skip42:
-	FMOVS F10, 32(R7)
+	FMOVS F10, 32(R6)
 moved40:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip45
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved44
 skip45:
 	TBZ $1, R20, skip46
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip47
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip47:
 	B moved44
 skip46:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved44:
 	FMOVS (R5)(R4), F29
 	WORD $0x4f9d1354 // fmla v20.4s, v26.4s, v29.s[0]
@@ -102611,39 +102611,39 @@ done49:
 	VFMLA V0.S4, V18.S4, V15.S4
 	VREV64 V19.S4, V19.S4
 	VFMLA V0.S4, V19.S4, V16.S4
-	FMOVQ F14, 0(R7)
-	FMOVQ F15, 16(R7)
+	FMOVQ F14, 0(R6)
+	FMOVQ F15, 16(R6)
 	TBZ $2, R20, skip51
-	FMOVQ F16, 32(R7)
+	FMOVQ F16, 32(R6)
 	B moved50
 skip51:
 	TBZ $1, R20, skip52
-	FMOVD F16, 32(R7)
+	FMOVD F16, 32(R6)
 	TBZ $0, R20, skip53
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V16.S[2], (R19)
 skip53:
 	B moved50
 skip52:
-	FMOVS F16, 32(R7)
+	FMOVS F16, 32(R6)
 moved50:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip55
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved54
 skip55:
 	TBZ $1, R20, skip56
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip57
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip57:
 	B moved54
 skip56:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved54:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -102669,24 +102669,24 @@ done59:
 	VFMLA V0.S4, V24.S4, V21.S4
 	VREV64 V25.S4, V25.S4
 	VFMLA V0.S4, V25.S4, V22.S4
-	FMOVQ F20, 0(R7)
-	FMOVQ F21, 16(R7)
+	FMOVQ F20, 0(R6)
+	FMOVQ F21, 16(R6)
 	TBZ $2, R20, skip61
-	FMOVQ F22, 32(R7)
+	FMOVQ F22, 32(R6)
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD F22, 32(R7)
+	FMOVD F22, 32(R6)
 	TBZ $0, R20, skip63
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V22.S[2], (R19)
 skip63:
 	B moved60
 skip62:
-	FMOVS F22, 32(R7)
+	FMOVS F22, 32(R6)
 moved60:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip17:
 	CMP $4, R1
@@ -102715,17 +102715,17 @@ skip17:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip65
 loop66:
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVS 0(R5), F19
 	WORD $0x4f931221 // fmla v1.4s, v17.4s, v19.s[0]
 	WORD $0x4f931242 // fmla v2.4s, v18.4s, v19.s[0]
@@ -102753,14 +102753,14 @@ loop66:
 	FMOVS 4(R19), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop66
 skip65:
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVS (R5)(R2), F19
 	WORD $0x4f931225 // fmla v5.4s, v17.4s, v19.s[0]
 	WORD $0x4f931246 // fmla v6.4s, v18.4s, v19.s[0]
@@ -102800,12 +102800,12 @@ done68:
 	VFMLA V0.S4, V3.S4, V1.S4
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVS (R5)(R3), F19
 	WORD $0x4f931229 // fmla v9.4s, v17.4s, v19.s[0]
 	WORD $0x4f93124a // fmla v10.4s, v18.4s, v19.s[0]
@@ -102839,12 +102839,12 @@ done70:
 	VFMLA V0.S4, V7.S4, V5.S4
 	VREV64 V8.S4, V8.S4
 	VFMLA V0.S4, V8.S4, V6.S4
-	FMOVQ F5, 0(R7)
-	FMOVQ F6, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVS (R5)(R4), F19
 	WORD $0x4f93122d // fmla v13.4s, v17.4s, v19.s[0]
 	WORD $0x4f93124e // fmla v14.4s, v18.4s, v19.s[0]
@@ -102871,12 +102871,12 @@ done72:
 	VFMLA V0.S4, V11.S4, V9.S4
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V10.S4
-	FMOVQ F9, 0(R7)
-	FMOVQ F10, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else73
@@ -102896,10 +102896,10 @@ done74:
 	VFMLA V0.S4, V15.S4, V13.S4
 	VREV64 V16.S4, V16.S4
 	VFMLA V0.S4, V16.S4, V14.S4
-	FMOVQ F13, 0(R7)
-	FMOVQ F14, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip64:
 	CMP $3, R1
@@ -102931,29 +102931,29 @@ skip64:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip76
 loop77:
-	FMOVQ 0(R7), F18
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip79
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved78
 skip79:
 	TBZ $1, R20, skip80
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip81
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip81:
 	B moved78
 skip80:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved78:
 	FMOVS 0(R5), F20
 	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
@@ -102982,26 +102982,26 @@ moved78:
 	FMOVS 4(R19), F20
 	WORD $0x4f941250 // fmla v16.4s, v18.4s, v20.s[0]
 	WORD $0x4f941271 // fmla v17.4s, v19.4s, v20.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop77
 skip76:
-	FMOVQ 0(R7), F18
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip83
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved82
 skip83:
 	TBZ $1, R20, skip84
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip85
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip85:
 	B moved82
 skip84:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved82:
 	FMOVS (R5)(R2), F20
 	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
@@ -103042,37 +103042,37 @@ done87:
 	VFMLA V0.S4, V4.S4, V2.S4
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V3.S4
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	TBZ $2, R20, skip89
-	FMOVQ F3, 16(R7)
+	FMOVQ F3, 16(R6)
 	B moved88
 skip89:
 	TBZ $1, R20, skip90
-	FMOVD F3, 16(R7)
+	FMOVD F3, 16(R6)
 	TBZ $0, R20, skip91
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V3.S[2], (R19)
 skip91:
 	B moved88
 skip90:
-	FMOVS F3, 16(R7)
+	FMOVS F3, 16(R6)
 moved88:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F18
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip93
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved92
 skip93:
 	TBZ $1, R20, skip94
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip95
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip95:
 	B moved92
 skip94:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved92:
 	FMOVS (R5)(R3), F20
 	WORD $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
@@ -103107,37 +103107,37 @@ done97:
 	VFMLA V0.S4, V8.S4, V6.S4
 	VREV64 V9.S4, V9.S4
 	VFMLA V0.S4, V9.S4, V7.S4
-	FMOVQ F6, 0(R7)
+	FMOVQ F6, 0(R6)
 	TBZ $2, R20, skip99
-	FMOVQ F7, 16(R7)
+	FMOVQ F7, 16(R6)
 	B moved98
 skip99:
 	TBZ $1, R20, skip100
-	FMOVD F7, 16(R7)
+	FMOVD F7, 16(R6)
 	TBZ $0, R20, skip101
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V7.S[2], (R19)
 skip101:
 	B moved98
 skip100:
-	FMOVS F7, 16(R7)
+	FMOVS F7, 16(R6)
 moved98:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F18
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip103
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved102
 skip103:
 	TBZ $1, R20, skip104
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip105
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip105:
 	B moved102
 skip104:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved102:
 	FMOVS (R5)(R4), F20
 	WORD $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
@@ -103165,37 +103165,37 @@ done107:
 	VFMLA V0.S4, V12.S4, V10.S4
 	VREV64 V13.S4, V13.S4
 	VFMLA V0.S4, V13.S4, V11.S4
-	FMOVQ F10, 0(R7)
+	FMOVQ F10, 0(R6)
 	TBZ $2, R20, skip109
-	FMOVQ F11, 16(R7)
+	FMOVQ F11, 16(R6)
 	B moved108
 skip109:
 	TBZ $1, R20, skip110
-	FMOVD F11, 16(R7)
+	FMOVD F11, 16(R6)
 	TBZ $0, R20, skip111
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V11.S[2], (R19)
 skip111:
 	B moved108
 skip110:
-	FMOVS F11, 16(R7)
+	FMOVS F11, 16(R6)
 moved108:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F18
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip113
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved112
 skip113:
 	TBZ $1, R20, skip114
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip115
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip115:
 	B moved112
 skip114:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved112:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -103216,23 +103216,23 @@ done117:
 	VFMLA V0.S4, V16.S4, V14.S4
 	VREV64 V17.S4, V17.S4
 	VFMLA V0.S4, V17.S4, V15.S4
-	FMOVQ F14, 0(R7)
+	FMOVQ F14, 0(R6)
 	TBZ $2, R20, skip119
-	FMOVQ F15, 16(R7)
+	FMOVQ F15, 16(R6)
 	B moved118
 skip119:
 	TBZ $1, R20, skip120
-	FMOVD F15, 16(R7)
+	FMOVD F15, 16(R6)
 	TBZ $0, R20, skip121
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V15.S[2], (R19)
 skip121:
 	B moved118
 skip120:
-	FMOVS F15, 16(R7)
+	FMOVS F15, 16(R6)
 moved118:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip75:
 	CMP $2, R1
@@ -103253,16 +103253,16 @@ skip75:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip123
 loop124:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	FMOVS 0(R5), F10
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FMOVS 4(R5), F10
@@ -103282,13 +103282,13 @@ loop124:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop124
 skip123:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	FMOVS (R5)(R2), F10
 	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
 	ADD R2<<0, R5, R19
@@ -103317,10 +103317,10 @@ else125:
 done126:
 	VREV64 V2.S4, V2.S4
 	VFMLA V0.S4, V2.S4, V1.S4
-	FMOVQ F1, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	FMOVQ F1, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	FMOVS (R5)(R3), F10
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
 	ADD R3<<0, R5, R19
@@ -103345,10 +103345,10 @@ else127:
 done128:
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V3.S4
-	FMOVQ F3, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	FMOVQ F3, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
 	ADD R4<<0, R5, R19
@@ -103368,10 +103368,10 @@ else129:
 done130:
 	VREV64 V6.S4, V6.S4
 	VFMLA V0.S4, V6.S4, V5.S4
-	FMOVQ F5, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	FMOVQ F5, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else131
@@ -103386,9 +103386,9 @@ else131:
 done132:
 	VREV64 V8.S4, V8.S4
 	VFMLA V0.S4, V8.S4, V7.S4
-	FMOVQ F7, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F7, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip122:
 	CMP $1, R1
@@ -103412,28 +103412,28 @@ skip122:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip134
 loop135:
 	TBZ $2, R20, skip137
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved136
 skip137:
 	TBZ $1, R20, skip138
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip139
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip139:
 	B moved136
 skip138:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved136:
 	FMOVS 0(R5), F11
 	WORD $0x4f8b1142 // fmla v2.4s, v10.4s, v11.s[0]
@@ -103454,25 +103454,25 @@ moved136:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1149 // fmla v9.4s, v10.4s, v11.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop135
 skip134:
 	TBZ $2, R20, skip141
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved140
 skip141:
 	TBZ $1, R20, skip142
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip143
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip143:
 	B moved140
 skip142:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved140:
 	FMOVS (R5)(R2), F11
 	WORD $0x4f8b1144 // fmla v4.4s, v10.4s, v11.s[0]
@@ -103503,34 +103503,34 @@ done145:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V2.S4
 	TBZ $2, R20, skip147
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	B moved146
 skip147:
 	TBZ $1, R20, skip148
-	FMOVD F2, 0(R7)
+	FMOVD F2, 0(R6)
 	TBZ $0, R20, skip149
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V2.S[2], (R19)
 skip149:
 	B moved146
 skip148:
-	FMOVS F2, 0(R7)
+	FMOVS F2, 0(R6)
 moved146:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip151
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved150
 skip151:
 	TBZ $1, R20, skip152
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip153
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip153:
 	B moved150
 skip152:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved150:
 	FMOVS (R5)(R3), F11
 	WORD $0x4f8b1146 // fmla v6.4s, v10.4s, v11.s[0]
@@ -103557,34 +103557,34 @@ done155:
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V4.S4
 	TBZ $2, R20, skip157
-	FMOVQ F4, 0(R7)
+	FMOVQ F4, 0(R6)
 	B moved156
 skip157:
 	TBZ $1, R20, skip158
-	FMOVD F4, 0(R7)
+	FMOVD F4, 0(R6)
 	TBZ $0, R20, skip159
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V4.S[2], (R19)
 skip159:
 	B moved156
 skip158:
-	FMOVS F4, 0(R7)
+	FMOVS F4, 0(R6)
 moved156:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip161
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved160
 skip161:
 	TBZ $1, R20, skip162
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip163
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip163:
 	B moved160
 skip162:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved160:
 	FMOVS (R5)(R4), F11
 	WORD $0x4f8b1148 // fmla v8.4s, v10.4s, v11.s[0]
@@ -103606,34 +103606,34 @@ done165:
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V6.S4
 	TBZ $2, R20, skip167
-	FMOVQ F6, 0(R7)
+	FMOVQ F6, 0(R6)
 	B moved166
 skip167:
 	TBZ $1, R20, skip168
-	FMOVD F6, 0(R7)
+	FMOVD F6, 0(R6)
 	TBZ $0, R20, skip169
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V6.S[2], (R19)
 skip169:
 	B moved166
 skip168:
-	FMOVS F6, 0(R7)
+	FMOVS F6, 0(R6)
 moved166:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	TBZ $2, R20, skip171
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved170
 skip171:
 	TBZ $1, R20, skip172
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip173
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip173:
 	B moved170
 skip172:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved170:
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -103650,21 +103650,21 @@ done175:
 	VREV64 V9.S4, V9.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	TBZ $2, R20, skip177
-	FMOVQ F8, 0(R7)
+	FMOVQ F8, 0(R6)
 	B moved176
 skip177:
 	TBZ $1, R20, skip178
-	FMOVD F8, 0(R7)
+	FMOVD F8, 0(R6)
 	TBZ $0, R20, skip179
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V8.S[2], (R19)
 skip179:
 	B moved176
 skip178:
-	FMOVS F8, 0(R7)
+	FMOVS F8, 0(R6)
 moved176:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip133:
 	RET
@@ -103718,18 +103718,18 @@ loop4:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $4, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $4, R7
 	BLT skip5
 loop6:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -103765,11 +103765,11 @@ loop6:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -103805,11 +103805,11 @@ loop6:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -103845,11 +103845,11 @@ loop6:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -103885,18 +103885,18 @@ loop6:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $4, R9
-	CMP $4, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $4, R7
+	CMP $4, R7
 	BGE loop6
 skip5:
-	CMP $1, R9
+	CMP $1, R7
 	BLT skip7
 loop8:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVS 0(R5), F28
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
@@ -103932,10 +103932,10 @@ loop8:
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1378 // fmla v24.4s, v27.4s, v28.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop8
 skip7:
 	VREV64 V4.S4, V4.S4
@@ -103944,9 +103944,9 @@ skip7:
 	VFMLA V0.S4, V5.S4, V2.S4
 	VREV64 V6.S4, V6.S4
 	VFMLA V0.S4, V6.S4, V3.S4
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	WORD $0x4ea1d721 // fsub v1.4s, v25.4s, v1.4s
 	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
 	WORD $0x4ea3d763 // fsub v3.4s, v27.4s, v3.4s
@@ -103992,9 +103992,9 @@ else9:
 	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
 	VFMLS V27.S4, V28.S4, V3.S4
 done10:
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
-	FMOVQ F3, 32(R7)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
 	FMOVS (R5)(R2), F25
 	WORD $0x4f991027 // fmla v7.4s, v1.4s, v25.s[0]
 	WORD $0x4f991048 // fmla v8.4s, v2.4s, v25.s[0]
@@ -104022,17 +104022,17 @@ done10:
 	WORD $0x4f991036 // fmla v22.4s, v1.4s, v25.s[0]
 	WORD $0x4f991057 // fmla v23.4s, v2.4s, v25.s[0]
 	WORD $0x4f991078 // fmla v24.4s, v3.4s, v25.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V10.S4, V10.S4
 	VFMLA V0.S4, V10.S4, V7.S4
 	VREV64 V11.S4, V11.S4
 	VFMLA V0.S4, V11.S4, V8.S4
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V9.S4
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	WORD $0x4ea7d727 // fsub v7.4s, v25.4s, v7.4s
 	WORD $0x4ea8d748 // fsub v8.4s, v26.4s, v8.4s
 	WORD $0x4ea9d769 // fsub v9.4s, v27.4s, v9.4s
@@ -104078,9 +104078,9 @@ else11:
 	WORD $0x6e3add29 // fmul v9.4s, v9.4s, v26.4s
 	VFMLS V27.S4, V28.S4, V9.S4
 done12:
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
-	FMOVQ F9, 32(R7)
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
 	FMOVS (R5)(R3), F25
 	WORD $0x4f9910ed // fmla v13.4s, v7.4s, v25.s[0]
 	WORD $0x4f99110e // fmla v14.4s, v8.4s, v25.s[0]
@@ -104099,17 +104099,17 @@ done12:
 	WORD $0x4f9910f6 // fmla v22.4s, v7.4s, v25.s[0]
 	WORD $0x4f991117 // fmla v23.4s, v8.4s, v25.s[0]
 	WORD $0x4f991138 // fmla v24.4s, v9.4s, v25.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V16.S4, V16.S4
 	VFMLA V0.S4, V16.S4, V13.S4
 	VREV64 V17.S4, V17.S4
 	VFMLA V0.S4, V17.S4, V14.S4
 	VREV64 V18.S4, V18.S4
 	VFMLA V0.S4, V18.S4, V15.S4
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
 	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
 	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
@@ -104155,9 +104155,9 @@ else13:
 	WORD $0x6e3addef // fmul v15.4s, v15.4s, v26.4s
 	VFMLS V27.S4, V28.S4, V15.S4
 done14:
-	FMOVQ F13, 0(R7)
-	FMOVQ F14, 16(R7)
-	FMOVQ F15, 32(R7)
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
 	FMOVS (R5)(R4), F25
 	WORD $0x4f9911b3 // fmla v19.4s, v13.4s, v25.s[0]
 	WORD $0x4f9911d4 // fmla v20.4s, v14.4s, v25.s[0]
@@ -104167,17 +104167,17 @@ done14:
 	WORD $0x4f9911b6 // fmla v22.4s, v13.4s, v25.s[0]
 	WORD $0x4f9911d7 // fmla v23.4s, v14.4s, v25.s[0]
 	WORD $0x4f9911f8 // fmla v24.4s, v15.4s, v25.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V22.S4, V22.S4
 	VFMLA V0.S4, V22.S4, V19.S4
 	VREV64 V23.S4, V23.S4
 	VFMLA V0.S4, V23.S4, V20.S4
 	VREV64 V24.S4, V24.S4
 	VFMLA V0.S4, V24.S4, V21.S4
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	WORD $0x4eb3d733 // fsub v19.4s, v25.4s, v19.4s
 	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
 	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
@@ -104223,11 +104223,11 @@ else15:
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 	VFMLS V27.S4, V28.S4, V21.S4
 done16:
-	FMOVQ F19, 0(R7)
-	FMOVQ F20, 16(R7)
-	FMOVQ F21, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F19, 0(R6)
+	FMOVQ F20, 16(R6)
+	FMOVQ F21, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	ADD $48, R0
 	SUB $6, R1
 	CMP $6, R1
@@ -104270,30 +104270,30 @@ skip3:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip18
 loop19:
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip21
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved20
 skip21:
 	TBZ $1, R20, skip22
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip23
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip23:
 	B moved20
 skip22:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved20:
 	FMOVS 0(R5), F29
 	WORD $0x4f9d1342 // fmla v2.4s, v26.4s, v29.s[0]
@@ -104330,10 +104330,10 @@ moved20:
 	WORD $0x4f9d1357 // fmla v23.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1378 // fmla v24.4s, v27.4s, v29.s[0]
 	WORD $0x4f9d1399 // fmla v25.4s, v28.4s, v29.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop19
 skip18:
 	VREV64 V5.S4, V5.S4
@@ -104342,21 +104342,21 @@ skip18:
 	VFMLA V0.S4, V6.S4, V3.S4
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V4.S4
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip25
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved24
 skip25:
 	TBZ $1, R20, skip26
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip27
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip27:
 	B moved24
 skip26:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved24:
 	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
 	WORD $0x4ea3d763 // fsub v3.4s, v27.4s, v3.4s
@@ -104403,21 +104403,21 @@ else28:
 	WORD $0x6e3bdc84 // fmul v4.4s, v4.4s, v27.4s
 	VFMLS V28.S4, V29.S4, V4.S4
 done29:
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
 	TBZ $2, R20, skip31
-	FMOVQ F4, 32(R7)
+	FMOVQ F4, 32(R6)
 	B moved30
 skip31:
 	TBZ $1, R20, skip32
-	FMOVD F4, 32(R7)
+	FMOVD F4, 32(R6)
 	TBZ $0, R20, skip33
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V4.S[2], (R19)
 skip33:
 	B moved30
 skip32:
-	FMOVS F4, 32(R7)
+	FMOVS F4, 32(R6)
 moved30:
 	FMOVS (R5)(R2), F26
 	WORD $0x4f9a1048 // fmla v8.4s, v2.4s, v26.s[0]
@@ -104446,29 +104446,29 @@ moved30:
 	WORD $0x4f9a1057 // fmla v23.4s, v2.4s, v26.s[0]
 	WORD $0x4f9a1078 // fmla v24.4s, v3.4s, v26.s[0]
 	WORD $0x4f9a1099 // fmla v25.4s, v4.4s, v26.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V11.S4, V11.S4
 	VFMLA V0.S4, V11.S4, V8.S4
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V9.S4
 	VREV64 V13.S4, V13.S4
 	VFMLA V0.S4, V13.S4, V10.S4
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip35
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved34
 skip35:
 	TBZ $1, R20, skip36
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip37
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip37:
 	B moved34
 skip36:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved34:
 	WORD $0x4ea8d748 // fsub v8.4s, v26.4s, v8.4s
 	WORD $0x4ea9d769 // fsub v9.4s, v27.4s, v9.4s
@@ -104515,21 +104515,21 @@ else38:
 	WORD $0x6e3bdd4a // fmul v10.4s, v10.4s, v27.4s
 	VFMLS V28.S4, V29.S4, V10.S4
 done39:
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
 	TBZ $2, R20, skip41
-	FMOVQ F10, 32(R7)
+	FMOVQ F10, 32(R6)
 	B moved40
 skip41:
 	TBZ $1, R20, skip42
-	FMOVD F10, 32(R7)
+	FMOVD F10, 32(R6)
 	TBZ $0, R20, skip43
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V10.S[2], (R19)
 skip43:
 	B moved40
 skip42:
-	FMOVS F10, 32(R7)
+	FMOVS F10, 32(R6)
 moved40:
 	FMOVS (R5)(R3), F26
 	WORD $0x4f9a110e // fmla v14.4s, v8.4s, v26.s[0]
@@ -104549,29 +104549,29 @@ moved40:
 	WORD $0x4f9a1117 // fmla v23.4s, v8.4s, v26.s[0]
 	WORD $0x4f9a1138 // fmla v24.4s, v9.4s, v26.s[0]
 	WORD $0x4f9a1159 // fmla v25.4s, v10.4s, v26.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V17.S4, V17.S4
 	VFMLA V0.S4, V17.S4, V14.S4
 	VREV64 V18.S4, V18.S4
 	VFMLA V0.S4, V18.S4, V15.S4
 	VREV64 V19.S4, V19.S4
 	VFMLA V0.S4, V19.S4, V16.S4
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip45
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved44
 skip45:
 	TBZ $1, R20, skip46
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip47
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip47:
 	B moved44
 skip46:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved44:
 	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
 	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
@@ -104618,21 +104618,21 @@ else48:
 	WORD $0x6e3bde10 // fmul v16.4s, v16.4s, v27.4s
 	VFMLS V28.S4, V29.S4, V16.S4
 done49:
-	FMOVQ F14, 0(R7)
-	FMOVQ F15, 16(R7)
+	FMOVQ F14, 0(R6)
+	FMOVQ F15, 16(R6)
 	TBZ $2, R20, skip51
-	FMOVQ F16, 32(R7)
+	FMOVQ F16, 32(R6)
 	B moved50
 skip51:
 	TBZ $1, R20, skip52
-	FMOVD F16, 32(R7)
+	FMOVD F16, 32(R6)
 	TBZ $0, R20, skip53
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V16.S[2], (R19)
 skip53:
 	B moved50
 skip52:
-	FMOVS F16, 32(R7)
+	FMOVS F16, 32(R6)
 moved50:
 	FMOVS (R5)(R4), F26
 	WORD $0x4f9a11d4 // fmla v20.4s, v14.4s, v26.s[0]
@@ -104643,29 +104643,29 @@ moved50:
 	WORD $0x4f9a11d7 // fmla v23.4s, v14.4s, v26.s[0]
 	WORD $0x4f9a11f8 // fmla v24.4s, v15.4s, v26.s[0]
 	WORD $0x4f9a1219 // fmla v25.4s, v16.4s, v26.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V23.S4, V23.S4
 	VFMLA V0.S4, V23.S4, V20.S4
 	VREV64 V24.S4, V24.S4
 	VFMLA V0.S4, V24.S4, V21.S4
 	VREV64 V25.S4, V25.S4
 	VFMLA V0.S4, V25.S4, V22.S4
-	FMOVQ 0(R7), F26
-	FMOVQ 16(R7), F27
+	FMOVQ 0(R6), F26
+	FMOVQ 16(R6), F27
 	TBZ $2, R20, skip55
-	FMOVQ 32(R7), F28
+	FMOVQ 32(R6), F28
 	B moved54
 skip55:
 	TBZ $1, R20, skip56
-	FMOVD 32(R7), F28
+	FMOVD 32(R6), F28
 	TBZ $0, R20, skip57
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VLD1 (R19), V28.S[2]
 skip57:
 	B moved54
 skip56:
-	FMOVS 32(R7), F28
+	FMOVS 32(R6), F28
 moved54:
 	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
 	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
@@ -104712,24 +104712,24 @@ else58:
 	WORD $0x6e3bded6 // fmul v22.4s, v22.4s, v27.4s
 	VFMLS V28.S4, V29.S4, V22.S4
 done59:
-	FMOVQ F20, 0(R7)
-	FMOVQ F21, 16(R7)
+	FMOVQ F20, 0(R6)
+	FMOVQ F21, 16(R6)
 	TBZ $2, R20, skip61
-	FMOVQ F22, 32(R7)
+	FMOVQ F22, 32(R6)
 	B moved60
 skip61:
 	TBZ $1, R20, skip62
-	FMOVD F22, 32(R7)
+	FMOVD F22, 32(R6)
 	TBZ $0, R20, skip63
-	ADD $40, R7, R19
+	ADD $40, R6, R19
 	VST1 V22.S[2], (R19)
 skip63:
 	B moved60
 skip62:
-	FMOVS F22, 32(R7)
+	FMOVS F22, 32(R6)
 moved60:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip17:
 	CMP $4, R1
@@ -104758,17 +104758,17 @@ skip17:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip65
 loop66:
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVS 0(R5), F19
 	WORD $0x4f931221 // fmla v1.4s, v17.4s, v19.s[0]
 	WORD $0x4f931242 // fmla v2.4s, v18.4s, v19.s[0]
@@ -104796,18 +104796,18 @@ loop66:
 	FMOVS 4(R19), F19
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
 	WORD $0x4f931250 // fmla v16.4s, v18.4s, v19.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop66
 skip65:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V1.S4
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	WORD $0x4ea1d621 // fsub v1.4s, v17.4s, v1.4s
 	WORD $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -104848,8 +104848,8 @@ else67:
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	VFMLS V19.S4, V20.S4, V2.S4
 done68:
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
 	FMOVS (R5)(R2), F17
 	WORD $0x4f911025 // fmla v5.4s, v1.4s, v17.s[0]
 	WORD $0x4f911046 // fmla v6.4s, v2.4s, v17.s[0]
@@ -104871,14 +104871,14 @@ done68:
 	FMOVS 4(R19), F17
 	WORD $0x4f91102f // fmla v15.4s, v1.4s, v17.s[0]
 	WORD $0x4f911050 // fmla v16.4s, v2.4s, v17.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V5.S4
 	VREV64 V8.S4, V8.S4
 	VFMLA V0.S4, V8.S4, V6.S4
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
 	MOVBU unit+56(FP), R19
@@ -104919,8 +104919,8 @@ else69:
 	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
 	VFMLS V19.S4, V20.S4, V6.S4
 done70:
-	FMOVQ F5, 0(R7)
-	FMOVQ F6, 16(R7)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
 	FMOVS (R5)(R3), F17
 	WORD $0x4f9110a9 // fmla v9.4s, v5.4s, v17.s[0]
 	WORD $0x4f9110ca // fmla v10.4s, v6.4s, v17.s[0]
@@ -104935,14 +104935,14 @@ done70:
 	FMOVS 4(R19), F17
 	WORD $0x4f9110af // fmla v15.4s, v5.4s, v17.s[0]
 	WORD $0x4f9110d0 // fmla v16.4s, v6.4s, v17.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V11.S4, V11.S4
 	VFMLA V0.S4, V11.S4, V9.S4
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V10.S4
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
 	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
 	MOVBU unit+56(FP), R19
@@ -104983,8 +104983,8 @@ else71:
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
 	VFMLS V19.S4, V20.S4, V10.S4
 done72:
-	FMOVQ F9, 0(R7)
-	FMOVQ F10, 16(R7)
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
 	FMOVS (R5)(R4), F17
 	WORD $0x4f91112d // fmla v13.4s, v9.4s, v17.s[0]
 	WORD $0x4f91114e // fmla v14.4s, v10.4s, v17.s[0]
@@ -104992,14 +104992,14 @@ done72:
 	FMOVS 4(R19), F17
 	WORD $0x4f91112f // fmla v15.4s, v9.4s, v17.s[0]
 	WORD $0x4f911150 // fmla v16.4s, v10.4s, v17.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V15.S4, V15.S4
 	VFMLA V0.S4, V15.S4, V13.S4
 	VREV64 V16.S4, V16.S4
 	VFMLA V0.S4, V16.S4, V14.S4
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
 	MOVBU unit+56(FP), R19
@@ -105040,10 +105040,10 @@ else73:
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	VFMLS V19.S4, V20.S4, V14.S4
 done74:
-	FMOVQ F13, 0(R7)
-	FMOVQ F14, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip64:
 	CMP $3, R1
@@ -105075,29 +105075,29 @@ skip64:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip76
 loop77:
-	FMOVQ 0(R7), F18
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip79
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved78
 skip79:
 	TBZ $1, R20, skip80
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip81
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip81:
 	B moved78
 skip80:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved78:
 	FMOVS 0(R5), F20
 	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
@@ -105126,30 +105126,30 @@ moved78:
 	FMOVS 4(R19), F20
 	WORD $0x4f941250 // fmla v16.4s, v18.4s, v20.s[0]
 	WORD $0x4f941271 // fmla v17.4s, v19.4s, v20.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop77
 skip76:
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V2.S4
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V3.S4
-	FMOVQ 0(R7), F18
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip83
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved82
 skip83:
 	TBZ $1, R20, skip84
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip85
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip85:
 	B moved82
 skip84:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved82:
 	WORD $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
 	WORD $0x4ea3d663 // fsub v3.4s, v19.4s, v3.4s
@@ -105191,20 +105191,20 @@ else86:
 	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
 	VFMLS V20.S4, V21.S4, V3.S4
 done87:
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	TBZ $2, R20, skip89
-	FMOVQ F3, 16(R7)
+	FMOVQ F3, 16(R6)
 	B moved88
 skip89:
 	TBZ $1, R20, skip90
-	FMOVD F3, 16(R7)
+	FMOVD F3, 16(R6)
 	TBZ $0, R20, skip91
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V3.S[2], (R19)
 skip91:
 	B moved88
 skip90:
-	FMOVS F3, 16(R7)
+	FMOVS F3, 16(R6)
 moved88:
 	FMOVS (R5)(R2), F18
 	WORD $0x4f921046 // fmla v6.4s, v2.4s, v18.s[0]
@@ -105227,26 +105227,26 @@ moved88:
 	FMOVS 4(R19), F18
 	WORD $0x4f921050 // fmla v16.4s, v2.4s, v18.s[0]
 	WORD $0x4f921071 // fmla v17.4s, v3.4s, v18.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V8.S4, V8.S4
 	VFMLA V0.S4, V8.S4, V6.S4
 	VREV64 V9.S4, V9.S4
 	VFMLA V0.S4, V9.S4, V7.S4
-	FMOVQ 0(R7), F18
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip93
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved92
 skip93:
 	TBZ $1, R20, skip94
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip95
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip95:
 	B moved92
 skip94:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved92:
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
 	WORD $0x4ea7d667 // fsub v7.4s, v19.4s, v7.4s
@@ -105288,20 +105288,20 @@ else96:
 	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
 	VFMLS V20.S4, V21.S4, V7.S4
 done97:
-	FMOVQ F6, 0(R7)
+	FMOVQ F6, 0(R6)
 	TBZ $2, R20, skip99
-	FMOVQ F7, 16(R7)
+	FMOVQ F7, 16(R6)
 	B moved98
 skip99:
 	TBZ $1, R20, skip100
-	FMOVD F7, 16(R7)
+	FMOVD F7, 16(R6)
 	TBZ $0, R20, skip101
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V7.S[2], (R19)
 skip101:
 	B moved98
 skip100:
-	FMOVS F7, 16(R7)
+	FMOVS F7, 16(R6)
 moved98:
 	FMOVS (R5)(R3), F18
 	WORD $0x4f9210ca // fmla v10.4s, v6.4s, v18.s[0]
@@ -105317,26 +105317,26 @@ moved98:
 	FMOVS 4(R19), F18
 	WORD $0x4f9210d0 // fmla v16.4s, v6.4s, v18.s[0]
 	WORD $0x4f9210f1 // fmla v17.4s, v7.4s, v18.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V12.S4, V12.S4
 	VFMLA V0.S4, V12.S4, V10.S4
 	VREV64 V13.S4, V13.S4
 	VFMLA V0.S4, V13.S4, V11.S4
-	FMOVQ 0(R7), F18
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip103
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved102
 skip103:
 	TBZ $1, R20, skip104
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip105
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip105:
 	B moved102
 skip104:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved102:
 	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
 	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
@@ -105378,20 +105378,20 @@ else106:
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
 	VFMLS V20.S4, V21.S4, V11.S4
 done107:
-	FMOVQ F10, 0(R7)
+	FMOVQ F10, 0(R6)
 	TBZ $2, R20, skip109
-	FMOVQ F11, 16(R7)
+	FMOVQ F11, 16(R6)
 	B moved108
 skip109:
 	TBZ $1, R20, skip110
-	FMOVD F11, 16(R7)
+	FMOVD F11, 16(R6)
 	TBZ $0, R20, skip111
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V11.S[2], (R19)
 skip111:
 	B moved108
 skip110:
-	FMOVS F11, 16(R7)
+	FMOVS F11, 16(R6)
 moved108:
 	FMOVS (R5)(R4), F18
 	WORD $0x4f92114e // fmla v14.4s, v10.4s, v18.s[0]
@@ -105400,26 +105400,26 @@ moved108:
 	FMOVS 4(R19), F18
 	WORD $0x4f921150 // fmla v16.4s, v10.4s, v18.s[0]
 	WORD $0x4f921171 // fmla v17.4s, v11.4s, v18.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V16.S4, V16.S4
 	VFMLA V0.S4, V16.S4, V14.S4
 	VREV64 V17.S4, V17.S4
 	VFMLA V0.S4, V17.S4, V15.S4
-	FMOVQ 0(R7), F18
+	FMOVQ 0(R6), F18
 	TBZ $2, R20, skip113
-	FMOVQ 16(R7), F19
+	FMOVQ 16(R6), F19
 	B moved112
 skip113:
 	TBZ $1, R20, skip114
-	FMOVD 16(R7), F19
+	FMOVD 16(R6), F19
 	TBZ $0, R20, skip115
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VLD1 (R19), V19.S[2]
 skip115:
 	B moved112
 skip114:
-	FMOVS 16(R7), F19
+	FMOVS 16(R6), F19
 moved112:
 	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
 	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
@@ -105461,23 +105461,23 @@ else116:
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	VFMLS V20.S4, V21.S4, V15.S4
 done117:
-	FMOVQ F14, 0(R7)
+	FMOVQ F14, 0(R6)
 	TBZ $2, R20, skip119
-	FMOVQ F15, 16(R7)
+	FMOVQ F15, 16(R6)
 	B moved118
 skip119:
 	TBZ $1, R20, skip120
-	FMOVD F15, 16(R7)
+	FMOVD F15, 16(R6)
 	TBZ $0, R20, skip121
-	ADD $24, R7, R19
+	ADD $24, R6, R19
 	VST1 V15.S[2], (R19)
 skip121:
 	B moved118
 skip120:
-	FMOVS F15, 16(R7)
+	FMOVS F15, 16(R6)
 moved118:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip75:
 	CMP $2, R1
@@ -105498,16 +105498,16 @@ skip75:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip123
 loop124:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	FMOVS 0(R5), F10
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
 	FMOVS 4(R5), F10
@@ -105527,15 +105527,15 @@ loop124:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1128 // fmla v8.4s, v9.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop124
 skip123:
 	VREV64 V2.S4, V2.S4
 	VFMLA V0.S4, V2.S4, V1.S4
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -105571,7 +105571,7 @@ else125:
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
 	VFMLS V11.S4, V12.S4, V1.S4
 done126:
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	FMOVS (R5)(R2), F9
 	WORD $0x4f891023 // fmla v3.4s, v1.4s, v9.s[0]
 	ADD R2<<0, R5, R19
@@ -105587,11 +105587,11 @@ done126:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F9
 	WORD $0x4f891028 // fmla v8.4s, v1.4s, v9.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V4.S4, V4.S4
 	VFMLA V0.S4, V4.S4, V3.S4
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -105627,7 +105627,7 @@ else127:
 	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
 	VFMLS V11.S4, V12.S4, V3.S4
 done128:
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	FMOVS (R5)(R3), F9
 	WORD $0x4f891065 // fmla v5.4s, v3.4s, v9.s[0]
 	ADD R3<<0, R5, R19
@@ -105638,11 +105638,11 @@ done128:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F9
 	WORD $0x4f891068 // fmla v8.4s, v3.4s, v9.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V6.S4, V6.S4
 	VFMLA V0.S4, V6.S4, V5.S4
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -105678,17 +105678,17 @@ else129:
 	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
 	VFMLS V11.S4, V12.S4, V5.S4
 done130:
-	FMOVQ F5, 0(R7)
+	FMOVQ F5, 0(R6)
 	FMOVS (R5)(R4), F9
 	WORD $0x4f8910a7 // fmla v7.4s, v5.4s, v9.s[0]
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F9
 	WORD $0x4f8910a8 // fmla v8.4s, v5.4s, v9.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V8.S4, V8.S4
 	VFMLA V0.S4, V8.S4, V7.S4
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -105724,9 +105724,9 @@ else131:
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	VFMLS V11.S4, V12.S4, V7.S4
 done132:
-	FMOVQ F7, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F7, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip122:
 	CMP $1, R1
@@ -105750,28 +105750,28 @@ skip122:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $3, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $3, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $3, R9
+	CMP $1, R7
 	BLT skip134
 loop135:
 	TBZ $2, R20, skip137
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved136
 skip137:
 	TBZ $1, R20, skip138
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip139
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip139:
 	B moved136
 skip138:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved136:
 	FMOVS 0(R5), F11
 	WORD $0x4f8b1142 // fmla v2.4s, v10.4s, v11.s[0]
@@ -105792,27 +105792,27 @@ moved136:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F11
 	WORD $0x4f8b1149 // fmla v9.4s, v10.4s, v11.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop135
 skip134:
 	VREV64 V3.S4, V3.S4
 	VFMLA V0.S4, V3.S4, V2.S4
 	TBZ $2, R20, skip141
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved140
 skip141:
 	TBZ $1, R20, skip142
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip143
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip143:
 	B moved140
 skip142:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved140:
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
 	MOVBU unit+56(FP), R19
@@ -105850,18 +105850,18 @@ else144:
 	VFMLS V12.S4, V13.S4, V2.S4
 done145:
 	TBZ $2, R20, skip147
-	FMOVQ F2, 0(R7)
+	FMOVQ F2, 0(R6)
 	B moved146
 skip147:
 	TBZ $1, R20, skip148
-	FMOVD F2, 0(R7)
+	FMOVD F2, 0(R6)
 	TBZ $0, R20, skip149
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V2.S[2], (R19)
 skip149:
 	B moved146
 skip148:
-	FMOVS F2, 0(R7)
+	FMOVS F2, 0(R6)
 moved146:
 	FMOVS (R5)(R2), F10
 	WORD $0x4f8a1044 // fmla v4.4s, v2.4s, v10.s[0]
@@ -105878,23 +105878,23 @@ moved146:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1049 // fmla v9.4s, v2.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V5.S4, V5.S4
 	VFMLA V0.S4, V5.S4, V4.S4
 	TBZ $2, R20, skip151
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved150
 skip151:
 	TBZ $1, R20, skip152
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip153
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip153:
 	B moved150
 skip152:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved150:
 	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
 	MOVBU unit+56(FP), R19
@@ -105932,18 +105932,18 @@ else154:
 	VFMLS V12.S4, V13.S4, V4.S4
 done155:
 	TBZ $2, R20, skip157
-	FMOVQ F4, 0(R7)
+	FMOVQ F4, 0(R6)
 	B moved156
 skip157:
 	TBZ $1, R20, skip158
-	FMOVD F4, 0(R7)
+	FMOVD F4, 0(R6)
 	TBZ $0, R20, skip159
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V4.S[2], (R19)
 skip159:
 	B moved156
 skip158:
-	FMOVS F4, 0(R7)
+	FMOVS F4, 0(R6)
 moved156:
 	FMOVS (R5)(R3), F10
 	WORD $0x4f8a1086 // fmla v6.4s, v4.4s, v10.s[0]
@@ -105955,23 +105955,23 @@ moved156:
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a1089 // fmla v9.4s, v4.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V7.S4, V7.S4
 	VFMLA V0.S4, V7.S4, V6.S4
 	TBZ $2, R20, skip161
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved160
 skip161:
 	TBZ $1, R20, skip162
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip163
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip163:
 	B moved160
 skip162:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved160:
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
 	MOVBU unit+56(FP), R19
@@ -106009,41 +106009,41 @@ else164:
 	VFMLS V12.S4, V13.S4, V6.S4
 done165:
 	TBZ $2, R20, skip167
-	FMOVQ F6, 0(R7)
+	FMOVQ F6, 0(R6)
 	B moved166
 skip167:
 	TBZ $1, R20, skip168
-	FMOVD F6, 0(R7)
+	FMOVD F6, 0(R6)
 	TBZ $0, R20, skip169
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V6.S[2], (R19)
 skip169:
 	B moved166
 skip168:
-	FMOVS F6, 0(R7)
+	FMOVS F6, 0(R6)
 moved166:
 	FMOVS (R5)(R4), F10
 	WORD $0x4f8a10c8 // fmla v8.4s, v6.4s, v10.s[0]
 	ADD R4<<0, R5, R19
 	FMOVS 4(R19), F10
 	WORD $0x4f8a10c9 // fmla v9.4s, v6.4s, v10.s[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VREV64 V9.S4, V9.S4
 	VFMLA V0.S4, V9.S4, V8.S4
 	TBZ $2, R20, skip171
-	FMOVQ 0(R7), F10
+	FMOVQ 0(R6), F10
 	B moved170
 skip171:
 	TBZ $1, R20, skip172
-	FMOVD 0(R7), F10
+	FMOVD 0(R6), F10
 	TBZ $0, R20, skip173
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VLD1 (R19), V10.S[2]
 skip173:
 	B moved170
 skip172:
-	FMOVS 0(R7), F10
+	FMOVS 0(R6), F10
 moved170:
 	WORD $0x4ea8d548 // fsub v8.4s, v10.4s, v8.4s
 	MOVBU unit+56(FP), R19
@@ -106081,21 +106081,21 @@ else174:
 	VFMLS V12.S4, V13.S4, V8.S4
 done175:
 	TBZ $2, R20, skip177
-	FMOVQ F8, 0(R7)
+	FMOVQ F8, 0(R6)
 	B moved176
 skip177:
 	TBZ $1, R20, skip178
-	FMOVD F8, 0(R7)
+	FMOVD F8, 0(R6)
 	TBZ $0, R20, skip179
-	ADD $8, R7, R19
+	ADD $8, R6, R19
 	VST1 V8.S[2], (R19)
 skip179:
 	B moved176
 skip178:
-	FMOVS F8, 0(R7)
+	FMOVS F8, 0(R6)
 moved176:
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip133:
 	RET
@@ -116594,18 +116594,18 @@ skip3:
 	MOVD aRowStride+24(FP), R4
 	LSL $4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip4
 loop5:
-	FMOVQ 0(R7), F6
-	FMOVQ 16(R7), F7
-	FMOVQ 32(R7), F8
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
 	FMOVD 0(R5), F9
 	WORD $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -116614,10 +116614,10 @@ loop5:
 	WORD $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop5
 skip4:
 	MOVD $0xbff0000000000000, R19
@@ -116717,27 +116717,27 @@ skip13:
 	MOVD aRowStride+24(FP), R4
 	LSL $4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip14
 loop15:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
 	FMOVD 0(R5), F6
 	WORD $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
 	FMOVD 8(R5), F6
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop15
 skip14:
 	MOVD $0xbff0000000000000, R19
@@ -116816,24 +116816,24 @@ skip23:
 	MOVD aRowStride+24(FP), R4
 	LSL $4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip24
 loop25:
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R6), F2
 	FMOVD 0(R5), F3
 	WORD $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD 8(R5), F3
 	WORD $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop25
 skip24:
 	MOVD $0xbff0000000000000, R19
@@ -116926,18 +116926,18 @@ skip3:
 	MOVD aRowStride+24(FP), R4
 	LSL $4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip4
 loop5:
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
 	FMOVD 0(R5), F15
 	WORD $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -116955,10 +116955,10 @@ loop5:
 	WORD $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop5
 skip4:
 	MOVD $0xbff0000000000000, R19
@@ -117098,17 +117098,17 @@ skip13:
 	MOVD aRowStride+24(FP), R4
 	LSL $4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip14
 loop15:
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
 	FMOVD 0(R5), F10
 	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -117122,10 +117122,10 @@ loop15:
 	FMOVD 8(R19), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop15
 skip14:
 	MOVD $0xbff0000000000000, R19
@@ -117232,16 +117232,16 @@ skip23:
 	MOVD aRowStride+24(FP), R4
 	LSL $4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R1, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R1, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip24
 loop25:
-	FMOVQ 0(R7), F4
+	FMOVQ 0(R6), F4
 	FMOVD 0(R5), F5
 	WORD $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD 8(R5), F5
@@ -117251,10 +117251,10 @@ loop25:
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop25
 skip24:
 	MOVD $0xbff0000000000000, R19
@@ -117371,18 +117371,18 @@ skip3:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $4, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $4, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $4, R10
+	CMP $1, R8
 	BLT skip4
 loop5:
-	FMOVQ 0(R8), F18
-	FMOVQ 16(R8), F19
-	FMOVQ 32(R8), F20
+	FMOVQ 0(R7), F18
+	FMOVQ 16(R7), F19
+	FMOVQ 32(R7), F20
 	FMOVD 0(R6), F21
 	WORD $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
@@ -117409,10 +117409,10 @@ loop5:
 	WORD $0x4fd5124f // fmla v15.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51270 // fmla v16.2d, v19.2d, v21.d[0]
 	WORD $0x4fd51291 // fmla v17.2d, v20.2d, v21.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop5
 skip4:
 	MOVD $0xbff0000000000000, R19
@@ -117594,17 +117594,17 @@ skip13:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $4, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $4, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $4, R10
+	CMP $1, R8
 	BLT skip14
 loop15:
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
+	FMOVQ 0(R7), F12
+	FMOVQ 16(R7), F13
 	FMOVD 0(R6), F14
 	WORD $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
@@ -117625,10 +117625,10 @@ loop15:
 	FMOVD 8(R19), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop15
 skip14:
 	MOVD $0xbff0000000000000, R19
@@ -117765,16 +117765,16 @@ skip23:
 	MOVD R4, R5
 	ADD R4, R5, R5
 	MOVD a+16(FP), R6
-	MOVD aColStride+32(FP), R7
-	LSL $4, R7
-	MOVD R1, R8
-	MOVD bRowStride+48(FP), R9
+	MOVD R1, R7
+	MOVD k+8(FP), R8
+	MOVD aColStride+32(FP), R9
 	LSL $4, R9
-	MOVD k+8(FP), R10
-	CMP $1, R10
+	MOVD bRowStride+48(FP), R10
+	LSL $4, R10
+	CMP $1, R8
 	BLT skip24
 loop25:
-	FMOVQ 0(R8), F6
+	FMOVQ 0(R7), F6
 	FMOVD 0(R6), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
 	FMOVD 8(R6), F7
@@ -117789,10 +117789,10 @@ loop25:
 	ADD R5<<0, R6, R19
 	FMOVD 8(R19), F7
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	ADD R9, R8, R8
-	ADD R7, R6, R6
-	SUB $1, R10
-	CMP $1, R10
+	ADD R10, R7, R7
+	ADD R9, R6, R6
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop25
 skip24:
 	MOVD $0xbff0000000000000, R19
@@ -117934,20 +117934,20 @@ skip3:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $4, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $4, R10
-	MOVD k+8(FP), R11
-	CMP $4, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $4, R11
+	CMP $4, R9
 	BLT skip4
 loop5:
 	ADD R2<<0, R7, R19
 	PRFM (R19), PLDL2KEEP
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -117983,11 +117983,11 @@ loop5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -118023,11 +118023,11 @@ loop5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -118063,11 +118063,11 @@ loop5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -118103,18 +118103,18 @@ loop5:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $4, R11
-	CMP $4, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $4, R9
+	CMP $4, R9
 	BGE loop5
 skip4:
-	CMP $1, R11
+	CMP $1, R9
 	BLT skip6
 loop7:
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
 	FMOVD 0(R7), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -118150,10 +118150,10 @@ loop7:
 	WORD $0x4fdb1315 // fmla v21.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1336 // fmla v22.2d, v25.2d, v27.d[0]
 	WORD $0x4fdb1357 // fmla v23.2d, v26.2d, v27.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop7
 skip6:
 	MOVD $0xbff0000000000000, R19
@@ -118378,17 +118378,17 @@ skip15:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $4, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $4, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $4, R11
+	CMP $1, R9
 	BLT skip16
 loop17:
-	FMOVQ 0(R9), F16
-	FMOVQ 16(R9), F17
+	FMOVQ 0(R8), F16
+	FMOVQ 16(R8), F17
 	FMOVD 0(R7), F18
 	WORD $0x4fd21200 // fmla v0.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21221 // fmla v1.2d, v17.2d, v18.d[0]
@@ -118416,10 +118416,10 @@ loop17:
 	FMOVD 8(R19), F18
 	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop17
 skip16:
 	MOVD $0xbff0000000000000, R19
@@ -118587,16 +118587,16 @@ skip25:
 	ADD R4, R6, R6
 	ADD R4, R6, R6
 	MOVD a+16(FP), R7
-	MOVD aColStride+32(FP), R8
-	LSL $4, R8
-	MOVD R1, R9
-	MOVD bRowStride+48(FP), R10
+	MOVD R1, R8
+	MOVD k+8(FP), R9
+	MOVD aColStride+32(FP), R10
 	LSL $4, R10
-	MOVD k+8(FP), R11
-	CMP $1, R11
+	MOVD bRowStride+48(FP), R11
+	LSL $4, R11
+	CMP $1, R9
 	BLT skip26
 loop27:
-	FMOVQ 0(R9), F8
+	FMOVQ 0(R8), F8
 	FMOVD 0(R7), F9
 	WORD $0x4fc91100 // fmla v0.2d, v8.2d, v9.d[0]
 	FMOVD 8(R7), F9
@@ -118616,10 +118616,10 @@ loop27:
 	ADD R6<<0, R7, R19
 	FMOVD 8(R19), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	ADD R10, R9, R9
-	ADD R8, R7, R7
-	SUB $1, R11
-	CMP $1, R11
+	ADD R11, R8, R8
+	ADD R10, R7, R7
+	SUB $1, R9
+	CMP $1, R9
 	BGE loop27
 skip26:
 	MOVD $0xbff0000000000000, R19
@@ -118735,18 +118735,18 @@ loop4:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip5
 loop6:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
+	FMOVQ 32(R4), F9
 	FMOVD 0(R3), F10
 	WORD $0x4fca10e1 // fmla v1.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
@@ -118755,15 +118755,15 @@ loop6:
 	WORD $0x4fca10e4 // fmla v4.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1105 // fmla v5.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop6
 skip5:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
+	FMOVQ 32(R4), F9
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else7
@@ -118787,11 +118787,11 @@ done8:
 	VFMLA V0.D2, V5.D2, V2.D2
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	VFMLA V0.D2, V6.D2, V3.D2
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $3, R1
 	CMP $3, R1
@@ -118806,31 +118806,31 @@ skip3:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip10
 loop11:
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
 	FMOVD 0(R3), F7
 	WORD $0x4fc710a1 // fmla v1.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
 	FMOVD 8(R3), F7
 	WORD $0x4fc710a3 // fmla v3.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop11
 skip10:
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else12
@@ -118849,10 +118849,10 @@ done13:
 	VFMLA V0.D2, V3.D2, V1.D2
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V2.D2
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip9:
 	CMP $1, R1
@@ -118862,27 +118862,27 @@ skip9:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip15
 loop16:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	FMOVD 0(R3), F4
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	FMOVD 8(R3), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop16
 skip15:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else17
@@ -118896,9 +118896,9 @@ else17:
 done18:
 	VEXT $8, V2.B16, V2.B16, V2.B16
 	VFMLA V0.D2, V2.D2, V1.D2
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip14:
 	RET
@@ -118929,18 +118929,18 @@ loop4:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip5
 loop6:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
+	FMOVQ 32(R4), F9
 	FMOVD 0(R3), F10
 	WORD $0x4fca10e1 // fmla v1.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
@@ -118949,10 +118949,10 @@ loop6:
 	WORD $0x4fca10e4 // fmla v4.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1105 // fmla v5.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1126 // fmla v6.2d, v9.2d, v10.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop6
 skip5:
 	VEXT $8, V4.B16, V4.B16, V4.B16
@@ -118961,9 +118961,9 @@ skip5:
 	VFMLA V0.D2, V5.D2, V2.D2
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	VFMLA V0.D2, V6.D2, V3.D2
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F8
+	FMOVQ 32(R4), F9
 	WORD $0x4ee1d4e1 // fsub v1.2d, v7.2d, v1.2d
 	WORD $0x4ee2d502 // fsub v2.2d, v8.2d, v2.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
@@ -119009,11 +119009,11 @@ else7:
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	VFMLS V9.D2, V10.D2, V3.D2
 done8:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $3, R1
 	CMP $3, R1
@@ -119028,35 +119028,35 @@ skip3:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip10
 loop11:
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
 	FMOVD 0(R3), F7
 	WORD $0x4fc710a1 // fmla v1.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
 	FMOVD 8(R3), F7
 	WORD $0x4fc710a3 // fmla v3.2d, v5.2d, v7.d[0]
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop11
 skip10:
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	VFMLA V0.D2, V3.D2, V1.D2
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V2.D2
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	WORD $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
 	MOVBU unit+56(FP), R19
@@ -119097,10 +119097,10 @@ else12:
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	VFMLS V7.D2, V8.D2, V2.D2
 done13:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip9:
 	CMP $1, R1
@@ -119110,29 +119110,29 @@ skip9:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip15
 loop16:
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	FMOVD 0(R3), F4
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	FMOVD 8(R3), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop16
 skip15:
 	VEXT $8, V2.B16, V2.B16, V2.B16
 	VFMLA V0.D2, V2.D2, V1.D2
-	FMOVQ 0(R5), F3
+	FMOVQ 0(R4), F3
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -119168,9 +119168,9 @@ else17:
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	VFMLS V5.D2, V6.D2, V1.D2
 done18:
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip14:
 	RET
@@ -119207,18 +119207,18 @@ loop4:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip5
 loop6:
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	FMOVD 0(R3), F16
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
@@ -119236,15 +119236,15 @@ loop6:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop6
 skip5:
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	FMOVD (R3)(R2), F16
 	WORD $0x4fd011a7 // fmla v7.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
@@ -119277,14 +119277,14 @@ done8:
 	VFMLA V0.D2, V5.D2, V2.D2
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	VFMLA V0.D2, V6.D2, V3.D2
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else9
@@ -119309,11 +119309,11 @@ done10:
 	VFMLA V0.D2, V11.D2, V8.D2
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	VFMLA V0.D2, V12.D2, V9.D2
-	FMOVQ F7, 0(R5)
-	FMOVQ F8, 16(R5)
-	FMOVQ F9, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F7, 0(R4)
+	FMOVQ F8, 16(R4)
+	FMOVQ F9, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $3, R1
 	CMP $3, R1
@@ -119332,17 +119332,17 @@ skip3:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip12
 loop13:
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	FMOVD 0(R3), F11
 	WORD $0x4fcb1121 // fmla v1.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1142 // fmla v2.2d, v10.2d, v11.d[0]
@@ -119356,14 +119356,14 @@ loop13:
 	FMOVD 8(R19), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop13
 skip12:
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	FMOVD (R3)(R2), F11
 	WORD $0x4fcb1125 // fmla v5.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1146 // fmla v6.2d, v10.2d, v11.d[0]
@@ -119389,12 +119389,12 @@ done15:
 	VFMLA V0.D2, V3.D2, V1.D2
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V2.D2
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else16
@@ -119414,10 +119414,10 @@ done17:
 	VFMLA V0.D2, V7.D2, V5.D2
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	VFMLA V0.D2, V8.D2, V6.D2
-	FMOVQ F5, 0(R5)
-	FMOVQ F6, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F5, 0(R4)
+	FMOVQ F6, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip11:
 	CMP $1, R1
@@ -119429,16 +119429,16 @@ skip11:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip19
 loop20:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	FMOVD 0(R3), F6
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
 	FMOVD 8(R3), F6
@@ -119448,13 +119448,13 @@ loop20:
 	ADD R2<<0, R3, R19
 	FMOVD 8(R19), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop20
 skip19:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	FMOVD (R3)(R2), F6
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	ADD R2<<0, R3, R19
@@ -119473,10 +119473,10 @@ else21:
 done22:
 	VEXT $8, V2.B16, V2.B16, V2.B16
 	VFMLA V0.D2, V2.D2, V1.D2
-	FMOVQ F1, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	FMOVQ 0(R5), F5
+	FMOVQ F1, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	FMOVQ 0(R4), F5
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else23
@@ -119491,9 +119491,9 @@ else23:
 done24:
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V3.D2
-	FMOVQ F3, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F3, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip18:
 	RET
@@ -119530,18 +119530,18 @@ loop4:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip5
 loop6:
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	FMOVD 0(R3), F16
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
@@ -119559,10 +119559,10 @@ loop6:
 	WORD $0x4fd011aa // fmla v10.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011cb // fmla v11.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ec // fmla v12.2d, v15.2d, v16.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop6
 skip5:
 	VEXT $8, V4.B16, V4.B16, V4.B16
@@ -119571,9 +119571,9 @@ skip5:
 	VFMLA V0.D2, V5.D2, V2.D2
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	VFMLA V0.D2, V6.D2, V3.D2
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	WORD $0x4ee1d5a1 // fsub v1.2d, v13.2d, v1.2d
 	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
 	WORD $0x4ee3d5e3 // fsub v3.2d, v15.2d, v3.2d
@@ -119619,9 +119619,9 @@ else7:
 	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
 	VFMLS V15.D2, V16.D2, V3.D2
 done8:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
 	FMOVD (R3)(R2), F13
 	WORD $0x4fcd1027 // fmla v7.2d, v1.2d, v13.d[0]
 	WORD $0x4fcd1048 // fmla v8.2d, v2.2d, v13.d[0]
@@ -119631,17 +119631,17 @@ done8:
 	WORD $0x4fcd102a // fmla v10.2d, v1.2d, v13.d[0]
 	WORD $0x4fcd104b // fmla v11.2d, v2.2d, v13.d[0]
 	WORD $0x4fcd106c // fmla v12.2d, v3.2d, v13.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	VFMLA V0.D2, V10.D2, V7.D2
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	VFMLA V0.D2, V11.D2, V8.D2
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	VFMLA V0.D2, V12.D2, V9.D2
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 32(R5), F15
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
 	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
 	WORD $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
 	WORD $0x4ee9d5e9 // fsub v9.2d, v15.2d, v9.2d
@@ -119688,11 +119688,11 @@ else9:
 	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
 	VFMLS V15.D2, V16.D2, V9.D2
 done10:
-	FMOVQ F7, 0(R5)
-	FMOVQ F8, 16(R5)
-	FMOVQ F9, 32(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F7, 0(R4)
+	FMOVQ F8, 16(R4)
+	FMOVQ F9, 32(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	ADD $48, R0
 	SUB $3, R1
 	CMP $3, R1
@@ -119711,17 +119711,17 @@ skip3:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip12
 loop13:
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	FMOVD 0(R3), F11
 	WORD $0x4fcb1121 // fmla v1.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1142 // fmla v2.2d, v10.2d, v11.d[0]
@@ -119735,18 +119735,18 @@ loop13:
 	FMOVD 8(R19), F11
 	WORD $0x4fcb1127 // fmla v7.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1148 // fmla v8.2d, v10.2d, v11.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop13
 skip12:
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	VFMLA V0.D2, V3.D2, V1.D2
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V2.D2
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
 	WORD $0x4ee2d542 // fsub v2.2d, v10.2d, v2.2d
 	MOVBU unit+56(FP), R19
@@ -119787,8 +119787,8 @@ else14:
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	VFMLS V11.D2, V12.D2, V2.D2
 done15:
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
 	FMOVD (R3)(R2), F9
 	WORD $0x4fc91025 // fmla v5.2d, v1.2d, v9.d[0]
 	WORD $0x4fc91046 // fmla v6.2d, v2.2d, v9.d[0]
@@ -119796,14 +119796,14 @@ done15:
 	FMOVD 8(R19), F9
 	WORD $0x4fc91027 // fmla v7.2d, v1.2d, v9.d[0]
 	WORD $0x4fc91048 // fmla v8.2d, v2.2d, v9.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	VFMLA V0.D2, V7.D2, V5.D2
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	VFMLA V0.D2, V8.D2, V6.D2
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
 	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
 	MOVBU unit+56(FP), R19
@@ -119845,10 +119845,10 @@ else16:
 	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	VFMLS V11.D2, V12.D2, V6.D2
 done17:
-	FMOVQ F5, 0(R5)
-	FMOVQ F6, 16(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F5, 0(R4)
+	FMOVQ F6, 16(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip11:
 	CMP $1, R1
@@ -119860,16 +119860,16 @@ skip11:
 	MOVD aRowStride+24(FP), R2
 	LSL $4, R2
 	MOVD a+16(FP), R3
-	MOVD aColStride+32(FP), R4
-	LSL $4, R4
-	MOVD R0, R5
-	MOVD bRowStride+48(FP), R6
+	MOVD R0, R4
+	MOVD k+8(FP), R5
+	MOVD aColStride+32(FP), R6
 	LSL $4, R6
-	MOVD k+8(FP), R7
-	CMP $1, R7
+	MOVD bRowStride+48(FP), R7
+	LSL $4, R7
+	CMP $1, R5
 	BLT skip19
 loop20:
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	FMOVD 0(R3), F6
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
 	FMOVD 8(R3), F6
@@ -119879,15 +119879,15 @@ loop20:
 	ADD R2<<0, R3, R19
 	FMOVD 8(R19), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
-	SUB $1, R7
-	CMP $1, R7
+	ADD R7, R4, R4
+	ADD R6, R3, R3
+	SUB $1, R5
+	CMP $1, R5
 	BGE loop20
 skip19:
 	VEXT $8, V2.B16, V2.B16, V2.B16
 	VFMLA V0.D2, V2.D2, V1.D2
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -119923,17 +119923,17 @@ else21:
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	VFMLS V7.D2, V8.D2, V1.D2
 done22:
-	FMOVQ F1, 0(R5)
+	FMOVQ F1, 0(R4)
 	FMOVD (R3)(R2), F5
 	WORD $0x4fc51023 // fmla v3.2d, v1.2d, v5.d[0]
 	ADD R2<<0, R3, R19
 	FMOVD 8(R19), F5
 	WORD $0x4fc51024 // fmla v4.2d, v1.2d, v5.d[0]
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V3.D2
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R4), F5
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -119970,9 +119970,9 @@ else23:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	VFMLS V7.D2, V8.D2, V3.D2
 done24:
-	FMOVQ F3, 0(R5)
-	ADD R6, R5, R5
-	ADD R4, R3, R3
+	FMOVQ F3, 0(R4)
+	ADD R7, R4, R4
+	ADD R6, R3, R3
 	RET
 skip18:
 	RET
@@ -120026,18 +120026,18 @@ loop4:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $4, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $4, R7
 	BLT skip5
 loop6:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -120073,11 +120073,11 @@ loop6:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -120113,11 +120113,11 @@ loop6:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -120153,11 +120153,11 @@ loop6:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -120193,18 +120193,18 @@ loop6:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $4, R9
-	CMP $4, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $4, R7
+	CMP $4, R7
 	BGE loop6
 skip5:
-	CMP $1, R9
+	CMP $1, R7
 	BLT skip7
 loop8:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -120240,15 +120240,15 @@ loop8:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop8
 skip7:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD (R5)(R2), F28
 	WORD $0x4fdc1327 // fmla v7.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1348 // fmla v8.2d, v26.2d, v28.d[0]
@@ -120299,14 +120299,14 @@ done10:
 	VFMLA V0.D2, V5.D2, V2.D2
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	VFMLA V0.D2, V6.D2, V3.D2
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
-	FMOVQ F3, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD (R5)(R3), F28
 	WORD $0x4fdc132d // fmla v13.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134e // fmla v14.2d, v26.2d, v28.d[0]
@@ -120349,14 +120349,14 @@ done12:
 	VFMLA V0.D2, V11.D2, V8.D2
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	VFMLA V0.D2, V12.D2, V9.D2
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
-	FMOVQ F9, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD (R5)(R4), F28
 	WORD $0x4fdc1333 // fmla v19.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1354 // fmla v20.2d, v26.2d, v28.d[0]
@@ -120390,14 +120390,14 @@ done14:
 	VFMLA V0.D2, V17.D2, V14.D2
 	VEXT $8, V18.B16, V18.B16, V18.B16
 	VFMLA V0.D2, V18.D2, V15.D2
-	FMOVQ F13, 0(R7)
-	FMOVQ F14, 16(R7)
-	FMOVQ F15, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else15
@@ -120422,11 +120422,11 @@ done16:
 	VFMLA V0.D2, V23.D2, V20.D2
 	VEXT $8, V24.B16, V24.B16, V24.B16
 	VFMLA V0.D2, V24.D2, V21.D2
-	FMOVQ F19, 0(R7)
-	FMOVQ F20, 16(R7)
-	FMOVQ F21, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F19, 0(R6)
+	FMOVQ F20, 16(R6)
+	FMOVQ F21, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	ADD $48, R0
 	SUB $3, R1
 	CMP $3, R1
@@ -120458,17 +120458,17 @@ skip3:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip18
 loop19:
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVD 0(R5), F19
 	WORD $0x4fd31221 // fmla v1.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31242 // fmla v2.2d, v18.2d, v19.d[0]
@@ -120496,14 +120496,14 @@ loop19:
 	FMOVD 8(R19), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop19
 skip18:
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVD (R5)(R2), F19
 	WORD $0x4fd31225 // fmla v5.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31246 // fmla v6.2d, v18.2d, v19.d[0]
@@ -120543,12 +120543,12 @@ done21:
 	VFMLA V0.D2, V3.D2, V1.D2
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V2.D2
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVD (R5)(R3), F19
 	WORD $0x4fd31229 // fmla v9.2d, v17.2d, v19.d[0]
 	WORD $0x4fd3124a // fmla v10.2d, v18.2d, v19.d[0]
@@ -120582,12 +120582,12 @@ done23:
 	VFMLA V0.D2, V7.D2, V5.D2
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	VFMLA V0.D2, V8.D2, V6.D2
-	FMOVQ F5, 0(R7)
-	FMOVQ F6, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVD (R5)(R4), F19
 	WORD $0x4fd3122d // fmla v13.2d, v17.2d, v19.d[0]
 	WORD $0x4fd3124e // fmla v14.2d, v18.2d, v19.d[0]
@@ -120614,12 +120614,12 @@ done25:
 	VFMLA V0.D2, V11.D2, V9.D2
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	VFMLA V0.D2, V12.D2, V10.D2
-	FMOVQ F9, 0(R7)
-	FMOVQ F10, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else26
@@ -120639,10 +120639,10 @@ done27:
 	VFMLA V0.D2, V15.D2, V13.D2
 	VEXT $8, V16.B16, V16.B16, V16.B16
 	VFMLA V0.D2, V16.D2, V14.D2
-	FMOVQ F13, 0(R7)
-	FMOVQ F14, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip17:
 	CMP $1, R1
@@ -120663,16 +120663,16 @@ skip17:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip29
 loop30:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	FMOVD 0(R5), F10
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
 	FMOVD 8(R5), F10
@@ -120692,13 +120692,13 @@ loop30:
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop30
 skip29:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	FMOVD (R5)(R2), F10
 	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
 	ADD R2<<0, R5, R19
@@ -120727,10 +120727,10 @@ else31:
 done32:
 	VEXT $8, V2.B16, V2.B16, V2.B16
 	VFMLA V0.D2, V2.D2, V1.D2
-	FMOVQ F1, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	FMOVQ F1, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	FMOVD (R5)(R3), F10
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
 	ADD R3<<0, R5, R19
@@ -120755,10 +120755,10 @@ else33:
 done34:
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V3.D2
-	FMOVQ F3, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	FMOVQ F3, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	FMOVD (R5)(R4), F10
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	ADD R4<<0, R5, R19
@@ -120778,10 +120778,10 @@ else35:
 done36:
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	VFMLA V0.D2, V6.D2, V5.D2
-	FMOVQ F5, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F9
+	FMOVQ F5, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F9
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
 	BEQ else37
@@ -120796,9 +120796,9 @@ else37:
 done38:
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	VFMLA V0.D2, V8.D2, V7.D2
-	FMOVQ F7, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F7, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip28:
 	RET
@@ -120852,18 +120852,18 @@ loop4:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $4, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $4, R7
 	BLT skip5
 loop6:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -120899,11 +120899,11 @@ loop6:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -120939,11 +120939,11 @@ loop6:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -120979,11 +120979,11 @@ loop6:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -121019,18 +121019,18 @@ loop6:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $4, R9
-	CMP $4, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $4, R7
+	CMP $4, R7
 	BGE loop6
 skip5:
-	CMP $1, R9
+	CMP $1, R7
 	BLT skip7
 loop8:
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	FMOVD 0(R5), F28
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
@@ -121066,10 +121066,10 @@ loop8:
 	WORD $0x4fdc1336 // fmla v22.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1357 // fmla v23.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1378 // fmla v24.2d, v27.2d, v28.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop8
 skip7:
 	VEXT $8, V4.B16, V4.B16, V4.B16
@@ -121078,9 +121078,9 @@ skip7:
 	VFMLA V0.D2, V5.D2, V2.D2
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	VFMLA V0.D2, V6.D2, V3.D2
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	WORD $0x4ee1d721 // fsub v1.2d, v25.2d, v1.2d
 	WORD $0x4ee2d742 // fsub v2.2d, v26.2d, v2.2d
 	WORD $0x4ee3d763 // fsub v3.2d, v27.2d, v3.2d
@@ -121126,9 +121126,9 @@ else9:
 	WORD $0x6e7adc63 // fmul v3.2d, v3.2d, v26.2d
 	VFMLS V27.D2, V28.D2, V3.D2
 done10:
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
-	FMOVQ F3, 32(R7)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
 	FMOVD (R5)(R2), F25
 	WORD $0x4fd91027 // fmla v7.2d, v1.2d, v25.d[0]
 	WORD $0x4fd91048 // fmla v8.2d, v2.2d, v25.d[0]
@@ -121156,17 +121156,17 @@ done10:
 	WORD $0x4fd91036 // fmla v22.2d, v1.2d, v25.d[0]
 	WORD $0x4fd91057 // fmla v23.2d, v2.2d, v25.d[0]
 	WORD $0x4fd91078 // fmla v24.2d, v3.2d, v25.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	VFMLA V0.D2, V10.D2, V7.D2
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	VFMLA V0.D2, V11.D2, V8.D2
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	VFMLA V0.D2, V12.D2, V9.D2
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	WORD $0x4ee7d727 // fsub v7.2d, v25.2d, v7.2d
 	WORD $0x4ee8d748 // fsub v8.2d, v26.2d, v8.2d
 	WORD $0x4ee9d769 // fsub v9.2d, v27.2d, v9.2d
@@ -121213,9 +121213,9 @@ else11:
 	WORD $0x6e7add29 // fmul v9.2d, v9.2d, v26.2d
 	VFMLS V27.D2, V28.D2, V9.D2
 done12:
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
-	FMOVQ F9, 32(R7)
+	FMOVQ F7, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
 	FMOVD (R5)(R3), F25
 	WORD $0x4fd910ed // fmla v13.2d, v7.2d, v25.d[0]
 	WORD $0x4fd9110e // fmla v14.2d, v8.2d, v25.d[0]
@@ -121234,17 +121234,17 @@ done12:
 	WORD $0x4fd910f6 // fmla v22.2d, v7.2d, v25.d[0]
 	WORD $0x4fd91117 // fmla v23.2d, v8.2d, v25.d[0]
 	WORD $0x4fd91138 // fmla v24.2d, v9.2d, v25.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V16.B16, V16.B16, V16.B16
 	VFMLA V0.D2, V16.D2, V13.D2
 	VEXT $8, V17.B16, V17.B16, V17.B16
 	VFMLA V0.D2, V17.D2, V14.D2
 	VEXT $8, V18.B16, V18.B16, V18.B16
 	VFMLA V0.D2, V18.D2, V15.D2
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	WORD $0x4eedd72d // fsub v13.2d, v25.2d, v13.2d
 	WORD $0x4eeed74e // fsub v14.2d, v26.2d, v14.2d
 	WORD $0x4eefd76f // fsub v15.2d, v27.2d, v15.2d
@@ -121291,9 +121291,9 @@ else13:
 	WORD $0x6e7addef // fmul v15.2d, v15.2d, v26.2d
 	VFMLS V27.D2, V28.D2, V15.D2
 done14:
-	FMOVQ F13, 0(R7)
-	FMOVQ F14, 16(R7)
-	FMOVQ F15, 32(R7)
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
 	FMOVD (R5)(R4), F25
 	WORD $0x4fd911b3 // fmla v19.2d, v13.2d, v25.d[0]
 	WORD $0x4fd911d4 // fmla v20.2d, v14.2d, v25.d[0]
@@ -121303,17 +121303,17 @@ done14:
 	WORD $0x4fd911b6 // fmla v22.2d, v13.2d, v25.d[0]
 	WORD $0x4fd911d7 // fmla v23.2d, v14.2d, v25.d[0]
 	WORD $0x4fd911f8 // fmla v24.2d, v15.2d, v25.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V22.B16, V22.B16, V22.B16
 	VFMLA V0.D2, V22.D2, V19.D2
 	VEXT $8, V23.B16, V23.B16, V23.B16
 	VFMLA V0.D2, V23.D2, V20.D2
 	VEXT $8, V24.B16, V24.B16, V24.B16
 	VFMLA V0.D2, V24.D2, V21.D2
-	FMOVQ 0(R7), F25
-	FMOVQ 16(R7), F26
-	FMOVQ 32(R7), F27
+	FMOVQ 0(R6), F25
+	FMOVQ 16(R6), F26
+	FMOVQ 32(R6), F27
 	WORD $0x4ef3d733 // fsub v19.2d, v25.2d, v19.2d
 	WORD $0x4ef4d754 // fsub v20.2d, v26.2d, v20.2d
 	WORD $0x4ef5d775 // fsub v21.2d, v27.2d, v21.2d
@@ -121360,11 +121360,11 @@ else15:
 	WORD $0x6e7adeb5 // fmul v21.2d, v21.2d, v26.2d
 	VFMLS V27.D2, V28.D2, V21.D2
 done16:
-	FMOVQ F19, 0(R7)
-	FMOVQ F20, 16(R7)
-	FMOVQ F21, 32(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F19, 0(R6)
+	FMOVQ F20, 16(R6)
+	FMOVQ F21, 32(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	ADD $48, R0
 	SUB $3, R1
 	CMP $3, R1
@@ -121396,17 +121396,17 @@ skip3:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip18
 loop19:
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	FMOVD 0(R5), F19
 	WORD $0x4fd31221 // fmla v1.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31242 // fmla v2.2d, v18.2d, v19.d[0]
@@ -121434,18 +121434,18 @@ loop19:
 	FMOVD 8(R19), F19
 	WORD $0x4fd3122f // fmla v15.2d, v17.2d, v19.d[0]
 	WORD $0x4fd31250 // fmla v16.2d, v18.2d, v19.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop19
 skip18:
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	VFMLA V0.D2, V3.D2, V1.D2
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V2.D2
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	WORD $0x4ee1d621 // fsub v1.2d, v17.2d, v1.2d
 	WORD $0x4ee2d642 // fsub v2.2d, v18.2d, v2.2d
 	MOVBU unit+56(FP), R19
@@ -121486,8 +121486,8 @@ else20:
 	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
 	VFMLS V19.D2, V20.D2, V2.D2
 done21:
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
 	FMOVD (R5)(R2), F17
 	WORD $0x4fd11025 // fmla v5.2d, v1.2d, v17.d[0]
 	WORD $0x4fd11046 // fmla v6.2d, v2.2d, v17.d[0]
@@ -121509,14 +121509,14 @@ done21:
 	FMOVD 8(R19), F17
 	WORD $0x4fd1102f // fmla v15.2d, v1.2d, v17.d[0]
 	WORD $0x4fd11050 // fmla v16.2d, v2.2d, v17.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	VFMLA V0.D2, V7.D2, V5.D2
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	VFMLA V0.D2, V8.D2, V6.D2
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	WORD $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
 	WORD $0x4ee6d646 // fsub v6.2d, v18.2d, v6.2d
 	MOVBU unit+56(FP), R19
@@ -121558,8 +121558,8 @@ else22:
 	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
 	VFMLS V19.D2, V20.D2, V6.D2
 done23:
-	FMOVQ F5, 0(R7)
-	FMOVQ F6, 16(R7)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
 	FMOVD (R5)(R3), F17
 	WORD $0x4fd110a9 // fmla v9.2d, v5.2d, v17.d[0]
 	WORD $0x4fd110ca // fmla v10.2d, v6.2d, v17.d[0]
@@ -121574,14 +121574,14 @@ done23:
 	FMOVD 8(R19), F17
 	WORD $0x4fd110af // fmla v15.2d, v5.2d, v17.d[0]
 	WORD $0x4fd110d0 // fmla v16.2d, v6.2d, v17.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	VFMLA V0.D2, V11.D2, V9.D2
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	VFMLA V0.D2, V12.D2, V10.D2
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
 	WORD $0x4eead64a // fsub v10.2d, v18.2d, v10.2d
 	MOVBU unit+56(FP), R19
@@ -121623,8 +121623,8 @@ else24:
 	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
 	VFMLS V19.D2, V20.D2, V10.D2
 done25:
-	FMOVQ F9, 0(R7)
-	FMOVQ F10, 16(R7)
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
 	FMOVD (R5)(R4), F17
 	WORD $0x4fd1112d // fmla v13.2d, v9.2d, v17.d[0]
 	WORD $0x4fd1114e // fmla v14.2d, v10.2d, v17.d[0]
@@ -121632,14 +121632,14 @@ done25:
 	FMOVD 8(R19), F17
 	WORD $0x4fd1112f // fmla v15.2d, v9.2d, v17.d[0]
 	WORD $0x4fd11150 // fmla v16.2d, v10.2d, v17.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V15.B16, V15.B16, V15.B16
 	VFMLA V0.D2, V15.D2, V13.D2
 	VEXT $8, V16.B16, V16.B16, V16.B16
 	VFMLA V0.D2, V16.D2, V14.D2
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
 	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
 	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
 	MOVBU unit+56(FP), R19
@@ -121681,10 +121681,10 @@ else26:
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	VFMLS V19.D2, V20.D2, V14.D2
 done27:
-	FMOVQ F13, 0(R7)
-	FMOVQ F14, 16(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip17:
 	CMP $1, R1
@@ -121705,16 +121705,16 @@ skip17:
 	ADD R2, R4, R4
 	ADD R2, R4, R4
 	MOVD a+16(FP), R5
-	MOVD aColStride+32(FP), R6
-	LSL $4, R6
-	MOVD R0, R7
-	MOVD bRowStride+48(FP), R8
+	MOVD R0, R6
+	MOVD k+8(FP), R7
+	MOVD aColStride+32(FP), R8
 	LSL $4, R8
-	MOVD k+8(FP), R9
-	CMP $1, R9
+	MOVD bRowStride+48(FP), R9
+	LSL $4, R9
+	CMP $1, R7
 	BLT skip29
 loop30:
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	FMOVD 0(R5), F10
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
 	FMOVD 8(R5), F10
@@ -121734,15 +121734,15 @@ loop30:
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F10
 	WORD $0x4fca1128 // fmla v8.2d, v9.2d, v10.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
-	SUB $1, R9
-	CMP $1, R9
+	ADD R9, R6, R6
+	ADD R8, R5, R5
+	SUB $1, R7
+	CMP $1, R7
 	BGE loop30
 skip29:
 	VEXT $8, V2.B16, V2.B16, V2.B16
 	VFMLA V0.D2, V2.D2, V1.D2
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -121778,7 +121778,7 @@ else31:
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
 	VFMLS V11.D2, V12.D2, V1.D2
 done32:
-	FMOVQ F1, 0(R7)
+	FMOVQ F1, 0(R6)
 	FMOVD (R5)(R2), F9
 	WORD $0x4fc91023 // fmla v3.2d, v1.2d, v9.d[0]
 	ADD R2<<0, R5, R19
@@ -121794,11 +121794,11 @@ done32:
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F9
 	WORD $0x4fc91028 // fmla v8.2d, v1.2d, v9.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	VFMLA V0.D2, V4.D2, V3.D2
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -121835,7 +121835,7 @@ else33:
 	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
 	VFMLS V11.D2, V12.D2, V3.D2
 done34:
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R6)
 	FMOVD (R5)(R3), F9
 	WORD $0x4fc91065 // fmla v5.2d, v3.2d, v9.d[0]
 	ADD R3<<0, R5, R19
@@ -121846,11 +121846,11 @@ done34:
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F9
 	WORD $0x4fc91068 // fmla v8.2d, v3.2d, v9.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	VFMLA V0.D2, V6.D2, V5.D2
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -121887,17 +121887,17 @@ else35:
 	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
 	VFMLS V11.D2, V12.D2, V5.D2
 done36:
-	FMOVQ F5, 0(R7)
+	FMOVQ F5, 0(R6)
 	FMOVD (R5)(R4), F9
 	WORD $0x4fc910a7 // fmla v7.2d, v5.2d, v9.d[0]
 	ADD R4<<0, R5, R19
 	FMOVD 8(R19), F9
 	WORD $0x4fc910a8 // fmla v8.2d, v5.2d, v9.d[0]
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	VFMLA V0.D2, V8.D2, V7.D2
-	FMOVQ 0(R7), F9
+	FMOVQ 0(R6), F9
 	WORD $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
 	MOVBU unit+56(FP), R19
 	CMP $0, R19
@@ -121934,9 +121934,9 @@ else37:
 	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
 	VFMLS V11.D2, V12.D2, V7.D2
 done38:
-	FMOVQ F7, 0(R7)
-	ADD R8, R7, R7
-	ADD R6, R5, R5
+	FMOVQ F7, 0(R6)
+	ADD R9, R6, R6
+	ADD R8, R5, R5
 	RET
 skip28:
 	RET

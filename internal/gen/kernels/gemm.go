@@ -22,7 +22,13 @@ func gemm(rows int) func(builder) {
 		b.eachTile(rows, func(t gemmTile) {
 			sums := t.newSums()
 			t.prefetchC(c)
-			t.Scope(func() { t.multiply(sums, bTile, ahead) })
+			t.Scope(func() {
+				at := t.newCursor(bTile)
+				if t.isFull() && t.Arch == "amd64" {
+					t.multiplyCompact(sums, at, ahead)
+				}
+				t.multiply(sums, at, ahead)
+			})
 			t.write(sums, c)
 		}, func(bytes int) {
 			b.AddConst(c, bytes)
@@ -76,6 +82,10 @@ func (t gemmTile) newSums() [][]asm.Vec {
 		sums[i] = t.Zeros(t.vectors)
 	}
 	return sums
+}
+
+func (t gemmTile) isFull() bool {
+	return t.last == asm.Whole && tiles[t.Name] == tile{t.rows * t.parts, t.vectors}
 }
 
 // prefetchC leaves out a product so short that C could not arrive any sooner.
@@ -133,62 +143,98 @@ func (t gemmTile) rowsOfA() (rows []asm.Addr, bases []asm.Reg) {
 	return rows, bases
 }
 
-// cursor is a column of A and the matching row of B.
+// cursor is a column of A and the matching row of B, with the count of those that are left.
 type cursor struct {
-	a    []asm.Addr
-	b    asm.Reg
-	next func()
+	a       []asm.Addr
+	bases   []asm.Reg // of a
+	b, left asm.Reg
 }
 
-// multiply adds the k outer products of a column of A and a row of B to sums, and returns the place after them.
-// If there is a register ahead, a full tile prefetches the rows of A that lie so far beyond its first and its fifth.
-func (t gemmTile) multiply(sums [][]asm.Vec, bTile, ahead asm.Reg) cursor {
+func (t gemmTile) newCursor(bTile asm.Reg) cursor {
 	a, bases := t.rowsOfA()
-	aStride, bRow, bStride := t.strideArg("aColStride"), t.CopyOf(bTile), t.strideArg("bRowStride")
-	at := cursor{a, bRow, func() {
-		t.AddInt(bRow, bRow, bStride)
-		for _, base := range bases {
+	return cursor{a, bases, t.CopyOf(bTile), t.IntArg("k")}
+}
+
+// multiply adds the outer products that are left to sums, and returns what moves the cursor on by one.
+// If there is a register ahead, a full tile prefetches the rows of A that lie so far beyond its first and its fifth.
+func (t gemmTile) multiply(sums [][]asm.Vec, at cursor, ahead asm.Reg) (next func()) {
+	aStride, bStride := t.strideArg("aColStride"), t.strideArg("bRowStride")
+	next = func() {
+		t.AddInt(at.b, at.b, bStride)
+		for _, base := range at.bases {
 			t.AddInt(base, base, aStride)
 		}
-	}}
+	}
 	unroll := 1
-	if t.last == asm.Whole && len(sums) == tiles[t.Name].rows && t.vectors == tiles[t.Name].vectors {
+	if t.isFull() {
 		unroll = 4
 	}
-	t.Scope(func() {
-		k := t.IntArg("k")
-		for _, steps := range unrolled(unroll) {
-			t.Consume(k, steps, func() {
-				for _, base := range bases {
-					if steps > 1 && ahead != "" {
-						t.PrefetchFar(asm.Indexed(base, ahead, 1))
-					}
+	for _, steps := range unrolled(unroll) {
+		prefetches := steps > 1 && ahead != ""
+		t.Consume(at.left, steps, func() {
+			if prefetches {
+				t.prefetchA(at, ahead, steps)
+			}
+			for range steps {
+				if prefetches {
+					t.prefetchB(asm.At(at.b, 0))
 				}
-				for range steps {
-					if steps > 1 && ahead != "" {
-						t.prefetchB(bRow)
-					}
-					t.Scope(func() { t.outerProduct(sums, a, t.loadRow(bRow)) })
-					at.next()
-				}
-			})
+				t.Scope(func() { t.outerProduct(sums, at.a, t.loadRow(asm.At(at.b, 0))) })
+				next()
+			}
+		})
+	}
+	return next
+}
+
+// multiplyCompact does most of the steps if A's rows are contiguous and B's tile is packed. Their strides are then
+// constants, which spares the integer additions that would compete with the products for a port.
+func (t gemmTile) multiplyCompact(sums [][]asm.Vec, at cursor, ahead asm.Reg) {
+	const steps = 8
+	rowBytes := t.vectors * t.Width
+	body := func() {
+		t.prefetchA(at, ahead, steps)
+		for step := range steps {
+			var a []asm.Addr
+			for _, row := range at.a {
+				a = append(a, row.Plus(step*t.size()))
+			}
+			bRow := asm.At(at.b, step*rowBytes)
+			t.prefetchB(bRow)
+			t.Scope(func() { t.outerProduct(sums, a, t.loadRow(bRow)) })
 		}
+		t.AddConst(at.b, steps*rowBytes)
+		for _, base := range at.bases {
+			t.AddConst(base, steps*t.size())
+		}
+	}
+	t.Scope(func() {
+		t.Unless(t.strideArg("bRowStride"), asm.NotEqual, rowBytes, func() {
+			t.Unless(t.IntArg("aColStride"), asm.NotEqual, 1, func() { t.Consume(at.left, steps, body) })
+		})
 	})
-	return at
+}
+
+func (t gemmTile) prefetchA(at cursor, ahead asm.Reg, steps int) {
+	for _, base := range at.bases {
+		for offset := 0; offset < steps*t.size(); offset += cacheLine {
+			t.PrefetchFar(asm.Indexed(base, ahead, 1).Plus(offset))
+		}
+	}
 }
 
 // prefetchB looks four rows ahead in a packed tile.
-func (t gemmTile) prefetchB(row asm.Reg) {
+func (t gemmTile) prefetchB(row asm.Addr) {
 	for offset := 0; t.intel && offset < t.vectors*t.Width; offset += cacheLine {
-		t.Prefetch(asm.At(row, 4*t.vectors*t.Width+offset))
+		t.Prefetch(row.Plus(4*t.vectors*t.Width + offset))
 	}
 }
 
-func (t gemmTile) loadRow(p asm.Reg) []asm.Vec {
+func (t gemmTile) loadRow(p asm.Addr) []asm.Vec {
 	row := make([]asm.Vec, t.vectors)
 	for j := range row {
 		row[j] = t.Vec()
-		t.Load(row[j], asm.At(p, j*t.Width), t.part(j))
+		t.Load(row[j], p.Plus(j*t.Width), t.part(j))
 	}
 	return row
 }

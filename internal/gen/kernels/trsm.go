@@ -21,14 +21,15 @@ func triangularStrip(rows int) func(solve bool) func(builder) {
 			}
 			b.eachTile(rows, func(t gemmTile) {
 				sums := t.newSums()
-				at := t.multiply(sums, bTile, "")
+				at := t.newCursor(bTile)
+				next := t.multiply(sums, at, "")
 				for i := range rows {
 					if solve {
 						t.solveRow(sums[i*t.parts:], at.a[i:], at.b, signs)
 					} else {
 						t.multiplyRow(sums[i*t.parts:], at.a[i:], at.b, signs)
 					}
-					at.next()
+					next()
 				}
 			}, func(bytes int) { b.AddConst(bTile, bytes) })
 		}
@@ -42,7 +43,7 @@ func (t gemmTile) solveRow(sums [][]asm.Vec, a []asm.Addr, row asm.Reg, signs as
 		t.join(own, sums[1], signs)
 	}
 	t.Scope(func() {
-		for j, v := range t.loadRow(row) {
+		for j, v := range t.loadRow(asm.At(row, 0)) {
 			t.Do(asm.Sub, own[j], v, own[j])
 		}
 	})
@@ -54,7 +55,7 @@ func (t gemmTile) solveRow(sums [][]asm.Vec, a []asm.Addr, row asm.Reg, signs as
 // multiplyRow adds the terms of the first of the rows to all the sums, and replaces that row with its own.
 func (t gemmTile) multiplyRow(sums [][]asm.Vec, a []asm.Addr, row asm.Reg, signs asm.Vec) {
 	t.Scope(func() {
-		old := t.loadRow(row)
+		old := t.loadRow(asm.At(row, 0))
 		t.outerProduct(sums[t.parts:], a[1:], old)
 		t.If("unit", func() {
 			for j, v := range old {
