@@ -92,13 +92,16 @@ func (p *product[T]) run(threaded bool) {
 }
 
 // cut gives each worker a piece, and then up to a few more while they stay large enough to cost nothing.
-// A cut between columns is free down to one block of B; a cut between rows packs B again.
+// A cut between rows packs B again. One between columns is free down to one block of B, unless it transposes A again.
 func (p *product[T]) cut(workers int) {
 	const piecesEach, freeRows = 8, 512
 	freeCols := 128
 	p.rowParts, p.colParts = 1, 1
 	if p.half != whole { // the pieces are unequal, so it takes more to share them fairly
 		workers, freeCols = 2*workers, freeCols/2
+	}
+	if p.a.transposed {
+		freeCols = 2 * freeRows
 	}
 	for pieces := 1; pieces < workers*piecesEach; pieces = p.rowParts * p.colParts {
 		rows, cols := p.m/(2*p.rowParts), p.n/(2*p.colParts)
