@@ -81,11 +81,17 @@ func (t *triangular[T]) panel(cols span) {
 		t.recurse(span{0, m}, n, t.b[cols.from:], ldb)
 		return
 	}
-	rows, stride := t.b[cols.from*ldb:], paddedStride[T](n)
+	if m <= baseRows { // no product needs a wide copy, and a narrow one stays in the first-level cache
+		n = min(n, t.baseCols())
+	}
+	stride := paddedStride[T](n)
 	copied := scratch.Get[T](m * stride)
-	Transpose(t.k, n, m, rows, ldb, copied, stride)
-	t.recurse(span{0, m}, n, copied, stride)
-	Transpose(t.k, m, n, copied, stride, rows, ldb)
+	for j := cols.from; j < cols.to; j += n {
+		rows, some := t.b[j*ldb:], min(n, cols.to-j)
+		Transpose(t.k, some, m, rows, ldb, copied, stride)
+		t.recurse(span{0, m}, some, copied, stride)
+		Transpose(t.k, m, some, copied, stride, rows, ldb)
+	}
 	scratch.Put(copied)
 }
 
@@ -115,9 +121,11 @@ func (t *triangular[T]) recurse(part span, n int, b []T, ldb int) {
 	t.recurse(second, n, b, ldb)
 }
 
+func (t *triangular[T]) baseCols() int { return max(baseTiles*t.k.TileCols, leastPanelCols) }
+
 func (t *triangular[T]) base(part span, n int, b []T, ldb int) {
 	var block kernel.TriangularBlock
-	w, width := &t.whole, max(baseTiles*t.k.TileCols, leastPanelCols)
+	w, width := &t.whole, t.baseCols()
 	block.M, block.ARowStride, block.AColStride, block.BStride = part.len(), w.ARowStride, w.AColStride, ldb
 	block.Solve, block.Upper, block.Unit, block.Conj = w.Solve, w.Upper, w.Unit, w.Conj
 	for j := 0; j < n; j += width {
