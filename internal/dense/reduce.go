@@ -112,7 +112,7 @@ func Iamax[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) int {
 	// The kernel takes two passes, so first narrow [from, from+n) to the first of its parts with the greatest maximum.
 	const parts = 8
 	from := 0
-	for n > stridedChunk && !isShort[T](n, inc, 1) {
+	for n > stridedChunk && (inc != 1 || n > chunkBytes/scalar.Size[T]()) {
 		v := longVectors[T]{op: opMax, k: k, n: n, x: x[from*inc:], incX: inc}
 		maxima, best := v.results(), 0
 		for piece, largest := range maxima {
@@ -127,7 +127,7 @@ func Iamax[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) int {
 	if inc != 1 {
 		return from + stridedIamax(k, n, x[from*inc:], inc)
 	}
-	if n > SearchLength {
+	for n > SearchLength {
 		length, best, largest := roundUp(n/parts, pieceUnit/scalar.Size[T]()), 0, -1.0
 		for i := 0; i < n; i += length {
 			if size := k.MaxAbs(x[from+i : from+min(i+length, n)]); size > largest {
