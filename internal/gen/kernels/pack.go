@@ -32,44 +32,56 @@ func packTiles(b builder) {
 }
 
 // transpose: dst = srcᵀ, in squares of one vector a side. m and n are multiples of that side.
+// It takes enough squares at a time to fill lines of dst, which may not stay in cache for a second visit.
 func transpose(b builder) {
 	side := b.perVec()
 	m, src, srcStride := b.IntArg("m"), b.IntArg("src"), b.strideArg("srcStride")
 	dst, dstStride := b.IntArg("dst"), b.strideArg("dstStride")
-	b.Consume(m, side, func() {
-		n, from, to, row := b.IntArg("n"), b.Reg(), b.Reg(), b.Reg()
-		b.MoveInt(from, src)
-		b.MoveInt(to, dst)
-		b.Consume(n, side, func() {
-			square := make([]asm.Vec, side)
-			b.MoveInt(row, from)
-			for i := range square {
-				square[i] = b.Vec()
-				b.Load(square[i], asm.At(row, 0), asm.Whole)
-				b.AddInt(row, row, srcStride)
-			}
-			// Each stage swaps the off-diagonal quarters of every block of 2·gap rows and columns.
-			spare := b.Vec()
-			for gap := 1; gap < side; gap *= 2 {
-				for i := range square {
-					if i&gap == 0 {
-						b.Exchange(spare, square[i], square[i+gap], gap*b.size())
-						square[i], spare = spare, square[i]
-					}
+	for _, squares := range unrolled(cacheLine / b.Width) {
+		b.Consume(m, squares*side, func() {
+			n, from, to, srcRow, dstRow := b.IntArg("n"), b.CopyOf(src), b.CopyOf(dst), b.Reg(), b.Reg()
+			b.Consume(n, side, func() {
+				b.MoveInt(srcRow, from)
+				for i := range squares {
+					b.Scope(func() {
+						b.MoveInt(dstRow, to)
+						for _, v := range b.loadTransposed(srcRow, srcStride) {
+							b.Store(asm.At(dstRow, i*b.Width), v, asm.Whole)
+							if b.intel && i == 0 { // whose stores to so many rows would miss one after another
+								b.PrefetchFar(asm.At(dstRow, cacheLine))
+							}
+							b.AddInt(dstRow, dstRow, dstStride)
+						}
+					})
 				}
+				b.MoveInt(to, dstRow)
+				b.AddConst(from, b.Width)
+			})
+			for range squares * side {
+				b.AddInt(src, src, srcStride)
 			}
-			for _, v := range square {
-				b.Store(asm.At(to, 0), v, asm.Whole)
-				if b.intel { // whose stores to so many rows would miss one after another
-					b.PrefetchFar(asm.At(to, cacheLine))
-				}
-				b.AddInt(to, to, dstStride)
-			}
-			b.AddConst(from, b.Width)
+			b.AddConst(dst, squares*b.Width)
 		})
-		for range side {
-			b.AddInt(src, src, srcStride)
+	}
+}
+
+// loadTransposed returns the columns of the square that starts at row, and moves row past it.
+func (b builder) loadTransposed(row, stride asm.Reg) []asm.Vec {
+	square := make([]asm.Vec, b.perVec())
+	for i := range square {
+		square[i] = b.Vec()
+		b.Load(square[i], asm.At(row, 0), asm.Whole)
+		b.AddInt(row, row, stride)
+	}
+	// Each stage swaps the off-diagonal quarters of every block of 2·gap rows and columns.
+	spare := b.Vec()
+	for gap := 1; gap < len(square); gap *= 2 {
+		for i := range square {
+			if i&gap == 0 {
+				b.Exchange(spare, square[i], square[i+gap], gap*b.size())
+				square[i], spare = spare, square[i]
+			}
 		}
-		b.AddConst(dst, b.Width)
-	})
+	}
+	return square
 }
