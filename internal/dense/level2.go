@@ -5,6 +5,7 @@ import (
 
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/stack"
 )
 
 // Each level 2 routine is a sweep, unless its vectors are contiguous and one kernel call is enough.
@@ -41,7 +42,7 @@ func sweepGemv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, al
 	if t != blas.NoTrans {
 		lenX = m
 	}
-	if incX != 1 && lenX <= len(shortVector[T]{}) && isSmallPanel(m, n) {
+	if stack.HoldsOperands && incX != 1 && lenX <= len(shortVector[T]{}) && isSmallPanel(m, n) {
 		var short shortVector[T]
 		k.CopyStrided(lenX, x, incX, short[:], 1)
 		Gemv(k, t, m, n, alpha, a, lda, short[:], 1, beta, y, incY)
@@ -93,7 +94,7 @@ func Ger[T scalar.Number](k *kernel.Set[T], conj bool, m, n int, alpha T, x []T,
 	case alpha == 0:
 	case incX == 1 && incY == 1 && isSmallPanel(m, n):
 		k.UpdateRows(conj, alpha, &kernel.Panel[T]{Data: a, Rows: m, Cols: n, Stride: lda}, x, y)
-	case incX != 1 && m <= len(shortVector[T]{}) && isSmallPanel(m, n):
+	case stack.HoldsOperands && incX != 1 && m <= len(shortVector[T]{}) && isSmallPanel(m, n):
 		var short shortVector[T]
 		k.CopyStrided(m, x, incX, short[:], 1)
 		Ger(k, conj, m, n, alpha, short[:], 1, y, incY, a, lda)

@@ -12,6 +12,9 @@ func high() uintptr
 
 const wordSize = unsafe.Sizeof(uintptr(0))
 
+// HoldsOperands reports whether a kernel's operand can stay on the stack.
+const HoldsOperands = true
+
 // Shareable reports whether a copy of *value may go to another goroutine: whether none of its pointers points into
 // this goroutine's stack, which can move.
 func Shareable[T any](value *T) bool {
