@@ -19,7 +19,14 @@ func isSmallPanel(m, n int) bool { return m*n <= singleCall && m <= stridedChunk
 
 // shortVector holds a strided x on the stack. LAPACK passes a matrix's columns to many small calls.
 // A large call has no use for it, since helpers cannot share what is on a stack.
-type shortVector[T scalar.Number] [64]T
+type shortVector[T scalar.Number] [shortVectorLength]T
+
+const shortVectorLength = 64
+
+// suitsShortVector reports whether to copy the x of an m×n call to a shortVector.
+func suitsShortVector(m, n, lenX, incX int) bool {
+	return stack.HoldsOperands && incX != 1 && lenX <= shortVectorLength && isSmallPanel(m, n)
+}
 
 // Gemv: y = alpha·op(A)·x + beta·y, for an m×n A.
 func Gemv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) {
@@ -42,7 +49,7 @@ func sweepGemv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, al
 	if t != blas.NoTrans {
 		lenX = m
 	}
-	if stack.HoldsOperands && incX != 1 && lenX <= len(shortVector[T]{}) && isSmallPanel(m, n) {
+	if suitsShortVector(m, n, lenX, incX) {
 		var short shortVector[T]
 		k.CopyStrided(lenX, x, incX, short[:], 1)
 		Gemv(k, t, m, n, alpha, a, lda, short[:], 1, beta, y, incY)
@@ -94,7 +101,7 @@ func Ger[T scalar.Number](k *kernel.Set[T], conj bool, m, n int, alpha T, x []T,
 	case alpha == 0:
 	case incX == 1 && incY == 1 && isSmallPanel(m, n):
 		k.UpdateRows(conj, alpha, &kernel.Panel[T]{Data: a, Rows: m, Cols: n, Stride: lda}, x, y)
-	case stack.HoldsOperands && incX != 1 && m <= len(shortVector[T]{}) && isSmallPanel(m, n):
+	case suitsShortVector(m, n, m, incX):
 		var short shortVector[T]
 		k.CopyStrided(m, x, incX, short[:], 1)
 		Ger(k, conj, m, n, alpha, short[:], 1, y, incY, a, lda)
