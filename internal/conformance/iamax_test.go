@@ -22,13 +22,14 @@ func TestIamaxFindsTheFirstMaximumAmongNaNs(t *testing.T) {
 }
 
 func testIamax[T blas.Number](t *testing.T, iamax func(n int, x []T, inc int) int, n, inc int) {
+	leastStep := 1 + n/10_000*1000 // which keeps a long vector quick under emulation
 	for _, other := range []float64{0, 1, math.NaN()} {
 		x := slices.Repeat([]T{9}, (n-1)*inc+1) // greater, but between the elements
 		for i := range n {
 			x[i*inc] = scalar.Make[T](other, 0)
 		}
 		x[0] = 0
-		for want := 1; want < n; want += 1 + want/100 + n/10_000*1000 {
+		for want := 1; want < n; want += leastStep + want/100 {
 			tie := min(want+100, n-1)
 			x[want*inc], x[tie*inc] = -2, 2
 			if got := iamax(n, x, inc); got != want {
