@@ -28,9 +28,9 @@ func suitsDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth 
 	if scalar.IsComplex[T]() || depth < 4*k.Lanes() || n > skinny && (m > skinny || !transposedB) {
 		return false
 	}
-	byDots := float64(m) * float64(n) * float64(ceilDiv(depth, k.Lanes())+perDot)
-	byTiles := 1.1 * float64(m) * float64(ceilDiv(n, k.Lanes())) * float64(depth)
-	transposing := float64(n) * float64(depth) * float64(scalar.Size[T]()) / transposedBytes
+	byDots := float64(float64(m) * float64(n) * float64(ceilDiv(depth, k.Lanes())+perDot))
+	byTiles := float64(1.1 * float64(m) * float64(ceilDiv(n, k.Lanes())) * float64(depth))
+	transposing := float64(float64(n) * float64(depth) * float64(scalar.Size[T]()) / transposedBytes)
 	if transposedB {
 		return byDots < byTiles+transposing
 	}
@@ -53,7 +53,7 @@ func gemmByDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth
 		d.a, d.b, d.rows = b, a, n
 		p.N, p.AStride, p.BStride, p.CRowStride, p.CColStride = m, ldb, lda, 1, ldc
 	}
-	team := pool.Plan(productNanos[T](m, n, depth) + float64(d.rows)*float64(depth)*float64(scalar.Size[T]())*nanosPerByte)
+	team := pool.Plan(productNanos[T](m, n, depth) + float64(float64(d.rows)*float64(depth)*float64(scalar.Size[T]())*nanosPerByte))
 	d.parts = min(1+16*team.Helpers, ceilDiv(d.rows, kernel.DotRowGroup))
 	pool.Run(&d, d.parts, team)
 	scratch.Put(copied)

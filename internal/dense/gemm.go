@@ -64,9 +64,9 @@ func Gemm[T scalar.Number](k *kernel.Set[T], tA, tB blas.Transpose, m, n, depth 
 
 // productNanos estimates the time of an m×n×depth product.
 func productNanos[T scalar.Number](m, n, depth int) float64 {
-	nanos := float64(m) * float64(n) * float64(depth) * float64(scalar.Size[T]()) * nanosPerByteProduct
+	nanos := float64(float64(m) * float64(n) * float64(depth) * float64(scalar.Size[T]()) * nanosPerByteProduct)
 	if scalar.IsComplex[T]() {
-		return 2 * nanos
+		return float64(2 * nanos)
 	}
 	return nanos
 }

@@ -22,7 +22,7 @@ func Rotg(a, b float64) (c, s, r, z float64) {
 	// In units of a power of two near the larger, c and s stay accurate even where r overflows or is subnormal.
 	_, exponent := math.Frexp(larger)
 	x, y := math.Ldexp(a, -exponent), math.Ldexp(b, -exponent)
-	length := math.Copysign(math.Sqrt(x*x+y*y), larger)
+	length := math.Copysign(math.Sqrt(float64(x*x)+float64(y*y)), larger)
 	c, s, r = x/length, y/length, math.Ldexp(length, exponent)
 	switch {
 	case math.Abs(a) > math.Abs(b):
@@ -50,7 +50,7 @@ func Rotmg(d1, d2, x, y float64) (p blas.DrotmParams, rd1, rd2, rx float64) {
 		if growth <= 0 {
 			return impossible, 0, 0, 0
 		}
-		d1, d2, x = d1/growth, d2/growth, x*growth
+		d1, d2, x = d1/growth, d2/growth, float64(x*growth)
 	} else {
 		if d2 < 0 {
 			return impossible, 0, 0, 0
@@ -60,7 +60,7 @@ func Rotmg(d1, d2, x, y float64) (p blas.DrotmParams, rd1, rd2, rx float64) {
 			h[0][0], h[1][1] = d1*x/(d2*y), x/y
 		}
 		growth := 1 + float64(h[0][0]*h[1][1])
-		d1, d2, x = d2/growth, d1/growth, y*growth
+		d1, d2, x = d2/growth, d1/growth, float64(y*growth)
 	}
 	d1, shift1 := rescale(d1)
 	d2, shift2 := rescale(d2)
@@ -80,10 +80,10 @@ func Rotmg(d1, d2, x, y float64) (p blas.DrotmParams, rd1, rd2, rx float64) {
 // rescale returns d·4^−shift, with a finite, non-zero d brought into (4096⁻², 4096²] by powers of 4096².
 func rescale(d float64) (scaled float64, shift int) {
 	for d != 0 && math.Abs(d) <= 0x1p-24 {
-		d, shift = d*0x1p24, shift-12
+		d, shift = float64(d*0x1p24), shift-12
 	}
 	for !math.IsInf(d, 0) && math.Abs(d) > 0x1p24 {
-		d, shift = d*0x1p-24, shift+12
+		d, shift = float64(d*0x1p-24), shift+12
 	}
 	return d, shift
 }

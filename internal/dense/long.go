@@ -75,7 +75,7 @@ func (v longVectors[T]) update() {
 	} else if bytes > 2*uncachedBytes && v.op != opSwap && v.op != opRotate { // two streams of stores gain nothing
 		v.k = v.k.Uncached()
 	}
-	pool.Run(&v, ceilDiv(v.n, v.length), pool.Plan(bytes*nanosPerByte))
+	pool.Run(&v, ceilDiv(v.n, v.length), pool.Plan(float64(bytes*nanosPerByte)))
 }
 
 func (v *longVectors[T]) isStrided() bool { return v.incX != 1 || v.y != nil && v.incY != 1 }

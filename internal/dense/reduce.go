@@ -41,7 +41,7 @@ func DotWide[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, i
 		return real(longVectors[T]{op: opDotWide, k: k, n: n, x: x, incX: incX, y: y, incY: incY}.reduce())
 	}
 	for ix, iy := start(n, incX), start(n, incY); n > 0; n, ix, iy = n-1, ix+incX, iy+incY {
-		sum += real(scalar.Wide(x[ix])) * real(scalar.Wide(y[iy]))
+		sum += float64(real(scalar.Wide(x[ix])) * real(scalar.Wide(y[iy])))
 	}
 	return sum
 }
@@ -96,7 +96,7 @@ func scaledSquares[T scalar.Number](n int, scale float64, x []T, inc int) (sum f
 	for i := range n {
 		re, im := scalar.Parts(x[i*inc])
 		re, im = re*scale, im*scale
-		sum += re*re + im*im
+		sum += float64(re*re) + float64(im*im)
 	}
 	return sum
 }

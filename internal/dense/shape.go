@@ -94,9 +94,9 @@ func (s *Shape) diagonals() int { return s.below + s.above + 1 }
 
 // elements returns about how many elements are stored.
 func (s *Shape) elements() float64 {
-	all := float64(min(s.Rows, s.Cols)) * float64(min(max(s.Rows, s.Cols), s.diagonals()))
+	all := float64(float64(min(s.Rows, s.Cols)) * float64(min(max(s.Rows, s.Cols), s.diagonals())))
 	if s.isTriangle {
-		return all / 2
+		return float64(all / 2)
 	}
 	return all
 }

@@ -17,11 +17,13 @@ const (
 )
 
 // SparseWork returns the work in some sparse rows.
-func SparseWork(rows, entries int64) float64 { return float64(entries) + RowWork*float64(rows) }
+func SparseWork(rows, entries int64) float64 {
+	return float64(entries) + float64(RowWork*float64(rows))
+}
 
 // DenseWork returns the work in some dense rows.
 func DenseWork(rows, cols, elementBytes int64) float64 {
-	return float64(rows) * (1 + float64(cols)*float64(elementBytes)/denseBytesPerWork)
+	return float64(float64(rows) * (1 + float64(cols)*float64(elementBytes)/denseBytesPerWork))
 }
 
 // DenseHeight returns the rows in a block of a dense matrix.

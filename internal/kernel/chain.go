@@ -12,7 +12,7 @@ type Rewrite[T scalar.Number] struct {
 func (f Rewrite[T]) Of(row int, z T) T {
 	switch {
 	case f.Weighs:
-		return z * f.PerRow[row]
+		return scalar.Mul(z, f.PerRow[row])
 	case f.Subtracts:
 		return z - f.PerRow[row]
 	}

@@ -15,7 +15,7 @@ func bandRow(i, n, from, to int) (column, length int) {
 func dotBand[T scalar.Number](m, n, from, to, _ int, a *T, stride int, alpha T, x, y *T) {
 	for i := range m {
 		if j, length := bandRow(i, n, from, to); length > 0 {
-			*at(y, i) += alpha * dot(length, at(a, i*stride+j), at(x, j))
+			*at(y, i) += scalar.Mul(alpha, dot(length, at(a, i*stride+j), at(x, j)))
 		}
 	}
 }
@@ -24,7 +24,7 @@ func axpyBand[T scalar.Number](add rowUpdate[T]) func(m, n, from, to, step int, 
 	return func(m, n, from, to, _ int, a *T, stride int, alpha T, x, y *T) {
 		for i := range m {
 			if j, length := bandRow(i, n, from, to); length > 0 {
-				add(length, alpha**at(x, i), at(a, i*stride+j), at(y, j))
+				add(length, scalar.Mul(alpha, *at(x, i)), at(a, i*stride+j), at(y, j))
 			}
 		}
 	}
@@ -32,7 +32,7 @@ func axpyBand[T scalar.Number](add rowUpdate[T]) func(m, n, from, to, step int, 
 
 func addDiagonal[T scalar.Number](n int, alpha T, a *T, stride int, x, y *T) {
 	for i, v := range unsafe.Slice(x, n) {
-		*at(y, i) += alpha * scalar.Scale(*at(a, i*stride), v)
+		*at(y, i) += scalar.Mul(alpha, scalar.Scale(*at(a, i*stride), v))
 	}
 }
 
@@ -57,10 +57,10 @@ func substitute[T scalar.Number](n, k int, a *T, rowStride, termStride int, x *T
 	for i := range n {
 		v := *at(x, i*inc)
 		for back := min(i, k); back > 0; back-- {
-			v -= *at(a, i*rowStride-back*termStride) * *at(x, (i-back)*inc)
+			v -= scalar.Mul(*at(a, i*rowStride-back*termStride), *at(x, (i-back)*inc))
 		}
 		if !unit {
-			v /= *at(a, i*rowStride)
+			v = scalar.Div(v, *at(a, i*rowStride))
 		}
 		*at(x, i*inc) = v
 	}

@@ -9,7 +9,7 @@ import (
 func rewritten[T scalar.Float](z T, perRow *T, row int, weighs, subtracts bool) T {
 	switch {
 	case weighs:
-		return z * *at(perRow, row)
+		return T(z * *at(perRow, row))
 	case subtracts:
 		return z - *at(perRow, row)
 	}

@@ -28,14 +28,14 @@ func multiplyTile[T scalar.Float](k int, upper, lower *T, aStride int, b *T, bSt
 	var u0, u1, u2, u3, l0, l1, l2, l3 T
 	for ia, ib := 0, 0; k > 0; k, ia, ib = k-1, ia+aStride, ib+bStride {
 		u, l, row := *at(upper, ia), *at(lower, ia), (*[tileCols]T)(unsafe.Pointer(at(b, ib)))
-		u0 += u * row[0]
-		l0 += l * row[0]
-		u1 += u * row[1]
-		l1 += l * row[1]
-		u2 += u * row[2]
-		l2 += l * row[2]
-		u3 += u * row[3]
-		l3 += l * row[3]
+		u0 += T(u * row[0])
+		l0 += T(l * row[0])
+		u1 += T(u * row[1])
+		l1 += T(l * row[1])
+		u2 += T(u * row[2])
+		l2 += T(l * row[2])
+		u3 += T(u * row[3])
+		l3 += T(l * row[3])
 	}
 	*sums = [2][tileCols]T{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
 }
@@ -49,7 +49,7 @@ func gemmRow[T scalar.Float](n, k int, a *T, _, aColStride int, b *T, bRowStride
 		for col := range sums {
 			var sum T
 			for p := range k {
-				sum += *at(a, p*aColStride) * *at(b, tile+p*bRowStride+col)
+				sum += T(*at(a, p*aColStride) * *at(b, tile+p*bRowStride+col))
 			}
 			sums[col] = sum
 		}
@@ -73,26 +73,26 @@ func gemmComplexRow[T scalar.Complex, R scalar.Float](n, k int, a *T, _, aColStr
 		for l := 0; count == 1 && l < k; l++ {
 			for part := range 2 {
 				v := *at(columns, 2*l*bRowStride+part)
-				sums[0][part] += *at(re, 2*l*aColStride) * v
-				sums[1][part] += *at(im, 2*l*aColStride) * v
+				sums[0][part] += R(*at(re, 2*l*aColStride) * v)
+				sums[1][part] += R(*at(im, 2*l*aColStride) * v)
 			}
 		}
 		for i := range count {
 			p, q := sums[0][2*i:], sums[1][2*i:]
-			joined[i] = T(complex(float64(p[0]-signA*signB*q[1]), float64(signB*p[1]+signA*q[0])))
+			joined[i] = T(complex(float64(p[0]-R(signA*signB*q[1])), float64(R(signB*p[1])+R(signA*q[0]))))
 		}
 		store(joined[:count], at(c, j), alpha, beta, readC)
 	}
 }
 
-// store: c = alpha·sums + real(beta)·c. The conversions stop the compiler from fusing differently in each caller.
+// store: c = alpha·sums + real(beta)·c.
 func store[T scalar.Number](sums []T, c *T, alpha, beta T, readC bool) {
 	row := unsafe.Slice(c, len(sums))
 	for j, sum := range sums {
 		if readC {
-			row[j] = T(alpha*sum) + scalar.Scale(beta, row[j])
+			row[j] = scalar.Mul(alpha, sum) + scalar.Scale(beta, row[j])
 		} else {
-			row[j] = alpha * sum
+			row[j] = scalar.Mul(alpha, sum)
 		}
 	}
 }

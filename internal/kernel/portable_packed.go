@@ -50,7 +50,7 @@ func packedPanel[T, D scalar.Float, I packedIndex](vectors, lanes int, toDense b
 func gatherRow[T, D scalar.Float, I packedIndex](columns []I, x []T, sum D, v *D) D {
 	x = x[:len(columns)]
 	for e, j := range columns {
-		sum += D(x[e]) * *at(v, int(j))
+		sum += D(D(x[e]) * *at(v, int(j)))
 	}
 	return sum
 }
@@ -58,6 +58,6 @@ func gatherRow[T, D scalar.Float, I packedIndex](columns []I, x []T, sum D, v *D
 func scatterRow[T, D scalar.Float, I packedIndex](columns []I, x []T, factor D, sums *D) {
 	x = x[:len(columns)]
 	for e, j := range columns {
-		*at(sums, int(j)) += D(x[e]) * factor
+		*at(sums, int(j)) += D(D(x[e]) * factor)
 	}
 }

@@ -19,18 +19,18 @@ func dotRows[T scalar.Number](m, n int, alpha T, a *T, stride, growth int, x, y 
 		r2, r3 := rowOf(a, i+2, n, stride, growth), rowOf(a, i+3, n, stride, growth)
 		var s0, s1, s2, s3 T
 		for j, v := range xs {
-			s0 += r0[j] * v
-			s1 += r1[j] * v
-			s2 += r2[j] * v
-			s3 += r3[j] * v
+			s0 += scalar.Mul(r0[j], v)
+			s1 += scalar.Mul(r1[j], v)
+			s2 += scalar.Mul(r2[j], v)
+			s3 += scalar.Mul(r3[j], v)
 		}
-		ys[i] += alpha * s0
-		ys[i+1] += alpha * s1
-		ys[i+2] += alpha * s2
-		ys[i+3] += alpha * s3
+		ys[i] += scalar.Mul(alpha, s0)
+		ys[i+1] += scalar.Mul(alpha, s1)
+		ys[i+2] += scalar.Mul(alpha, s2)
+		ys[i+3] += scalar.Mul(alpha, s3)
 	}
 	for ; i < m; i++ {
-		ys[i] += alpha * dot(n, unsafe.SliceData(rowOf(a, i, n, stride, growth)), x)
+		ys[i] += scalar.Mul(alpha, dot(n, unsafe.SliceData(rowOf(a, i, n, stride, growth)), x))
 	}
 }
 
@@ -40,19 +40,19 @@ func axpyRows[T scalar.Number](m, n int, alpha T, a *T, stride, growth int, x, y
 	for ; i+4 <= m; i += 4 {
 		r0, r1 := rowOf(a, i, n, stride, growth), rowOf(a, i+1, n, stride, growth)
 		r2, r3 := rowOf(a, i+2, n, stride, growth), rowOf(a, i+3, n, stride, growth)
-		f0, f1, f2, f3 := alpha*xs[i], alpha*xs[i+1], alpha*xs[i+2], alpha*xs[i+3]
+		f0, f1, f2, f3 := scalar.Mul(alpha, xs[i]), scalar.Mul(alpha, xs[i+1]), scalar.Mul(alpha, xs[i+2]), scalar.Mul(alpha, xs[i+3])
 		for j, sum := range ys {
-			ys[j] = sum + f0*r0[j] + f1*r1[j] + f2*r2[j] + f3*r3[j]
+			ys[j] = sum + scalar.Mul(f0, r0[j]) + scalar.Mul(f1, r1[j]) + scalar.Mul(f2, r2[j]) + scalar.Mul(f3, r3[j])
 		}
 	}
 	for ; i < m; i++ {
-		axpy(n, alpha*xs[i], unsafe.SliceData(rowOf(a, i, n, stride, growth)), y)
+		axpy(n, scalar.Mul(alpha, xs[i]), unsafe.SliceData(rowOf(a, i, n, stride, growth)), y)
 	}
 }
 
 func axpyRowsConj[T scalar.Complex](m, n int, alpha T, a *T, stride, growth int, x, y *T) {
 	for i, v := range unsafe.Slice(x, m) {
-		axpyConj(n, alpha*v, unsafe.SliceData(rowOf(a, i, n, stride, growth)), y)
+		axpyConj(n, scalar.Mul(alpha, v), unsafe.SliceData(rowOf(a, i, n, stride, growth)), y)
 	}
 }
 
@@ -62,7 +62,7 @@ type rowUpdate[T any] = func(n int, alpha T, x, y *T)
 func updateRows[T scalar.Number](add rowUpdate[T]) func(m, n int, alpha T, a *T, stride, growth int, x, y *T) {
 	return func(m, n int, alpha T, a *T, stride, growth int, x, y *T) {
 		for i, v := range unsafe.Slice(x, m) {
-			add(n, alpha*v, y, unsafe.SliceData(rowOf(a, i, n, stride, growth)))
+			add(n, scalar.Mul(alpha, v), y, unsafe.SliceData(rowOf(a, i, n, stride, growth)))
 		}
 	}
 }
@@ -77,7 +77,7 @@ func mirrorRows[T scalar.Float](m, n int, alpha T, a *T, stride, growth int, x, 
 
 func mirrorRowsConj[T scalar.Complex](m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T) {
 	for i, v := range unsafe.Slice(xRows, m) {
-		*at(y, i) += alpha * mirrorRowConj(n, alpha*v, unsafe.SliceData(rowOf(a, i, n, stride, growth)), x, yCols)
+		*at(y, i) += scalar.Mul(alpha, mirrorRowConj(n, scalar.Mul(alpha, v), unsafe.SliceData(rowOf(a, i, n, stride, growth)), x, yCols))
 	}
 }
 
@@ -85,8 +85,8 @@ func mirrorRowsConj[T scalar.Complex](m, n int, alpha T, a *T, stride, growth in
 func mirrorRow[T scalar.Float](n int, factor T, a, x, y *T) (sum T) {
 	xs, ys := unsafe.Slice(x, n), unsafe.Slice(y, n)
 	for j, element := range unsafe.Slice(a, n) {
-		sum += element * xs[j]
-		ys[j] += factor * element
+		sum += T(element * xs[j])
+		ys[j] += T(factor * element)
 	}
 	return sum
 }
@@ -94,8 +94,8 @@ func mirrorRow[T scalar.Float](n int, factor T, a, x, y *T) (sum T) {
 func mirrorRowConj[T scalar.Complex](n int, factor T, a, x, y *T) (sum T) {
 	xs, ys := unsafe.Slice(x, n), unsafe.Slice(y, n)
 	for j, element := range unsafe.Slice(a, n) {
-		sum += element * xs[j]
-		ys[j] += factor * conj(element)
+		sum += scalar.Mul(element, xs[j])
+		ys[j] += scalar.Mul(factor, conj(element))
 	}
 	return sum
 }
@@ -104,13 +104,13 @@ func mirrorRowConj[T scalar.Complex](n int, factor T, a, x, y *T) (sum T) {
 func updateRowTwice[T scalar.Float](n int, f, g T, a, x, y *T) {
 	row, xs := unsafe.Slice(a, n), unsafe.Slice(x, n)
 	for j, v := range unsafe.Slice(y, n) {
-		row[j] += f*v + g*xs[j]
+		row[j] += T(f*v) + T(g*xs[j])
 	}
 }
 
 func updateRowTwiceConj[T scalar.Complex](n int, f, g T, a, x, y *T) {
 	row, xs := unsafe.Slice(a, n), unsafe.Slice(x, n)
 	for j, v := range unsafe.Slice(y, n) {
-		row[j] += f*conj(v) + g*conj(xs[j])
+		row[j] += scalar.Mul(f, conj(v)) + scalar.Mul(g, conj(xs[j]))
 	}
 }

@@ -21,7 +21,7 @@ func gatherColumn[T scalar.Float](n int, rows *Row, index *int32, values *T, col
 			if uint(j) >= uint(len(v)) {
 				return false
 			}
-			sum += x[e] * v[j]
+			sum += T(x[e] * v[j])
 		}
 		*at(z, int(row.Number)) = sum
 	}
@@ -39,7 +39,7 @@ func scatterColumn[T, D scalar.Float](n int, rows *Row, index *int32, values *T,
 			if uint(j) >= uint(len(sums)) {
 				return false
 			}
-			sums[j] += D(x[e]) * factor
+			sums[j] += D(D(x[e]) * factor)
 		}
 	}
 	return true

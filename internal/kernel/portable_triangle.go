@@ -21,14 +21,14 @@ func beside(i, n int, upper bool) (distance, count int) {
 func (s *Set[T]) setHermitian(add rowUpdate[T], mirror func(n int, factor T, a, x, y *T) T, addTwice func(n int, f, g T, a, x, y *T)) {
 	s.updateRowsTwice = func(m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T) {
 		for i, partner := 0, scalar.Conj(alpha); i < m; i++ {
-			addTwice(n, alpha**at(xRows, i), partner**at(y, i), unsafe.SliceData(rowOf(a, i, n, stride, growth)), x, yCols)
+			addTwice(n, scalar.Mul(alpha, *at(xRows, i)), scalar.Mul(partner, *at(y, i)), unsafe.SliceData(rowOf(a, i, n, stride, growth)), x, yCols)
 		}
 	}
 	s.mirrorBand = func(m, n, from, to, _ int, a *T, stride int, alpha T, x, y, xRows, yCols *T) {
 		for i := range m {
 			if j, length := bandRow(i, n, from, to); length > 0 {
-				sum := mirror(length, alpha**at(xRows, i), at(a, i*stride+j), at(x, j), at(yCols, j))
-				*at(y, i) += alpha * sum
+				sum := mirror(length, scalar.Mul(alpha, *at(xRows, i)), at(a, i*stride+j), at(x, j), at(yCols, j))
+				*at(y, i) += scalar.Mul(alpha, sum)
 			}
 		}
 	}
@@ -36,8 +36,8 @@ func (s *Set[T]) setHermitian(add rowUpdate[T], mirror func(n int, factor T, a, 
 		s.mirrorTriangle = append(s.mirrorTriangle, func(n int, alpha T, a *T, stride, growth int, x, y *T) {
 			for i, d := 0, 0; i < n; i, d, stride = i+1, d+stride+1, stride+growth {
 				j, count := beside(i, n, upper)
-				sum := mirror(count, alpha**at(x, i), at(a, d+j), at(x, i+j), at(y, i+j))
-				*at(y, i) += alpha * (sum + scalar.Scale(*at(a, d), *at(x, i)))
+				sum := mirror(count, scalar.Mul(alpha, *at(x, i)), at(a, d+j), at(x, i+j), at(y, i+j))
+				*at(y, i) += scalar.Mul(alpha, sum+scalar.Scale(*at(a, d), *at(x, i)))
 			}
 		})
 	}
@@ -47,9 +47,9 @@ func (s *Set[T]) setHermitian(add rowUpdate[T], mirror func(n int, factor T, a, 
 			for i, d, partner := 0, 0, scalar.Conj(alpha); i < n; i, d, stride = i+1, d+stride+1, stride+growth {
 				j, count := beside(i, n, upper)
 				if j = min(j, 0); twice {
-					addTwice(count+1, alpha**at(x, i), partner**at(y, i), at(a, d+j), at(x, i+j), at(y, i+j))
+					addTwice(count+1, scalar.Mul(alpha, *at(x, i)), scalar.Mul(partner, *at(y, i)), at(a, d+j), at(x, i+j), at(y, i+j))
 				} else {
-					add(count+1, alpha**at(x, i), at(y, i+j), at(a, d+j))
+					add(count+1, scalar.Mul(alpha, *at(x, i)), at(y, i+j), at(a, d+j))
 				}
 				if scalar.IsComplex[T]() {
 					*at(a, d) = scalar.Real(*at(a, d))
@@ -77,9 +77,9 @@ func applyTriangle[T scalar.Number](op TriangleOp, upper bool) func(n int, a *T,
 			default:
 			}
 			if !unit && op&Solve == 0 {
-				*own *= *at(a, d)
+				*own = scalar.Mul(*own, *at(a, d))
 			} else if !unit {
-				*own /= *at(a, d)
+				*own = scalar.Div(*own, *at(a, d))
 			}
 			switch op {
 			case 0:

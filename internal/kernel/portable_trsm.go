@@ -39,6 +39,6 @@ func triangularRow[T scalar.Number](solve bool) func(n, k int, a *T, _, aColStri
 
 func divide[T scalar.Number](x []T, by T) {
 	for i := range x {
-		x[i] /= by
+		x[i] = scalar.Div(x[i], by)
 	}
 }

@@ -10,20 +10,20 @@ import (
 func axpy[T scalar.Number](n int, alpha T, x, y *T) {
 	i := 0
 	for ; i+4 <= n; i += 4 {
-		*at(y, i) += alpha * *at(x, i)
-		*at(y, i+1) += alpha * *at(x, i+1)
-		*at(y, i+2) += alpha * *at(x, i+2)
-		*at(y, i+3) += alpha * *at(x, i+3)
+		*at(y, i) += scalar.Mul(alpha, *at(x, i))
+		*at(y, i+1) += scalar.Mul(alpha, *at(x, i+1))
+		*at(y, i+2) += scalar.Mul(alpha, *at(x, i+2))
+		*at(y, i+3) += scalar.Mul(alpha, *at(x, i+3))
 	}
 	for ; i < n; i++ {
-		*at(y, i) += alpha * *at(x, i)
+		*at(y, i) += scalar.Mul(alpha, *at(x, i))
 	}
 }
 
 func scal[T scalar.Number](n int, alpha T, x *T) {
 	xs := unsafe.Slice(x, n)
 	for i := range xs {
-		xs[i] *= alpha
+		xs[i] = scalar.Mul(xs[i], alpha)
 	}
 }
 
@@ -31,7 +31,7 @@ func scal[T scalar.Number](n int, alpha T, x *T) {
 func axpyConj[T scalar.Complex](n int, alpha T, x, y *T) {
 	ys := unsafe.Slice(y, n)
 	for i, v := range unsafe.Slice(x, n) {
-		ys[i] += alpha * conj(v)
+		ys[i] += scalar.Mul(alpha, conj(v))
 	}
 }
 
@@ -47,7 +47,7 @@ func conjugate[T scalar.Complex](n int, x *T) {
 func multiply[T scalar.Float](n int, x, y *T) {
 	ys := unsafe.Slice(y, n)
 	for i, v := range unsafe.Slice(x, n) {
-		ys[i] *= v
+		ys[i] = T(ys[i] * v)
 	}
 }
 
@@ -67,13 +67,13 @@ func rotate[T scalar.Float](n int, x, y *T, h11, h12, h21, h22 T, incX, incY int
 
 func axpyStrided[T scalar.Number](n int, alpha T, x, y *T, incX, incY int) {
 	for ix, iy := 0, 0; n > 0; n, ix, iy = n-1, ix+incX, iy+incY {
-		*at(y, iy) += alpha * *at(x, ix)
+		*at(y, iy) += scalar.Mul(alpha, *at(x, ix))
 	}
 }
 
 func scalStrided[T scalar.Number](n int, alpha T, x *T, inc int) {
 	for i := 0; n > 0; n, i = n-1, i+inc {
-		*at(x, i) *= alpha
+		*at(x, i) = scalar.Mul(*at(x, i), alpha)
 	}
 }
 
@@ -95,13 +95,13 @@ func dot[T scalar.Number](n int, x, y *T) T {
 	var s0, s1, s2, s3 T
 	i := 0
 	for ; i+4 <= n; i += 4 {
-		s0 += *at(x, i) * *at(y, i)
-		s1 += *at(x, i+1) * *at(y, i+1)
-		s2 += *at(x, i+2) * *at(y, i+2)
-		s3 += *at(x, i+3) * *at(y, i+3)
+		s0 += scalar.Mul(*at(x, i), *at(y, i))
+		s1 += scalar.Mul(*at(x, i+1), *at(y, i+1))
+		s2 += scalar.Mul(*at(x, i+2), *at(y, i+2))
+		s3 += scalar.Mul(*at(x, i+3), *at(y, i+3))
 	}
 	for ; i < n; i++ {
-		s0 += *at(x, i) * *at(y, i)
+		s0 += scalar.Mul(*at(x, i), *at(y, i))
 	}
 	return (s0 + s1) + (s2 + s3)
 }
@@ -110,18 +110,18 @@ func dotStrided[T scalar.Number](n int, x, y *T, incX, incY int) T {
 	var s0, s1 T
 	ix, iy := 0, 0
 	for ; n >= 2; n, ix, iy = n-2, ix+2*incX, iy+2*incY {
-		s0 += *at(x, ix) * *at(y, iy)
-		s1 += *at(x, ix+incX) * *at(y, iy+incY)
+		s0 += scalar.Mul(*at(x, ix), *at(y, iy))
+		s1 += scalar.Mul(*at(x, ix+incX), *at(y, iy+incY))
 	}
 	if n == 1 {
-		s0 += *at(x, ix) * *at(y, iy)
+		s0 += scalar.Mul(*at(x, ix), *at(y, iy))
 	}
 	return s0 + s1
 }
 
 func dotConj[T scalar.Complex](n int, x, y *T, incX, incY int) (sum T) {
 	for ix, iy := 0, 0; n > 0; n, ix, iy = n-1, ix+incX, iy+incY {
-		sum += conj(*at(x, ix)) * *at(y, iy)
+		sum += scalar.Mul(conj(*at(x, ix)), *at(y, iy))
 	}
 	return sum
 }
@@ -129,7 +129,7 @@ func dotConj[T scalar.Complex](n int, x, y *T, incX, incY int) (sum T) {
 func dotWide[T scalar.Float](n int, x, y *T) (sum float64) {
 	ys := unsafe.Slice(y, n)
 	for i, v := range unsafe.Slice(x, n) {
-		sum += float64(v) * float64(ys[i])
+		sum += float64(float64(v) * float64(ys[i]))
 	}
 	return sum
 }

@@ -34,7 +34,7 @@ func probeType[T scalar.Number](c candidate) error {
 	a, b, want := pattern[T](m*depth), pattern[T](depth*n), make([]T, m*n)
 	for i := range want {
 		for l := range depth {
-			want[i] += a[i/n*depth+l] * b[l*n+i%n]
+			want[i] += scalar.Mul(a[i/n*depth+l], b[l*n+i%n])
 		}
 	}
 	byAxpy, byGemv, byGemm := make([]T, n), make([]T, n), make([]T, m*n)

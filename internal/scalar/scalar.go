@@ -98,7 +98,7 @@ func Abs1[T Number](x T) float64 {
 // Scale returns real(by)·x, part by part, so that an infinite part does not make the other NaN.
 func Scale[T Number](by, x T) T {
 	if !IsComplex[T]() {
-		return T(by * x)
+		return Mul(by, x)
 	}
 	factor, _ := Parts(by)
 	re, im := Parts(x)
