@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/ballast/ballast/internal/stack"
 )
 
 const (
@@ -13,9 +15,13 @@ const (
 	waitPolls  = 20_000 // by a caller for its helpers' last pieces, before it sleeps
 )
 
+// jobWords holds a copy of a job's struct.
+type jobWords [512 / stack.WordSize]uintptr
+
 // batch is one job in progress.
 type batch struct {
-	job        [64]uint64
+	job        jobWords
+	standIns   standIns
 	doer       doer
 	isolated   bool
 	yieldEvery int
@@ -90,10 +96,11 @@ func (b *batch) lead() (f *failure) {
 		for b.expected.Load() > 0 {
 			runtime.Gosched()
 		}
-		batches.Put(b)
 	}()
 	wanted := len(b.seats) - 1
-	b.work(0, func(int) { wanted -= recruit(b, wanted) })
+	enlist := func(int) { wanted -= recruit(b, wanted) }
+	awaitHelper(enlist)
+	b.work(0, enlist)
 	ended = true
 	return nil
 }
@@ -142,7 +149,9 @@ func (b *batch) help(isolated bool) bool {
 		}
 	}()
 	b.work(len(b.seats)-1-int(left), func(done int) {
-		if done > 0 && done%b.yieldEvery == 0 {
+		if done == 0 {
+			noteHelp()
+		} else if done%b.yieldEvery == 0 {
 			yield()
 		}
 	})

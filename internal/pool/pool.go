@@ -5,6 +5,7 @@
 package pool
 
 import (
+	"reflect"
 	"runtime"
 	"sync/atomic"
 	"unsafe"
@@ -13,6 +14,7 @@ import (
 )
 
 // Job is a pointer to a struct that describes some work. Helpers get a copy of the struct, so Do must not change it.
+// Its slices of numbers may point into the caller's stack.
 type Job[J any] interface {
 	*J
 	Do(piece int)
@@ -23,6 +25,9 @@ const (
 	leastShare = 2_500   // pays for handing work to a helper that is already spinning
 	wakingWork = 200_000 // pays for starting a helper
 )
+
+// copyShare is how many times longer than the copying of its operands a job must take, for threads to repay that.
+const copyShare = 4
 
 // MaxThreads bounds the thread count.
 const MaxThreads = 1024
@@ -41,6 +46,9 @@ func SetDefaultThreads(n int) { defaultThreads.Store(int32(min(n, MaxThreads))) 
 
 // Threads returns the most goroutines that work on one job. The process has at most one less helpers.
 func Threads() int {
+	if stack.LayoutError != nil {
+		return 1
+	}
 	if n := threads.Load(); n > 0 {
 		return int(n)
 	}
@@ -63,7 +71,7 @@ func Plan(nanos float64) Team {
 	if nanos < 2*leastShare {
 		return Team{}
 	}
-	if nanos < wakingWork && helpers.Load() == 0 {
+	if nanos < wakingWork && helpers.Load() == 0 && !watching.Load() {
 		if missedWork.Add(int64(nanos)) < wakingWork {
 			return Team{}
 		}
@@ -90,25 +98,39 @@ func newTeam(nanos, share float64) Team {
 func Run[J any, P Job[J]](job P, pieces int, team Team) {
 	hidden := stack.Hide(unsafe.Pointer(job))
 	team.Helpers = min(team.Helpers, pieces-1)
-	if team.Helpers <= 0 || !stack.Shareable((*J)(job)) {
-		for piece := range pieces {
-			P(hidden).Do(piece)
-		}
+	if team.Helpers > 0 && share(typed[J, P]{}, hidden, stack.WordsWithin((*J)(job)), pieces, team) {
+		runtime.KeepAlive(job)
 		return
 	}
-	b := batches.Get().(*batch)
+	for piece := range pieces {
+		P(hidden).Do(piece)
+	}
+}
+
+// share runs a job with helpers, unless it has operands on the caller's stack that are not worth copying.
+// onStack has a bit for each word of the job that may point there.
+func share(d doer, job unsafe.Pointer, onStack uint64, pieces int, team Team) bool {
+	b, layout := batches.Get().(*batch), d.layout()
 	// The collector does not scan this copy. The original keeps its referents alive.
-	size := unsafe.Sizeof(*job)
-	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.job)), unsafe.Sizeof(b.job))[:size], unsafe.Slice((*byte)(hidden), size))
-	b.run(typed[J, P]{}, pieces, team)
-	runtime.KeepAlive(job)
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.job)), unsafe.Sizeof(b.job))[:layout.Size()], unsafe.Slice((*byte)(job), layout.Size()))
+	isShared := b.standIns.find(layout, &b.job, onStack) && b.standIns.nanos() <= team.nanos/copyShare
+	if isShared {
+		copies := b.standIns.copyIn(job, &b.job)
+		b.run(d, pieces, team)
+		b.standIns.copyOut(job, copies)
+	}
+	batches.Put(b)
+	return isShared
 }
 
 // doer runs a piece of a job whose type it alone knows. Unlike a closure, it needs no allocation.
 type doer interface {
 	do(job unsafe.Pointer, piece int)
+	layout() reflect.Type
 }
 
 type typed[J any, P Job[J]] struct{}
 
 func (typed[J, P]) do(job unsafe.Pointer, piece int) { P(job).Do(piece) }
+
+func (typed[J, P]) layout() reflect.Type { return reflect.TypeFor[J]() }

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/ballast/ballast/internal/stack"
 )
 
 type funcJob struct{ do func(piece int) }
@@ -156,12 +158,70 @@ func depth(n int) int {
 
 func TestOperandsOnAMovingStack(t *testing.T) {
 	withThreads(t, 4)
-	var counts [64]int
-	Run(&countJob{counts[:]}, len(counts), Plan(long))
-	for piece, n := range counts {
-		if n != 100*piece {
-			t.Fatalf("piece %d counted %d", piece, n)
+	isShared := Helped(func() {
+		var counts [64]int
+		Run(&countJob{counts[:]}, len(counts), Plan(long))
+		for piece, n := range counts {
+			if n != 100*piece {
+				t.Fatalf("piece %d counted %d", piece, n)
+			}
 		}
+	})
+	if !isShared {
+		t.Error("a slice on the stack kept the helpers away")
+	}
+}
+
+// aliasJob writes through one slice what it then reads through another.
+type aliasJob struct {
+	isAliased  bool
+	all, empty []int32
+	nested     struct{ tail []int32 }
+	seen       []bool
+}
+
+func (j *aliasJob) Do(piece int) {
+	j.all[10+piece] = int32(piece + 1)
+	j.seen[piece] = j.isAliased && j.nested.tail[piece] == int32(piece+1) && j.all[0] == 7
+}
+
+func TestCopiesOfAStackOverlapAsTheOriginalsDo(t *testing.T) {
+	withThreads(t, 4)
+	isShared := Helped(func() {
+		all, seen := [40]int32{7}, [16]bool{}
+		job := aliasJob{isAliased: true, all: all[:30:30], empty: all[35:35:35], seen: seen[:]}
+		job.nested.tail = all[10:]
+		Run(&job, len(seen), Plan(long))
+		for piece, ok := range seen {
+			if !ok || all[10+piece] != int32(piece+1) {
+				t.Fatalf("piece %d saw %v and left %d", piece, ok, all[10+piece])
+			}
+		}
+	})
+	if !isShared {
+		t.Error("no helper took part")
+	}
+}
+
+type sumJob struct{ sum *int }
+
+func (j *sumJob) Do(piece int) { *j.sum += depth(100 * piece) }
+
+func TestWhatCannotBeCopiedOrIsNotWorthItStaysOnTheCaller(t *testing.T) {
+	if !stack.HoldsOperands {
+		t.Skip("operands are on the heap in this build")
+	}
+	withThreads(t, 4)
+	if Helped(func() {
+		var sum int
+		var counts [8000]int
+		Run(&sumJob{&sum}, 10, Plan(long))
+		Run(&countJob{counts[:]}, 3, Plan(4*leastShare))
+		if sum != 4500 || counts[2] != 200 {
+			t.Errorf("counted %d and %d", sum, counts[2])
+		}
+	}) {
+		t.Error("a helper took part")
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/stack"
 )
 
 // Selection is the outcome.
@@ -75,6 +76,9 @@ func selectOnce(name string) *Selection {
 	once.Do(func() {
 		s := choose(candidates(), name, normalize(os.Getenv("BALLAST_BACKEND")))
 		s.setThreads(normalize(os.Getenv("BALLAST_THREADS")))
+		if stack.LayoutError != nil {
+			s.reject("threads", ErrProbeFailed, stack.LayoutError.Error())
+		}
 		current.Store(s)
 		if s.Native == nil {
 			ready.Store(s.Family)

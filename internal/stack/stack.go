@@ -7,6 +7,13 @@ package stack
 
 import "unsafe"
 
+// WordSize is the bytes in a pointer.
+const WordSize = unsafe.Sizeof(uintptr(0))
+
+// LayoutError is nil if the stack's bounds can be read. Otherwise no job may leave its goroutine. It is set before
+// the selection of a backend, which reports it, because the file readers use threads without one.
+var LayoutError = verify()
+
 // Hide returns p, out of sight of escape analysis. Unless p is on the heap, the result must not outlive it or leave
 // its goroutine.
 //
