@@ -155,12 +155,30 @@ func TestInitInAFreshProcess(t *testing.T) {
 		{"use,", "BALLAST_BACKEND=cuda", []string{`Init(): backend: "cuda": unknown backend`, "skipped cuda"}},
 		{foreign, "", []string{"backend unavailable", "skipped " + foreign}},
 		{"", "BALLAST_THREADS=5", []string{"Init(): <nil>", "threads: 5,"}},
+		{"", "BALLAST_TEST_STACK=foreign", []string{"failed its probe: the bounds have moved", "threads: 1,", "skipped threads"}},
 		{"", "BALLAST_THREADS=many", []string{"Init(): backend: \"BALLAST_THREADS=many\": bad thread count"}},
 	} {
 		got := runChild(t, initVariable+"="+c.steps, c.environment)
 		for _, want := range c.want {
 			if !strings.Contains(got, want) {
 				t.Errorf("%q with %q printed\n%swant %q", c.steps, c.environment, got, want)
+			}
+		}
+	}
+}
+
+func TestAFeatureThatIsTurnedOffIsNotUsed(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("only x86 has optional features")
+	}
+	for name, features := range map[string]string{
+		"avx2":   "all avx avx2 fma",
+		"avx512": "all avx avx2 fma bmi2 avx512 avx512f avx512dq avx512vl",
+	} {
+		for feature := range strings.FieldsSeq(features) {
+			got := runChild(t, initVariable+"="+name, "GODEBUG=cpu."+feature+"=off")
+			if !strings.Contains(got, "backend unavailable") || strings.Contains(got, "current: "+name) {
+				t.Errorf("without %s:\n%s", feature, got)
 			}
 		}
 	}
