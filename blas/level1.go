@@ -87,12 +87,11 @@ func (impl Implementation) Sdsdot(n int, alpha float32, x []float32, incX int, y
 	return float32(float64(alpha) + impl.Dsdot(n, x, incX, y, incY))
 }
 
+// nrm2 runs in Go on every backend. BLIS's rounds at each element, which loses half of float32's digits on a long
+// vector, and it gives NaN for two infinities.
 func nrm2[T Number](n int, x []T, incX int) float64 {
 	if !checkSingle(n, len(x), incX) {
 		return 0
-	}
-	if native.Built && isNativePair(n, incX, 1) {
-		return library[T]().Nrm2(n, x, incX)
 	}
 	return dense.Nrm2(registry.Kernels[T](), n, x, incX)
 }
@@ -111,12 +110,10 @@ func asum[T Number](n int, x []T, incX int) float64 {
 	return dense.Asum(registry.Kernels[T](), n, x, incX)
 }
 
+// iamax runs in Go on every backend, because native libraries disagree on NaNs.
 func iamax[T Number](n int, x []T, incX int) int {
 	if !checkSingle(n, len(x), incX) {
 		return -1
-	}
-	if native.Built && isNativePair(n, incX, 1) {
-		return library[T]().Iamax(n, x, incX)
 	}
 	return dense.Iamax(registry.Kernels[T](), n, x, incX)
 }
@@ -136,7 +133,8 @@ func copyVector[T Number](n int, x []T, incX int, y []T, incY int) {
 	if !checkPair(n, len(x), incX, len(y), incY) {
 		return
 	}
-	if native.Built && isNativePair(n, incX, incY) {
+	// A native library copies in an order of its own, which spoils vectors that overlap.
+	if native.Built && isNativePair(n, incX, incY) && !dense.Interleave(n, x, incX, y, incY) {
 		library[T]().CopyVector(n, x, incX, y, incY)
 		return
 	}
@@ -158,7 +156,8 @@ func scal[T Number](n int, alpha T, x []T, incX int) {
 	if !checkSingle(n, len(x), incX) {
 		return
 	}
-	if native.Built && isNativePair(n, incX, 1) {
+	// Some libraries multiply by zero, which keeps a NaN.
+	if native.Built && isNativePair(n, incX, 1) && alpha != 0 {
 		library[T]().Scal(n, alpha, x, incX)
 		return
 	}
@@ -169,7 +168,7 @@ func scalReal[T Complex](n int, alpha T, x []T, incX int) {
 	if !checkSingle(n, len(x), incX) {
 		return
 	}
-	if native.Built && isNativePair(n, incX, 1) {
+	if native.Built && isNativePair(n, incX, 1) && alpha != 0 {
 		library[T]().ScalReal(n, alpha, x, incX)
 		return
 	}

@@ -11,7 +11,6 @@ import (
 
 // The answers here are written out, so they hold the reference to account as well.
 func TestKnownAnswers(t *testing.T) {
-	skipIfNative(t, "special values")
 	type entries = [roles][]complex128
 	inf := complex(math.Inf(1), 0)
 	for _, example := range []struct {
@@ -22,6 +21,7 @@ func TestKnownAnswers(t *testing.T) {
 		in       entries // stored entries, row by row
 		out      []complex128
 		result   complex128
+		goOnly   bool // a guarantee of the Go backends, and not a convention of all
 	}{
 		{
 			name: "zero beta clears only the vector", routines: "gemv", shape: shape{1, 1},
@@ -29,7 +29,7 @@ func TestKnownAnswers(t *testing.T) {
 			in:     entries{opA: {2}, opX: {3}, opY: {9}}, out: []complex128{6},
 		},
 		{
-			name: "zero beta discards NaN", routines: "syrk herk", shape: shape{1, 1},
+			name: "zero beta discards NaN", goOnly: true, routines: "syrk herk", shape: shape{1, 1},
 			adjust: func(c *call) { c.uplo, c.tA, c.beta = blas.Lower, c.adjoint(), 0 },
 			in:     entries{opA: {2}, opC: {nan}}, out: []complex128{4},
 		},
@@ -39,25 +39,25 @@ func TestKnownAnswers(t *testing.T) {
 			in:     entries{opA: {0, 0}, opX: {1}, opY: {2, 1}}, out: []complex128{2, 1},
 		},
 		{
-			name: "zero alpha discards NaN", routines: "gemm", shape: shape{1, 1, 1},
+			name: "zero alpha discards NaN", goOnly: true, routines: "gemm", shape: shape{1, 1, 1},
 			adjust: func(c *call) { c.alpha, c.beta = 0, 0 },
 			in:     entries{opA: {nan}, opB: {1}, opC: {1}}, out: []complex128{0},
 		},
 		{
-			name: "zero times NaN", routines: "gemm", shape: shape{1, 1, 1},
+			name: "zero times NaN", goOnly: true, routines: "gemm", shape: shape{1, 1, 1},
 			adjust: func(c *call) { c.beta = 0 },
 			in:     entries{opA: {0}, opB: {nan}, opC: {1}}, out: []complex128{nan},
 		},
 		{
-			name: "zero times infinity", routines: "gemm symm hemm", shape: shape{1, 1, 1},
+			name: "zero times infinity", goOnly: true, routines: "gemm symm hemm", shape: shape{1, 1, 1},
 			in: entries{opA: {0}, opB: {inf}, opC: {1}}, out: []complex128{nan},
 		},
 		{
-			name: "double subnormal divisor", routines: "Dtrsm Ztrsm", shape: shape{1, 1},
+			name: "double subnormal divisor", goOnly: true, routines: "Dtrsm Ztrsm", shape: shape{1, 1},
 			in: entries{opA: {1e-310}, opB: {1e-310}}, out: []complex128{1},
 		},
 		{
-			name: "single subnormal divisor", routines: "Strsm Ctrsm", shape: shape{1, 1},
+			name: "single subnormal divisor", goOnly: true, routines: "Strsm Ctrsm", shape: shape{1, 1},
 			in: entries{opA: {1e-40}, opB: {1e-40}}, out: []complex128{1},
 		},
 		{
@@ -78,8 +78,16 @@ func TestKnownAnswers(t *testing.T) {
 			adjust: func(c *call) { c.alpha = 0 },
 			in:     entries{opX: {nan, inf, 1}}, out: []complex128{0, 0, 0},
 		},
+		{
+			name: "strided scaling by zero writes zeros", routines: "scal", shape: shape{3},
+			adjust: func(c *call) { c.alpha, c.strides[opX] = 0, 2 },
+			in:     entries{opX: {nan, inf, 1}}, out: []complex128{0, 0, 0},
+		},
 	} {
 		t.Run(example.name, func(t *testing.T) {
+			if example.goOnly {
+				skipIfNative(t, "special values")
+			}
 			inTurn(t, routinesNamed(t, example.routines), func(t *testing.T, r *routine, rng *rand.Rand) {
 				c := r.plainCall(plainFlags, example.shape)
 				if example.adjust != nil {

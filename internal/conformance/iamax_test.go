@@ -10,7 +10,6 @@ import (
 )
 
 func TestIamaxFindsTheFirstMaximumAmongNaNs(t *testing.T) {
-	skipIfNative(t, "special values")
 	for inc, lengths := range map[int][]int{1: {1025, 15_001, 70_001}, 3: {2, 192, 193, 500, 9001}} {
 		for _, n := range lengths {
 			testIamax(t, impl.Isamax, n, inc)

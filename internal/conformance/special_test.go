@@ -75,7 +75,6 @@ func (r *routine) vectorOf(rng *rand.Rand, n, increment int, value func() comple
 }
 
 func TestNormOfOneElementIsExact(t *testing.T) {
-	skipIfNative(t, "special values")
 	inParallel(t, routinesOf(euclideanNorm), func(t *testing.T, r *routine, rng *rand.Rand) {
 		directions := []complex128{1, -1}
 		if r.isComplex() {
@@ -97,7 +96,6 @@ func TestNormOfOneElementIsExact(t *testing.T) {
 }
 
 func TestNormNeitherOverflowsNorUnderflows(t *testing.T) {
-	skipIfNative(t, "special values")
 	inParallel(t, routinesOf(euclideanNorm), func(t *testing.T, r *routine, rng *rand.Rand) {
 		// Around half the exponent range the squares fit, but their sum or their last bits do not.
 		exponents := byPrecision(r.element,
@@ -123,7 +121,6 @@ func TestNormNeitherOverflowsNorUnderflows(t *testing.T) {
 
 // A pair of elements is planted on both sides of the boundaries between vectors and between chunks.
 func TestReductionsAcrossBoundaries(t *testing.T) {
-	skipIfNative(t, "special values")
 	inf := complex(math.Inf(1), 0)
 	pairs := [][2]complex128{{9, -9}, {9, 10}, {nan, 9}, {9, nan}, {inf, -inf}, {inf, nan}, {nan, inf}}
 	places := []struct{ n, first, second int }{
@@ -149,7 +146,6 @@ func TestReductionsAcrossBoundaries(t *testing.T) {
 }
 
 func TestMaximumOfEqualElementsIsTheFirst(t *testing.T) {
-	skipIfNative(t, "special values")
 	inParallel(t, routinesOf(firstMaximum), func(t *testing.T, r *routine, rng *rand.Rand) {
 		for _, v := range []complex128{0, 42, nan, complex(r.largest(), r.largest())} {
 			for _, n := range []int{1, 17, 300, 70001} {

@@ -7,7 +7,6 @@ package dense
 
 import (
 	"github.com/ballast/ballast/internal/kernel"
-	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
 )
 
@@ -22,29 +21,6 @@ func Axpy[T scalar.Number](k *kernel.Set[T], n int, alpha T, x []T, incX int, y 
 		k.AxpyStrided(n, alpha, x, incX, y, incY)
 	default:
 		longVectors[T]{op: opAxpy, k: k, n: n, factors: [4]T{alpha}, x: x, incX: incX, y: y, incY: incY}.update()
-	}
-}
-
-// Copy: y = x. gonum's mat copies between overlapping views with it, so those are never cut into pieces.
-func Copy[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, incY int) {
-	isContiguous := incX == 1 && incY == 1
-	switch {
-	case isShort[T](n, incX, incY):
-		copy(y, x[:n])
-	case n <= stridedChunk:
-		k.CopyStrided(n, x, incX, y, incY)
-	case !memory.Intersect(x[:1+(n-1)*max(incX, -incX)], y[:1+(n-1)*max(incY, -incY)]):
-		op := opCopy
-		if isContiguous && n > uncachedBytes/scalar.Size[T]() {
-			op = opStream
-		}
-		longVectors[T]{op: op, k: k, n: n, x: x, incX: incX, y: y, incY: incY}.update()
-	case isContiguous:
-		copy(y, x[:n])
-	default:
-		for ix, iy := start(n, incX), start(n, incY); n > 0; n, ix, iy = n-1, ix+incX, iy+incY {
-			y[iy] = x[ix]
-		}
 	}
 }
 

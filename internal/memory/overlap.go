@@ -2,44 +2,101 @@ package memory
 
 import "unsafe"
 
-// Region is the bytes of a strided matrix on the heap. The zero Region is empty.
-type Region struct{ start, rows, width, stride uintptr }
+// Distance returns how many bytes after x's start y starts, which may be negative.
+func Distance[T any](x, y []T) int {
+	return int(uintptr(unsafe.Pointer(unsafe.SliceData(y))) - uintptr(unsafe.Pointer(unsafe.SliceData(x))))
+}
 
-// RegionOf returns the elements of a rows×cols matrix, without the padding between its rows.
+// Intersect reports whether two slices share an element, or an empty one lies within the other.
+func Intersect[T any](x, y []T) bool {
+	distance, size := uintptr(Distance(x, y)), unsafe.Sizeof(x[0])
+	return distance < uintptr(len(x))*size || -distance < uintptr(len(y))*size
+}
+
+// Region is the elements of a strided matrix, or of one of its triangles. The zero Region is empty.
+type Region struct {
+	start               unsafe.Pointer // not an integer, so that it follows a stack that moves
+	rows, width, stride int            // the last two in bytes
+	// A triangle's row i starts, if slope is positive, or ends, if it is negative, at byte corner + i·|slope|.
+	corner, slope int
+}
+
+// RegionOf returns the elements of a rows×cols matrix that fits in data, without the padding between its rows.
 func RegionOf[T any](data []T, rows, cols, stride int) Region {
 	if rows == 0 || cols == 0 {
 		return Region{}
 	}
-	if rows == 1 || stride == cols {
-		rows, cols, stride = 1, rows*cols, rows*cols
+	if rows == 1 {
+		stride = cols // any stride is allowed then, even one that overflows in bytes
 	}
-	size := unsafe.Sizeof(data[0])
-	return Region{uintptr(unsafe.Pointer(&data[0])), uintptr(rows), uintptr(cols) * size, uintptr(stride) * size}
+	size := int(unsafe.Sizeof(data[0]))
+	return Region{start: unsafe.Pointer(&data[0]), rows: rows, width: cols * size, stride: stride * size}
 }
 
-func (r Region) end() uintptr { return r.start + (r.rows-1)*r.stride + r.width }
+// Triangle returns the upper or lower half of a square region, with or without its diagonal.
+func (r Region) Triangle(upper, withDiagonal bool) Region {
+	if r.rows == 0 {
+		return r
+	}
+	size := r.width / r.rows
+	if upper != withDiagonal {
+		r.corner = size
+	}
+	if r.slope = size; !upper {
+		r.slope = -size
+	}
+	return r
+}
+
+func (r *Region) extent() int { return (r.rows-1)*r.stride + r.width }
+
+// row returns the bytes [from, to) of row i, counted from the region's start.
+func (r *Region) row(i int) (from, to int) {
+	from, to = 0, r.width
+	switch {
+	case r.slope > 0:
+		from = r.corner + i*r.slope
+	case r.slope < 0:
+		to = r.corner - i*r.slope
+	}
+	return i*r.stride + from, i*r.stride + to
+}
 
 // Overlaps reports whether r and other share a byte. Two sets of columns of one matrix do not.
 func (r Region) Overlaps(other Region) bool {
-	if r.rows == 0 || other.rows == 0 || r.end() <= other.start || other.end() <= r.start {
+	if r.rows == 0 || other.rows == 0 {
 		return false
 	}
-	for i := range r.rows {
-		from := r.start + i*r.stride
-		// The only row of other to try is the first that ends after from.
-		row := uintptr(0)
-		if from >= other.start+other.width {
-			row = (from-other.start-other.width)/other.stride + 1
+	first, second := &r, &other
+	distance := uintptr(other.start) - uintptr(r.start)
+	if uintptr(other.start) < uintptr(r.start) {
+		first, second, distance = second, first, -distance
+	}
+	if distance >= uintptr(first.extent()) {
+		return false
+	}
+	if stride := first.stride; stride == second.stride { // blocks of one matrix, as a rule side by side
+		if column := int(distance % uintptr(stride)); column >= first.width && column+second.width <= stride {
+			return false
 		}
-		if row < other.rows && other.start+row*other.stride < from+r.width {
+	}
+	return rowsMeet(first, second, int(distance))
+}
+
+// rowsMeet walks both regions' rows in the order of their addresses. b starts so many bytes after a.
+func rowsMeet(a, b *Region, distance int) bool {
+	for i, j := distance/a.stride, 0; i < a.rows && j < b.rows; {
+		fromA, toA := a.row(i)
+		fromB, toB := b.row(j)
+		fromA, toA = fromA-distance, toA-distance
+		switch {
+		case max(fromA, fromB) < min(toA, toB):
 			return true
+		case toA < toB:
+			i++
+		default:
+			j++
 		}
 	}
 	return false
-}
-
-// Intersect reports whether two non-empty slices share an element.
-func Intersect[T any](x, y []T) bool {
-	address := func(element *T) uintptr { return uintptr(unsafe.Pointer(element)) }
-	return address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
 }

@@ -9,6 +9,8 @@ import (
 
 // Library is a CBLAS.
 type Library struct {
+	// HasWideIntegers asks whether it is an ILP64 build, which would take a negative increment for a huge one.
+	HasWideIntegers func() bool
 	// Real serves the few routines that have no generic form.
 	Real interface {
 		blas.Float32

@@ -12,14 +12,8 @@ var linked = Library{
 		Dot: func(n int, x []float32, incX int, y []float32, incY int) float32 {
 			return library.Sdot(n, x, incX, y, incY)
 		},
-		Nrm2: func(n int, x []float32, incX int) float64 {
-			return float64(library.Snrm2(n, x, incX))
-		},
 		Asum: func(n int, x []float32, incX int) float64 {
 			return float64(library.Sasum(n, x, incX))
-		},
-		Iamax: func(n int, x []float32, incX int) int {
-			return library.Isamax(n, x, incX)
 		},
 		Swap: func(n int, x []float32, incX int, y []float32, incY int) {
 			library.Sswap(n, x, incX, y, incY)
@@ -107,14 +101,8 @@ var linked = Library{
 		Dot: func(n int, x []float64, incX int, y []float64, incY int) float64 {
 			return library.Ddot(n, x, incX, y, incY)
 		},
-		Nrm2: func(n int, x []float64, incX int) float64 {
-			return library.Dnrm2(n, x, incX)
-		},
 		Asum: func(n int, x []float64, incX int) float64 {
 			return library.Dasum(n, x, incX)
-		},
-		Iamax: func(n int, x []float64, incX int) int {
-			return library.Idamax(n, x, incX)
 		},
 		Swap: func(n int, x []float64, incX int, y []float64, incY int) {
 			library.Dswap(n, x, incX, y, incY)
@@ -205,14 +193,8 @@ var linked = Library{
 		Dotc: func(n int, x []complex64, incX int, y []complex64, incY int) complex64 {
 			return library.Cdotc(n, x, incX, y, incY)
 		},
-		Nrm2: func(n int, x []complex64, incX int) float64 {
-			return float64(library.Scnrm2(n, x, incX))
-		},
 		Asum: func(n int, x []complex64, incX int) float64 {
 			return float64(library.Scasum(n, x, incX))
-		},
-		Iamax: func(n int, x []complex64, incX int) int {
-			return library.Icamax(n, x, incX)
 		},
 		Swap: func(n int, x []complex64, incX int, y []complex64, incY int) {
 			library.Cswap(n, x, incX, y, incY)
@@ -315,14 +297,8 @@ var linked = Library{
 		Dotc: func(n int, x []complex128, incX int, y []complex128, incY int) complex128 {
 			return library.Zdotc(n, x, incX, y, incY)
 		},
-		Nrm2: func(n int, x []complex128, incX int) float64 {
-			return library.Dznrm2(n, x, incX)
-		},
 		Asum: func(n int, x []complex128, incX int) float64 {
 			return library.Dzasum(n, x, incX)
-		},
-		Iamax: func(n int, x []complex128, incX int) int {
-			return library.Izamax(n, x, incX)
 		},
 		Swap: func(n int, x []complex128, incX int, y []complex128, incY int) {
 			library.Zswap(n, x, incX, y, incY)

@@ -8,9 +8,7 @@ import "gonum.org/v1/gonum/blas"
 type Routines[T any] struct {
 	Dot        func(n int, x []T, incX int, y []T, incY int) T
 	Dotc       func(n int, x []T, incX int, y []T, incY int) T
-	Nrm2       func(n int, x []T, incX int) float64
 	Asum       func(n int, x []T, incX int) float64
-	Iamax      func(n int, x []T, incX int) int
 	Swap       func(n int, x []T, incX int, y []T, incY int)
 	CopyVector func(n int, x []T, incX int, y []T, incY int)
 	Axpy       func(n int, alpha T, x []T, incX int, y []T, incY int)

@@ -17,7 +17,8 @@ func TestChoose(t *testing.T) {
 	good := sets[len(sets)-1].Family
 	panicking := *good
 	panicking.Complex64 = kernel.Set[complex64]{}
-	wrong := &native.Library{Float32: native.Routines[float32]{
+	ilp64 := &native.Library{HasWideIntegers: func() bool { return true }}
+	wrong := &native.Library{HasWideIntegers: func() bool { return false }, Float32: native.Routines[float32]{
 		Axpy: func(int, float32, []float32, int, []float32, int) {},
 		Gemv: func(blas.Transpose, int, int, float32, []float32, int, []float32, int, float32, []float32, int) {},
 		Gemm: func(_, _ blas.Transpose, _, _, _ int, _ float32, _ []float32, _ int, _ []float32, _ int, _ float32, _ []float32, _ int) {
@@ -46,6 +47,10 @@ func TestChoose(t *testing.T) {
 		{
 			"probe fails", []candidate{{name: "netlib", library: wrong}, narrow, portable}, "", "",
 			"avx2", []string{"netlib"}, ErrProbeFailed, "wrong float32 result at level 1",
+		},
+		{
+			"wide integers", []candidate{{name: "netlib", library: ilp64}, narrow}, "", "",
+			"avx2", []string{"netlib"}, ErrProbeFailed, "64-bit integers",
 		},
 		{
 			"probe panics", []candidate{{name: "avx2", family: &panicking}, portable}, "avx2", "",

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,9 @@ func probe(c candidate) (err error) {
 			err = fmt.Errorf("panic: %v", value)
 		}
 	}()
+	if c.library != nil && c.library.HasWideIntegers() {
+		return errors.New("the library has 64-bit integers (ILP64); link a build with 32-bit ones (LP64)")
+	}
 	for _, check := range []func(candidate) error{probeType[float32], probeType[float64], probeType[complex64], probeType[complex128]} {
 		if err := check(c); err != nil {
 			return err

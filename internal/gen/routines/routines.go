@@ -86,7 +86,9 @@ func (f family) field() string { return strings.ToUpper(f.function[:1]) + f.func
 func Files() map[string]string {
 	var methods, fields, tables strings.Builder
 	for _, f := range families {
-		fmt.Fprintf(&fields, "%s %s\n", f.field(), f.genericSignature("T"))
+		if !neverNative[f.function] {
+			fmt.Fprintf(&fields, "%s %s\n", f.field(), f.genericSignature("T"))
+		}
 	}
 	for i, in := range instances {
 		fmt.Fprintf(&tables, "%s: Routines[%s]{\n", in.field(), in.element)
@@ -97,8 +99,10 @@ func Files() map[string]string {
 			}
 			fmt.Fprintf(&methods, "\n// %s %s.\n//\n//go:noinline\nfunc (Implementation) %[1]s(%[3]s) %s {\n%s%s\n}\n", name, in.choose(f.doc),
 				in.spell(f.params), in.spell(f.result), f.shortcut(in), f.body(in, f.function+"("+f.arguments(in, "complex(%s, 0)")+")", "float32"))
-			fmt.Fprintf(&tables, "%s: %s {\n%s\n},\n", f.field(), f.genericSignature(in.element),
-				f.body(in, "library."+name+"("+f.arguments(in, "real(%s)")+")", "float64"))
+			if !neverNative[f.function] {
+				fmt.Fprintf(&tables, "%s: %s {\n%s\n},\n", f.field(), f.genericSignature(in.element),
+					f.body(in, "library."+name+"("+f.arguments(in, "real(%s)")+")", "float64"))
+			}
 		}
 		tables.WriteString("},\n")
 	}

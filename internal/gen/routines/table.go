@@ -127,6 +127,9 @@ var families = []family{
 	},
 }
 
+// neverNative are the families that run in Go under netlib too. Package blas says why.
+var neverNative = map[string]bool{"nrm2": true, "iamax": true}
+
 // shortcuts are the level 1 families' calls for short, contiguous vectors, and what else they require.
 var shortcuts = map[string]struct{ call, condition string }{
 	"dot":        {"k.Dot(x[:n], y)", ""},

@@ -1,0 +1,58 @@
+package dense
+
+import (
+	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/scratch"
+)
+
+// Copy: y = x. The two may overlap in any way, since gonum's mat shifts a vector within its own memory with it.
+func Copy[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, incY int) {
+	switch {
+	case isShort[T](n, incX, incY):
+		copy(y, x[:n])
+	case Interleave(n, x, incX, y, incY):
+		copyInterleaved(k, n, x, incX, y, incY)
+	case n <= stridedChunk:
+		k.CopyStrided(n, x, incX, y, incY)
+	default:
+		op := opCopy
+		if incX == 1 && incY == 1 && n > uncachedBytes/scalar.Size[T]() {
+			op = opStream
+		}
+		longVectors[T]{op: op, k: k, n: n, x: x, incX: incX, y: y, incY: incY}.update()
+	}
+}
+
+// Interleave reports whether two vectors of n ≥ 1 elements reach into each other's memory. They may then share elements.
+func Interleave[T scalar.Number](n int, x []T, incX int, y []T, incY int) bool {
+	return memory.Intersect(x[:1+(n-1)*max(incX, -incX)], y[:1+(n-1)*max(incY, -incY)])
+}
+
+// copyInterleaved reads each element of x before anything is written over it.
+func copyInterleaved[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, incY int) {
+	if incX != incY { // no order is safe for all such pairs
+		saved := copyOf(k, n, x, incX)
+		Copy(k, n, saved, 1, y, incY)
+		scratch.Put(saved)
+		return
+	}
+	step := max(incX, -incX)
+	if step == 1 {
+		copy(y, x[:n])
+		return
+	}
+	// If y starts after x, the copy goes from the far end, as memmove does.
+	inc := step
+	if memory.Distance(x, y) > 0 {
+		inc = -step
+	}
+	for done := 0; done < n; done += stridedChunk {
+		count, from := min(stridedChunk, n-done), done
+		if inc < 0 {
+			from = n - done - count
+		}
+		k.CopyStrided(count, x[from*step:], inc, y[from*step:], inc)
+	}
+}
