@@ -2,9 +2,12 @@
 //
 // [Implementation] has the 142 routines of gonum's four interfaces, and [Install] puts them under gonum.
 // The generic functions, such as [Axpy], [Gemv] and [Gemm], are the common routines on slices and [Matrix] values.
+// FromMat and ToMat, in [github.com/ballast/ballast/blas/sparse], turn gonum's mat.Dense into a Matrix and back,
+// with no copy.
 //
 // Matrices are row-major. op(A) is A, Aᵀ or Aᴴ, as a [Transpose] flag says. A bad argument panics, with gonum's
-// message, before anything is written. An output must not overlap an input. Every routine is safe for concurrent use.
+// message, before anything is written. An output must not share an element with an input, which the generic level 2 and 3
+// functions check. Every routine is safe for concurrent use.
 //
 // On the Go backends, beta = 0 never reads the output, alpha = 0 never reads A or B, 0·NaN is otherwise NaN, and a
 // result has the same bits for any thread count and alignment. docs/numerics.md has the whole contract.

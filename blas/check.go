@@ -30,13 +30,6 @@ const (
 	shortC       = "blas: insufficient length of c"
 )
 
-// Mistakes that only the generic functions allow.
-const (
-	badShape = "blas: mismatched dimensions"
-	badRow   = "blas: row index out of range"
-	tooLarge = "blas: matrix too large"
-)
-
 const maxInt = math.MaxInt
 
 func require(ok bool, message string) {

@@ -45,3 +45,20 @@ func ExampleInstall() {
 	fmt.Println(square.RawMatrix().Data)
 	// Output: [7 10 15 22]
 }
+
+// One step of block elimination: the last two rows lose a multiple of the first.
+func ExampleMatrix_Slice() {
+	m := blas.Matrix[float64]{Rows: 3, Cols: 3, Data: []float64{1, 2, 3, 2, 5, 7, 3, 7, 12}, Stride: 3}
+	column, row, rest := m.Slice(1, 3, 0, 1), m.Slice(0, 1, 1, 3), m.Slice(1, 3, 1, 3)
+	blas.Gemm(blas.NoTrans, blas.NoTrans, -1, column, row, 1, rest)
+	fmt.Println(rest.Row(0), rest.Row(1))
+	// Output: [1 1] [1 3]
+}
+
+func ExampleCopyMatrix() {
+	a := blas.Matrix[float32]{Rows: 2, Cols: 3, Data: []float32{1, 2, 3, 4, 5, 6}, Stride: 3}
+	transposed := blas.NewMatrix[float32](3, 2)
+	blas.CopyMatrix(blas.Trans, a, transposed)
+	fmt.Println(transposed.Data)
+	// Output: [1 4 2 5 3 6]
+}

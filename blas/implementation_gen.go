@@ -4,6 +4,7 @@ package blas
 
 import (
 	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/registry"
 )
 
@@ -12,7 +13,7 @@ import (
 //go:noinline
 func (Implementation) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, len(y), incY) {
-		return k.Float32.Dot(x[:n], y)
+		return kernel.Of[float32](k).Dot(x[:n], y)
 	}
 	return dot(n, x, incX, y, incY)
 }
@@ -22,7 +23,7 @@ func (Implementation) Sdot(n int, x []float32, incX int, y []float32, incY int) 
 //go:noinline
 func (Implementation) Snrm2(n int, x []float32, incX int) float32 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, n, 1) {
-		return float32(dense.Nrm2From(k.Float32.SumSquares(x[:n]), n, x, 1))
+		return float32(dense.Nrm2From(kernel.Of[float32](k).SumSquares(x[:n]), n, x, 1))
 	}
 	return float32(nrm2(n, x, incX))
 }
@@ -32,7 +33,7 @@ func (Implementation) Snrm2(n int, x []float32, incX int) float32 {
 //go:noinline
 func (Implementation) Sasum(n int, x []float32, incX int) float32 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, n, 1) {
-		return float32(k.Float32.SumAbs(x[:n]))
+		return float32(kernel.Of[float32](k).SumAbs(x[:n]))
 	}
 	return float32(asum(n, x, incX))
 }
@@ -42,7 +43,7 @@ func (Implementation) Sasum(n int, x []float32, incX int) float32 {
 //go:noinline
 func (Implementation) Isamax(n int, x []float32, incX int) int {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, n, 1) && n <= dense.SearchLength && x[0] == x[0] {
-		return k.Float32.IndexOfMax(x[:n])
+		return kernel.Of[float32](k).IndexOfMax(x[:n])
 	}
 	return iamax(n, x, incX)
 }
@@ -52,7 +53,7 @@ func (Implementation) Isamax(n int, x []float32, incX int) int {
 //go:noinline
 func (Implementation) Sswap(n int, x []float32, incX int, y []float32, incY int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, len(y), incY) {
-		k.Float32.Swap(x[:n], y)
+		kernel.Of[float32](k).Swap(x[:n], y)
 		return
 	}
 	swap(n, x, incX, y, incY)
@@ -74,7 +75,7 @@ func (Implementation) Scopy(n int, x []float32, incX int, y []float32, incY int)
 //go:noinline
 func (Implementation) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, len(y), incY) && alpha != 0 {
-		k.Float32.Axpy(alpha, x[:n], y)
+		kernel.Of[float32](k).Axpy(alpha, x[:n], y)
 		return
 	}
 	axpy(n, alpha, x, incX, y, incY)
@@ -85,7 +86,7 @@ func (Implementation) Saxpy(n int, alpha float32, x []float32, incX int, y []flo
 //go:noinline
 func (Implementation) Sscal(n int, alpha float32, x []float32, incX int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, n, 1) && alpha != 0 && alpha != 1 {
-		k.Float32.Scal(alpha, x[:n])
+		kernel.Of[float32](k).Scal(alpha, x[:n])
 		return
 	}
 	scal(n, alpha, x, incX)
@@ -96,7 +97,7 @@ func (Implementation) Sscal(n int, alpha float32, x []float32, incX int) {
 //go:noinline
 func (Implementation) Srot(n int, x []float32, incX int, y []float32, incY int, c, s float32) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, len(y), incY) {
-		k.Float32.Rotate(x[:n], y, c, s, -s, c)
+		kernel.Of[float32](k).Rotate(x[:n], y, c, s, -s, c)
 		return
 	}
 	rot(n, x, incX, y, incY, c, s)
@@ -261,7 +262,7 @@ func (Implementation) Strsm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alp
 //go:noinline
 func (Implementation) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, len(y), incY) {
-		return k.Float64.Dot(x[:n], y)
+		return kernel.Of[float64](k).Dot(x[:n], y)
 	}
 	return dot(n, x, incX, y, incY)
 }
@@ -271,7 +272,7 @@ func (Implementation) Ddot(n int, x []float64, incX int, y []float64, incY int) 
 //go:noinline
 func (Implementation) Dnrm2(n int, x []float64, incX int) float64 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, n, 1) {
-		return dense.Nrm2From(k.Float64.SumSquares(x[:n]), n, x, 1)
+		return dense.Nrm2From(kernel.Of[float64](k).SumSquares(x[:n]), n, x, 1)
 	}
 	return nrm2(n, x, incX)
 }
@@ -281,7 +282,7 @@ func (Implementation) Dnrm2(n int, x []float64, incX int) float64 {
 //go:noinline
 func (Implementation) Dasum(n int, x []float64, incX int) float64 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, n, 1) {
-		return k.Float64.SumAbs(x[:n])
+		return kernel.Of[float64](k).SumAbs(x[:n])
 	}
 	return asum(n, x, incX)
 }
@@ -291,7 +292,7 @@ func (Implementation) Dasum(n int, x []float64, incX int) float64 {
 //go:noinline
 func (Implementation) Idamax(n int, x []float64, incX int) int {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, n, 1) && n <= dense.SearchLength && x[0] == x[0] {
-		return k.Float64.IndexOfMax(x[:n])
+		return kernel.Of[float64](k).IndexOfMax(x[:n])
 	}
 	return iamax(n, x, incX)
 }
@@ -301,7 +302,7 @@ func (Implementation) Idamax(n int, x []float64, incX int) int {
 //go:noinline
 func (Implementation) Dswap(n int, x []float64, incX int, y []float64, incY int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, len(y), incY) {
-		k.Float64.Swap(x[:n], y)
+		kernel.Of[float64](k).Swap(x[:n], y)
 		return
 	}
 	swap(n, x, incX, y, incY)
@@ -323,7 +324,7 @@ func (Implementation) Dcopy(n int, x []float64, incX int, y []float64, incY int)
 //go:noinline
 func (Implementation) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, len(y), incY) && alpha != 0 {
-		k.Float64.Axpy(alpha, x[:n], y)
+		kernel.Of[float64](k).Axpy(alpha, x[:n], y)
 		return
 	}
 	axpy(n, alpha, x, incX, y, incY)
@@ -334,7 +335,7 @@ func (Implementation) Daxpy(n int, alpha float64, x []float64, incX int, y []flo
 //go:noinline
 func (Implementation) Dscal(n int, alpha float64, x []float64, incX int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, n, 1) && alpha != 0 && alpha != 1 {
-		k.Float64.Scal(alpha, x[:n])
+		kernel.Of[float64](k).Scal(alpha, x[:n])
 		return
 	}
 	scal(n, alpha, x, incX)
@@ -345,7 +346,7 @@ func (Implementation) Dscal(n int, alpha float64, x []float64, incX int) {
 //go:noinline
 func (Implementation) Drot(n int, x []float64, incX int, y []float64, incY int, c, s float64) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, len(y), incY) {
-		k.Float64.Rotate(x[:n], y, c, s, -s, c)
+		kernel.Of[float64](k).Rotate(x[:n], y, c, s, -s, c)
 		return
 	}
 	rot(n, x, incX, y, incY, c, s)
@@ -510,7 +511,7 @@ func (Implementation) Dtrsm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alp
 //go:noinline
 func (Implementation) Cdotu(n int, x []complex64, incX int, y []complex64, incY int) complex64 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, len(y), incY) {
-		return k.Complex64.Dot(x[:n], y)
+		return kernel.Of[complex64](k).Dot(x[:n], y)
 	}
 	return dot(n, x, incX, y, incY)
 }
@@ -520,7 +521,7 @@ func (Implementation) Cdotu(n int, x []complex64, incX int, y []complex64, incY 
 //go:noinline
 func (Implementation) Cdotc(n int, x []complex64, incX int, y []complex64, incY int) complex64 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, len(y), incY) {
-		return k.Complex64.DotConj(x[:n], y)
+		return kernel.Of[complex64](k).DotConj(x[:n], y)
 	}
 	return dotc(n, x, incX, y, incY)
 }
@@ -530,7 +531,7 @@ func (Implementation) Cdotc(n int, x []complex64, incX int, y []complex64, incY 
 //go:noinline
 func (Implementation) Scnrm2(n int, x []complex64, incX int) float32 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, n, 1) {
-		return float32(dense.Nrm2From(k.Complex64.SumSquares(x[:n]), n, x, 1))
+		return float32(dense.Nrm2From(kernel.Of[complex64](k).SumSquares(x[:n]), n, x, 1))
 	}
 	return float32(nrm2(n, x, incX))
 }
@@ -540,7 +541,7 @@ func (Implementation) Scnrm2(n int, x []complex64, incX int) float32 {
 //go:noinline
 func (Implementation) Scasum(n int, x []complex64, incX int) float32 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, n, 1) {
-		return float32(k.Complex64.SumAbs(x[:n]))
+		return float32(kernel.Of[complex64](k).SumAbs(x[:n]))
 	}
 	return float32(asum(n, x, incX))
 }
@@ -550,7 +551,7 @@ func (Implementation) Scasum(n int, x []complex64, incX int) float32 {
 //go:noinline
 func (Implementation) Icamax(n int, x []complex64, incX int) int {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, n, 1) && n <= dense.SearchLength && x[0] == x[0] {
-		return k.Complex64.IndexOfMax(x[:n])
+		return kernel.Of[complex64](k).IndexOfMax(x[:n])
 	}
 	return iamax(n, x, incX)
 }
@@ -560,7 +561,7 @@ func (Implementation) Icamax(n int, x []complex64, incX int) int {
 //go:noinline
 func (Implementation) Cswap(n int, x []complex64, incX int, y []complex64, incY int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, len(y), incY) {
-		k.Complex64.Swap(x[:n], y)
+		kernel.Of[complex64](k).Swap(x[:n], y)
 		return
 	}
 	swap(n, x, incX, y, incY)
@@ -582,7 +583,7 @@ func (Implementation) Ccopy(n int, x []complex64, incX int, y []complex64, incY 
 //go:noinline
 func (Implementation) Caxpy(n int, alpha complex64, x []complex64, incX int, y []complex64, incY int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, len(y), incY) && alpha != 0 {
-		k.Complex64.Axpy(alpha, x[:n], y)
+		kernel.Of[complex64](k).Axpy(alpha, x[:n], y)
 		return
 	}
 	axpy(n, alpha, x, incX, y, incY)
@@ -593,7 +594,7 @@ func (Implementation) Caxpy(n int, alpha complex64, x []complex64, incX int, y [
 //go:noinline
 func (Implementation) Cscal(n int, alpha complex64, x []complex64, incX int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, n, 1) && imag(alpha) != 0 {
-		k.Complex64.Scal(alpha, x[:n])
+		kernel.Of[complex64](k).Scal(alpha, x[:n])
 		return
 	}
 	scal(n, alpha, x, incX)
@@ -604,7 +605,7 @@ func (Implementation) Cscal(n int, alpha complex64, x []complex64, incX int) {
 //go:noinline
 func (Implementation) Csscal(n int, alpha float32, x []complex64, incX int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, n, 1) && alpha != 0 && alpha != 1 {
-		k.Complex64.ScalReal(complex(alpha, 0), x[:n])
+		kernel.Of[complex64](k).ScalReal(complex(alpha, 0), x[:n])
 		return
 	}
 	scalReal(n, complex(alpha, 0), x, incX)
@@ -797,7 +798,7 @@ func (Implementation) Ctrsm(s Side, ul Uplo, tA Transpose, d Diag, m, n int, alp
 //go:noinline
 func (Implementation) Zdotu(n int, x []complex128, incX int, y []complex128, incY int) complex128 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, len(y), incY) {
-		return k.Complex128.Dot(x[:n], y)
+		return kernel.Of[complex128](k).Dot(x[:n], y)
 	}
 	return dot(n, x, incX, y, incY)
 }
@@ -807,7 +808,7 @@ func (Implementation) Zdotu(n int, x []complex128, incX int, y []complex128, inc
 //go:noinline
 func (Implementation) Zdotc(n int, x []complex128, incX int, y []complex128, incY int) complex128 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, len(y), incY) {
-		return k.Complex128.DotConj(x[:n], y)
+		return kernel.Of[complex128](k).DotConj(x[:n], y)
 	}
 	return dotc(n, x, incX, y, incY)
 }
@@ -817,7 +818,7 @@ func (Implementation) Zdotc(n int, x []complex128, incX int, y []complex128, inc
 //go:noinline
 func (Implementation) Dznrm2(n int, x []complex128, incX int) float64 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, n, 1) {
-		return dense.Nrm2From(k.Complex128.SumSquares(x[:n]), n, x, 1)
+		return dense.Nrm2From(kernel.Of[complex128](k).SumSquares(x[:n]), n, x, 1)
 	}
 	return nrm2(n, x, incX)
 }
@@ -827,7 +828,7 @@ func (Implementation) Dznrm2(n int, x []complex128, incX int) float64 {
 //go:noinline
 func (Implementation) Dzasum(n int, x []complex128, incX int) float64 {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, n, 1) {
-		return k.Complex128.SumAbs(x[:n])
+		return kernel.Of[complex128](k).SumAbs(x[:n])
 	}
 	return asum(n, x, incX)
 }
@@ -837,7 +838,7 @@ func (Implementation) Dzasum(n int, x []complex128, incX int) float64 {
 //go:noinline
 func (Implementation) Izamax(n int, x []complex128, incX int) int {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, n, 1) && n <= dense.SearchLength && x[0] == x[0] {
-		return k.Complex128.IndexOfMax(x[:n])
+		return kernel.Of[complex128](k).IndexOfMax(x[:n])
 	}
 	return iamax(n, x, incX)
 }
@@ -847,7 +848,7 @@ func (Implementation) Izamax(n int, x []complex128, incX int) int {
 //go:noinline
 func (Implementation) Zswap(n int, x []complex128, incX int, y []complex128, incY int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, len(y), incY) {
-		k.Complex128.Swap(x[:n], y)
+		kernel.Of[complex128](k).Swap(x[:n], y)
 		return
 	}
 	swap(n, x, incX, y, incY)
@@ -869,7 +870,7 @@ func (Implementation) Zcopy(n int, x []complex128, incX int, y []complex128, inc
 //go:noinline
 func (Implementation) Zaxpy(n int, alpha complex128, x []complex128, incX int, y []complex128, incY int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, len(y), incY) && alpha != 0 {
-		k.Complex128.Axpy(alpha, x[:n], y)
+		kernel.Of[complex128](k).Axpy(alpha, x[:n], y)
 		return
 	}
 	axpy(n, alpha, x, incX, y, incY)
@@ -880,7 +881,7 @@ func (Implementation) Zaxpy(n int, alpha complex128, x []complex128, incX int, y
 //go:noinline
 func (Implementation) Zscal(n int, alpha complex128, x []complex128, incX int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, n, 1) && imag(alpha) != 0 {
-		k.Complex128.Scal(alpha, x[:n])
+		kernel.Of[complex128](k).Scal(alpha, x[:n])
 		return
 	}
 	scal(n, alpha, x, incX)
@@ -891,7 +892,7 @@ func (Implementation) Zscal(n int, alpha complex128, x []complex128, incX int) {
 //go:noinline
 func (Implementation) Zdscal(n int, alpha float64, x []complex128, incX int) {
 	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, n, 1) && alpha != 0 && alpha != 1 {
-		k.Complex128.ScalReal(complex(alpha, 0), x[:n])
+		kernel.Of[complex128](k).ScalReal(complex(alpha, 0), x[:n])
 		return
 	}
 	scalReal(n, complex(alpha, 0), x, incX)

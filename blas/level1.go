@@ -61,7 +61,7 @@ func dot[T Number](n int, x []T, incX int, y []T, incY int) T {
 	return dense.Dot(registry.Kernels[T](), n, x, incX, y, incY)
 }
 
-func dotc[T Complex](n int, x []T, incX int, y []T, incY int) T {
+func dotc[T Number](n int, x []T, incX int, y []T, incY int) T {
 	if !checkPair(n, len(x), incX, len(y), incY) {
 		return 0
 	}

@@ -64,7 +64,7 @@ func symm[T Number](s Side, ul Uplo, m, n int, alpha T, a []T, lda int, b []T, l
 	dense.Symm(registry.Kernels[T](), s == Left, ul == Upper, false, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
-func hemm[T Complex](s Side, ul Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+func hemm[T Number](s Side, ul Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
 	if !checkSided(s, ul, m, n, len(a), lda, len(b), ldb, len(c), ldc) {
 		return
 	}
@@ -133,7 +133,7 @@ func syrk[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, bet
 	dense.Syrk(registry.Kernels[T](), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper}, alpha, a, lda, beta, c, ldc)
 }
 
-func herk[T Complex](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) {
+func herk[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) {
 	if !checkRankK[T](ul, t, ConjTrans, n, k, len(a), lda, len(a), lda, len(c), ldc) {
 		return
 	}
@@ -164,4 +164,19 @@ func her2k[T Complex](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, b
 		return
 	}
 	dense.Syr2k(registry.Kernels[T](), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper, Hermitian: true}, alpha, a, lda, b, ldb, beta, c, ldc)
+}
+
+// copyMatrix sets the m×n B = op(A). CBLAS has no such routine.
+func copyMatrix[T Number](t Transpose, m, n int, a []T, lda int, b []T, ldb int) {
+	require(m >= 0, mLT0)
+	require(n >= 0, nLT0)
+	rowsA, colsA := stored(t, m, n)
+	require(lda >= max(1, colsA), badLdA)
+	require(ldb >= max(1, n), badLdB)
+	if m == 0 || n == 0 {
+		return
+	}
+	require(fits(rowsA, colsA, lda, len(a)), shortA)
+	require(fits(m, n, ldb, len(b)), shortB)
+	dense.CopyMatrix(registry.Kernels[T](), t, m, n, a, lda, b, ldb)
 }

@@ -44,7 +44,7 @@ func (Implementation) Srotmg(d1, d2, x1, y1 float32) (p blas.SrotmParams, rd1, r
 	return p, float32(wideD1), float32(wideD2), float32(wideX1)
 }
 
-func rot[T Float](n int, x []T, incX int, y []T, incY int, c, s T) {
+func rot[T Number](n int, x []T, incX int, y []T, incY int, c, s T) {
 	if !checkPair(n, len(x), incX, len(y), incY) {
 		return
 	}

@@ -5,7 +5,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/blas"
+
 	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/internal/pool"
 )
 
 // A setting is what a result must not depend on.
@@ -15,7 +18,8 @@ type setting struct {
 }
 
 // checkSameBits compares runs under each setting with one on a single thread and aligned operands.
-func checkSameBits(t *testing.T, c call, rng *rand.Rand, settings ...setting) {
+// It reports whether helpers took part in every one of those runs.
+func checkSameBits(t *testing.T, c call, rng *rand.Rand, settings ...setting) (wasHelped bool) {
 	t.Helper()
 	defer backend.SetThreads(defaultThreads)
 	original := c.poisoned(rng).withFractions(rng)
@@ -32,8 +36,11 @@ func checkSameBits(t *testing.T, c call, rng *rand.Rand, settings ...setting) {
 	}
 	baseline, wantResult := run(setting{threads: 1})
 	want := baseline.snapshot()
+	wasHelped = true
 	for _, s := range settings {
-		p, result := run(s)
+		var p *problem
+		var result [2]uint64
+		wasHelped = pool.Helped(func() { p, result = run(s) }) && wasHelped
 		if result != wantResult {
 			t.Fatalf("%v with %+v returned bits %x, want %x", p, s, result, wantResult)
 		}
@@ -41,14 +48,23 @@ func checkSameBits(t *testing.T, c call, rng *rand.Rand, settings ...setting) {
 			t.Fatalf("%v with %+v: %v", p, s, err)
 		}
 	}
+	return wasHelped
 }
 
 func TestBitsDoNotDependOnThreads(t *testing.T) {
 	skipIfNative(t, "the order of summation")
 	inTurn(t, routines, func(t *testing.T, r *routine, rng *rand.Rand) {
-		calls := r.randomCalls(rng, byEffort(1, min(len(r.allFlags()), 4), len(r.allFlags())), r.geometry.threaded)
-		for _, c := range append(calls, r.randomCalls(rng, 1, r.geometry.blocked()...)...) {
-			checkSameBits(t, c, rng, setting{threads: 2}, setting{threads: 3, shifted: true}, setting{threads: 8})
+		settings := []setting{{threads: 2}, {threads: 3, shifted: true}, {threads: 8}}
+		for _, c := range r.randomCalls(rng, byEffort(1, min(len(r.allFlags()), 4), len(r.allFlags())), r.geometry.threaded) {
+			// Each step of a solve for one vector needs the one before, and the identity rotates nothing.
+			isSerial := r.operation == vectorSolve || c.rotm == blas.Identity || r.ignoresBackwardVector() && c.strides[opX] < 0 ||
+				r.operation == scaling && c.alpha == 1
+			if !checkSameBits(t, c, rng, settings...) && !isSerial {
+				t.Errorf("no helper took part in %v", c.poisoned(rng))
+			}
+		}
+		for _, c := range r.randomCalls(rng, 1, r.geometry.blocked()...) {
+			checkSameBits(t, c, rng, settings...)
 		}
 	})
 }

@@ -35,8 +35,9 @@ var (
 	}
 	generalBands = &geometry{ // m, n, kL, kU
 		boxes:    []shape{{12, 12, 14, 14}, {60, 60, 5, 5}, {9, 150, 3, 150}},
-		threaded: shape{1901, 1877, 17, 23},
+		threaded: shape{301, 290, 130, 140}, // a transposed band is cut only if it is wide
 		large: []shape{
+			{1901, 1877, 17, 23},
 			{40009, 40013, 1, 1}, {9001, 8999, 0, 9}, {8999, 9001, 9, 0}, {40009, 50, 7, 3}, {50, 40009, 3, 7},
 			{500, 450, 140, 170}, {9, 9000, 2, 8500},
 		},
@@ -50,8 +51,8 @@ var (
 	}
 	squareBands = &geometry{ // n, k
 		boxes:    []shape{{12, 14}, {70, 70}},
-		threaded: shape{1901, 37},
-		large:    []shape{{40009, 1}, {9001, 8}, {33001, 0}, {520, 290}, {200, 450}},
+		threaded: shape{301, 260},
+		large:    []shape{{1901, 37}, {40009, 1}, {9001, 8}, {33001, 0}, {520, 290}, {200, 450}},
 		huge:     []shape{{70001, 3}, {8193, 64}, {4097, 129}, {2100, 520}},
 	}
 	products = &geometry{ // m, n, k

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/blas"
+
+	"github.com/ballast/ballast/internal/pool"
 )
 
 // stackCalls calls each routine on arrays that stay on the stack unless the routine lets them escape.
@@ -182,7 +184,38 @@ func TestSmallOperandsStayOnTheStack(t *testing.T) {
 // A stack moves when it grows, and a helper that held a pointer into it would write to the old one.
 // Each subtest starts on a fresh, small stack.
 func TestThreadedCallsOnStackOperands(t *testing.T) {
+	const n = 1000
+	large := make([]float64, n*n)
+	for i := range large {
+		large[i] = float64(i/n + 1)
+	}
 	for range byEffort(2, 20, 100) {
+		for _, op := range []blas.Transpose{blas.NoTrans, blas.Trans} {
+			onFreshStack(t, "Dgemv", func() bool {
+				var x, y [n]float64
+				x[3], x[n-1] = 1, 2
+				impl.Dgemv(op, n, n, 1, large, n, x[:], 1, 0, y[:], 1)
+				for i := range y {
+					if op == blas.NoTrans && y[i] != float64(3*(i+1)) || op == blas.Trans && y[i] != 4+2*n {
+						return false
+					}
+				}
+				return true
+			})
+		}
+		onFreshStack(t, "Dgemm within one array", func() bool {
+			const width, stride = 6, 12
+			var both [n * stride]float64 // B and C, side by side
+			both[7*stride+1] = 5
+			impl.Dgemm(blas.NoTrans, blas.NoTrans, n, width, n, 1, large, n, both[:], stride, 0, both[width:], stride)
+			for i := range n {
+				if both[i*stride+width] != 0 || both[i*stride+width+1] != float64(5*(i+1)) {
+					return false
+				}
+			}
+			return true
+		})
+		// With every operand on the stack, the copies may or may not be worth their time.
 		t.Run("Dgemm", func(t *testing.T) {
 			const n = 100
 			var a, b, c [n * n]float64
@@ -197,4 +230,13 @@ func TestThreadedCallsOnStackOperands(t *testing.T) {
 			}
 		})
 	}
+}
+
+func onFreshStack(t *testing.T, name string, call func() (isRight bool)) {
+	t.Run(name, func(t *testing.T) {
+		isRight := false
+		if wasHelped := pool.Helped(func() { isRight = call() }); !wasHelped || !isRight {
+			t.Errorf("helpers took part: %v; the result is right: %v", wasHelped, isRight)
+		}
+	})
 }

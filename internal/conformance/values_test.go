@@ -21,7 +21,8 @@ func smallIntegers(rng *rand.Rand) func() complex128 {
 
 // fractions draws numbers of full precision and of modulus below 1.
 func fractions(rng *rand.Rand) func() complex128 {
-	return func() complex128 { return complex(1.4*rng.Float64()-0.7, 1.4*rng.Float64()-0.7) }
+	part := func() float64 { return float64(1.4*rng.Float64()) - 0.7 } // not fused, so the same on every CPU
+	return func() complex128 { return complex(part(), part()) }
 }
 
 func constant(v complex128) func() complex128 { return func() complex128 { return v } }

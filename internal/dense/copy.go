@@ -1,8 +1,11 @@
 package dense
 
 import (
+	"gonum.org/v1/gonum/blas"
+
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 )
@@ -54,5 +57,36 @@ func copyInterleaved[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, 
 			from = n - done - count
 		}
 		k.CopyStrided(count, x[from*step:], inc, y[from*step:], inc)
+	}
+}
+
+// matrixCopy is B = op(A), cut into bands of B's rows.
+type matrixCopy[T scalar.Number] struct {
+	k          *kernel.Set[T]
+	m, n, ldb  int
+	bandHeight int
+	a          View[T]
+	b          []T
+}
+
+// CopyMatrix: B = op(A), for an m×n B that shares no element with A.
+func CopyMatrix[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, a []T, lda int, b []T, ldb int) {
+	const leastHeight = 32 // so that a transposing band reads whole cache lines of A
+	height := roundUp(ceilDiv(chunkBytes/scalar.Size[T](), n), leastHeight)
+	job := matrixCopy[T]{k: k, m: m, n: n, ldb: ldb, bandHeight: height, a: view(t, a, lda), b: b}
+	pool.Run(&job, ceilDiv(m, height), pool.Plan(streamingNanos[T](m, 2*n)))
+}
+
+func (c *matrixCopy[T]) Do(band int) {
+	first := band * c.bandHeight
+	height, a, b := min(c.bandHeight, c.m-first), c.a.from(first, 0), c.b[first*c.ldb:]
+	if a.transposed {
+		Transpose(c.k, c.n, height, a.data, a.stride, b, c.ldb)
+	}
+	for i := 0; !a.transposed && i < height; i++ {
+		Copy(c.k, c.n, a.data[i*a.stride:], 1, b[i*c.ldb:], 1)
+	}
+	for i := 0; a.conj && i < height; i++ {
+		conjugate(c.k, b[i*c.ldb:][:c.n])
 	}
 }

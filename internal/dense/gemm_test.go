@@ -18,10 +18,10 @@ func TestBlockWidthChangesNoBit(t *testing.T) {
 			continue
 		}
 		t.Run(set.Name, func(t *testing.T) {
-			compareBlockWidths(t, set.Family.Float32)
-			compareBlockWidths(t, set.Family.Float64)
-			compareBlockWidths(t, set.Family.Complex64)
-			compareBlockWidths(t, set.Family.Complex128)
+			compareBlockWidths(t, *kernel.Of[float32](set.Family))
+			compareBlockWidths(t, *kernel.Of[float64](set.Family))
+			compareBlockWidths(t, *kernel.Of[complex64](set.Family))
+			compareBlockWidths(t, *kernel.Of[complex128](set.Family))
 		})
 	}
 }

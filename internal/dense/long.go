@@ -17,6 +17,11 @@ const (
 	nanosPerByte    = 0.02    // to stream an operand from cache
 )
 
+// streamingNanos estimates the time to read or write m×n elements.
+func streamingNanos[T scalar.Number](m, n int) float64 {
+	return float64(float64(m) * float64(n) * float64(scalar.Size[T]()) * nanosPerByte)
+}
+
 // isShort reports whether vectors are contiguous and take a single kernel call.
 func isShort[T scalar.Number](n, incX, incY int) bool {
 	return incX == 1 && incY == 1 && n <= ShortLength[T]()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/mmchain"
 )
 
@@ -54,6 +55,19 @@ func crowd(t *testing.T, all []work, outputs [][]byte, least time.Duration, betw
 
 func newOutputs(n int) [][]byte {
 	return slices.Collect(slices.Chunk(make([]byte, n*outputBytes), outputBytes))
+}
+
+// In a crowd most calls find no free helper, so here each runs alone.
+func TestHelpersGiveTheSerialResults(t *testing.T) {
+	all := everything(t)
+	backend.SetThreads(3)
+	defer backend.SetThreads(0)
+	for _, w := range all {
+		var err error
+		if wasHelped := pool.Helped(func() { err = w.check(newOutput()) }); err != nil || !wasHelped {
+			t.Errorf("%s: helpers took part: %v; error: %v", w.name, wasHelped, err)
+		}
+	}
 }
 
 func TestACrowdGetsTheSerialResults(t *testing.T) {

@@ -5,7 +5,7 @@
 package kernel
 
 var avx128 = Family{
-	Float32: Set[float32]{
+	Float32: Table[float32]{
 		axpy:       avx128Float32Axpy,
 		scal:       avx128Float32Scal,
 		dot:        avx128Float32Dot,
@@ -15,7 +15,7 @@ var avx128 = Family{
 		stream:     avx128Float32Stream,
 		dotWide:    avx128Float32DotWide,
 	},
-	Float64: Set[float64]{
+	Float64: Table[float64]{
 		axpy:       avx128Float64Axpy,
 		scal:       avx128Float64Scal,
 		dot:        avx128Float64Dot,
@@ -24,7 +24,7 @@ var avx128 = Family{
 		maxAbs:     avx128Float64MaxAbs,
 		stream:     avx128Float64Stream,
 	},
-	Complex64: Set[complex64]{
+	Complex64: Table[complex64]{
 		axpy:       avx128Complex64Axpy,
 		scal:       avx128Complex64Scal,
 		dot:        avx128Complex64Dot,
@@ -35,7 +35,7 @@ var avx128 = Family{
 		scalReal:   avx128Complex64ScalReal,
 		dotConj:    avx128Complex64DotConj,
 	},
-	Complex128: Set[complex128]{
+	Complex128: Table[complex128]{
 		axpy:       avx128Complex128Axpy,
 		scal:       avx128Complex128Scal,
 		dot:        avx128Complex128Dot,

@@ -5,7 +5,7 @@
 package kernel
 
 var avx128Intel = Family{
-	Float32: Set[float32]{
+	Float32: Table[float32]{
 		axpy:       avx128IntelFloat32Axpy,
 		scal:       avx128IntelFloat32Scal,
 		dot:        avx128IntelFloat32Dot,
@@ -15,7 +15,7 @@ var avx128Intel = Family{
 		stream:     avx128Float32Stream,
 		dotWide:    avx128Float32DotWide,
 	},
-	Float64: Set[float64]{
+	Float64: Table[float64]{
 		axpy:       avx128IntelFloat64Axpy,
 		scal:       avx128IntelFloat64Scal,
 		dot:        avx128IntelFloat64Dot,
@@ -24,7 +24,7 @@ var avx128Intel = Family{
 		maxAbs:     avx128IntelFloat64MaxAbs,
 		stream:     avx128Float64Stream,
 	},
-	Complex64: Set[complex64]{
+	Complex64: Table[complex64]{
 		axpy:       avx128IntelComplex64Axpy,
 		scal:       avx128IntelComplex64Scal,
 		dot:        avx128IntelComplex64Dot,
@@ -35,7 +35,7 @@ var avx128Intel = Family{
 		scalReal:   avx128IntelComplex64ScalReal,
 		dotConj:    avx128IntelComplex64DotConj,
 	},
-	Complex128: Set[complex128]{
+	Complex128: Table[complex128]{
 		axpy:       avx128IntelComplex128Axpy,
 		scal:       avx128IntelComplex128Scal,
 		dot:        avx128IntelComplex128Dot,

@@ -5,7 +5,7 @@
 package kernel
 
 var avx2 = Family{
-	Float32: Set[float32]{
+	Float32: Table[float32]{
 		TileRows:          6,
 		TileCols:          16,
 		vectorBytes:       32,
@@ -180,7 +180,7 @@ var avx2 = Family{
 			avx2Float32ScatterWidePacked14,
 		},
 	},
-	Float64: Set[float64]{
+	Float64: Table[float64]{
 		TileRows:          6,
 		TileCols:          8,
 		vectorBytes:       32,
@@ -329,7 +329,7 @@ var avx2 = Family{
 			avx2Float64ScatterPacked14,
 		},
 	},
-	Complex64: Set[complex64]{
+	Complex64: Table[complex64]{
 		TileRows:          3,
 		TileCols:          8,
 		vectorBytes:       32,
@@ -418,7 +418,7 @@ var avx2 = Family{
 		},
 		conjugate: avx2Complex64Conjugate,
 	},
-	Complex128: Set[complex128]{
+	Complex128: Table[complex128]{
 		TileRows:          3,
 		TileCols:          4,
 		vectorBytes:       32,

@@ -5,7 +5,7 @@
 package kernel
 
 var avx512Intel = Family{
-	Float32: Set[float32]{
+	Float32: Table[float32]{
 		TileRows:          8,
 		TileCols:          48,
 		vectorBytes:       64,
@@ -185,7 +185,7 @@ var avx512Intel = Family{
 			avx512Float32ScatterWidePacked14,
 		},
 	},
-	Float64: Set[float64]{
+	Float64: Table[float64]{
 		TileRows:          8,
 		TileCols:          24,
 		vectorBytes:       64,
@@ -339,7 +339,7 @@ var avx512Intel = Family{
 			avx512Float64ScatterPacked14,
 		},
 	},
-	Complex64: Set[complex64]{
+	Complex64: Table[complex64]{
 		TileRows:          4,
 		TileCols:          24,
 		vectorBytes:       64,
@@ -432,7 +432,7 @@ var avx512Intel = Family{
 		},
 		conjugate: avx512Complex64Conjugate,
 	},
-	Complex128: Set[complex128]{
+	Complex128: Table[complex128]{
 		TileRows:          4,
 		TileCols:          12,
 		vectorBytes:       64,

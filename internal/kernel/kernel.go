@@ -16,35 +16,42 @@ import (
 
 // Family is the kernels of one instruction set.
 type Family struct {
-	Float32    Set[float32]
-	Float64    Set[float64]
-	Complex64  Set[complex64]
-	Complex128 Set[complex128]
+	Float32    Table[float32]
+	Float64    Table[float64]
+	Complex64  Table[complex64]
+	Complex128 Table[complex128]
 }
 
+// Set is a Table with the methods that check bounds and call its kernels. They are two types because every package that
+// can reach a generic type compiles all its methods, and many that reach a Family call none.
+type Set[T scalar.Number] struct{ Level1[T] }
+
 // Of returns f's kernels for T.
-func Of[T scalar.Number](f *Family) *Set[T] {
+func Of[T scalar.Number](f *Family) *Set[T] { return (*Set[T])(tableAt[T](f)) }
+
+// tableAt returns the address of f's Table for T.
+func tableAt[T scalar.Number](f *Family) unsafe.Pointer {
 	var zero T
 	switch {
 	case unsafe.Sizeof(zero) == 4:
-		return (*Set[T])(unsafe.Pointer(&f.Float32))
+		return unsafe.Pointer(&f.Float32)
 	case unsafe.Sizeof(zero) == 16:
-		return (*Set[T])(unsafe.Pointer(&f.Complex128))
+		return unsafe.Pointer(&f.Complex128)
 	case scalar.IsComplex[T]():
-		return (*Set[T])(unsafe.Pointer(&f.Complex64))
+		return unsafe.Pointer(&f.Complex64)
 	}
-	return (*Set[T])(unsafe.Pointer(&f.Float64))
+	return unsafe.Pointer(&f.Float64)
 }
 
-// Set is the kernels for one element type. Strides are in elements.
-type Set[T scalar.Number] struct {
+// Table is the kernels for one element type. Strides are in elements.
+type Table[T scalar.Number] struct {
 	// TileRows×TileCols is the part of C that Gemm holds in registers.
 	TileRows, TileCols int
 	// WideBlocks says that the CPU needs long runs of a row of C more than it needs a small block of B.
 	WideBlocks bool
 
 	vectorBytes, transposeSide, dotColumns int
-	uncached                               *Set[T]
+	uncached                               *Table[T]
 	isAssembly                             bool // so there are kernels for spread rows, and gemm keeps a single row in registers
 
 	axpy                       func(n int, alpha T, x, y *T)
@@ -61,7 +68,7 @@ type Set[T scalar.Number] struct {
 	dotStrided                                      func(n int, x, y *T, incX, incY int) T
 	sumSquaresStrided, sumAbsStrided, maxAbsStrided func(n int, x *T, incX int) float64
 
-	// Of a list of two, complex types' second conjugates.
+	// In these lists the first kernel takes A as it is. Complex types have a second, which conjugates it.
 	dotRows                     func(m, n int, alpha T, a *T, stride, growth int, x, y *T)
 	axpyRows, updateRows        []func(m, n int, alpha T, a *T, stride, growth int, x, y *T)
 	dotSpreadRows               func(m, n int, alpha T, a *T, stride int, x, y *T)
@@ -118,7 +125,7 @@ type Set[T scalar.Number] struct {
 // On x86 they have 128 bits, since wider loads overtake AMD's prefetcher, and end up slower.
 func (s *Set[T]) Uncached() *Set[T] {
 	if s.uncached != nil {
-		return s.uncached
+		return (*Set[T])(unsafe.Pointer(s.uncached))
 	}
 	return s
 }

@@ -5,7 +5,7 @@
 package kernel
 
 var neon = Family{
-	Float32: Set[float32]{
+	Float32: Table[float32]{
 		TileRows:          8,
 		TileCols:          12,
 		vectorBytes:       16,
@@ -183,7 +183,7 @@ var neon = Family{
 			neonFloat32ScatterWidePacked14,
 		},
 	},
-	Float64: Set[float64]{
+	Float64: Table[float64]{
 		TileRows:          8,
 		TileCols:          6,
 		vectorBytes:       16,
@@ -335,7 +335,7 @@ var neon = Family{
 			neonFloat64ScatterPacked14,
 		},
 	},
-	Complex64: Set[complex64]{
+	Complex64: Table[complex64]{
 		TileRows:          4,
 		TileCols:          6,
 		vectorBytes:       16,
@@ -426,7 +426,7 @@ var neon = Family{
 		},
 		conjugate: neonComplex64Conjugate,
 	},
-	Complex128: Set[complex128]{
+	Complex128: Table[complex128]{
 		TileRows:          4,
 		TileCols:          3,
 		vectorBytes:       16,

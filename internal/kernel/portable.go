@@ -8,14 +8,14 @@ import (
 
 // portable is the kernels in plain Go, for any machine.
 var portable = Family{
-	Float32:    realSet[float32](),
-	Float64:    realSet[float64](),
-	Complex64:  complexSet[complex64, float32](),
-	Complex128: complexSet[complex128, float64](),
+	Float32:    realTable[float32](),
+	Float64:    realTable[float64](),
+	Complex64:  complexTable[complex64, float32](),
+	Complex128: complexTable[complex128, float64](),
 }
 
-func commonSet[T scalar.Number]() Set[T] {
-	s := Set[T]{
+func commonTable[T scalar.Number]() Table[T] {
+	s := Table[T]{
 		TileCols: tileCols, vectorBytes: 16, transposeSide: 1, dotColumns: 1,
 		axpy: axpy[T], scal: scal[T], swap: swap[T], dot: dot[T],
 		stream:      func(n int, x, y *byte) { copy(unsafe.Slice(y, 64*n), unsafe.Slice(x, 64*n)) },
@@ -39,15 +39,15 @@ func commonSet[T scalar.Number]() Set[T] {
 	return s
 }
 
-func realSet[T scalar.Float]() Set[T] {
-	s := commonSet[T]()
+func realTable[T scalar.Float]() Table[T] {
+	s := commonTable[T]()
 	s.TileRows, s.gemm = 2, append(s.gemm, gemmRow[T], gemmRowPair[T])
 	s.rotate = func(n int, x, y *T, h11, h12, h21, h22 T) { rotate(n, x, y, h11, h12, h21, h22, 1, 1) }
 	s.multiply, s.rotateStrided, s.mirrorRows = multiply[T], rotate[T], mirrorRows[T]
 	s.sumSquares, s.sumAbs = sumSquares[T], func(n int, x *T) float64 { return sumAbs(n, x, 1) }
 	s.sumSquaresStrided = func(n int, x *T, inc int) float64 { return float64(dotStrided(n, x, x, inc, inc)) }
 	s.sumAbsStrided, s.dots = sumAbs[T], append(s.dots, dotsOfRow[T])
-	s.setHermitian(axpy[T], mirrorRow[T], updateRowTwice[T])
+	setHermitian(&s, axpy[T], mirrorRow[T], updateRowTwice[T])
 	s.prefetchAt = func(int, *int32, *T) {} // Go has no way to say it
 	s.prefetchRows = func(int, *int32, int, *int64, *int32, *T) {}
 	s.dotWide, s.addWide = dotWide[T], addWide[T]
@@ -66,10 +66,10 @@ func realSet[T scalar.Float]() Set[T] {
 	return s
 }
 
-// complexSet treats a vector of T as one of R, twice as long, wherever the parts do not mix.
-func complexSet[T scalar.Complex, R scalar.Float]() Set[T] {
+// complexTable treats a vector of T as one of R, twice as long, wherever the parts do not mix.
+func complexTable[T scalar.Complex, R scalar.Float]() Table[T] {
 	parts := func(x *T) *R { return (*R)(unsafe.Pointer(x)) }
-	s := commonSet[T]()
+	s := commonTable[T]()
 	s.TileRows, s.gemm = 1, append(s.gemm, gemmComplexRow[T, R])
 	s.scalReal = func(n int, alpha T, x *T) { scal(2*n, R(real(complex128(alpha))), parts(x)) }
 	s.scalRealStrided = func(n int, alpha T, x *T, inc int) {
@@ -89,7 +89,7 @@ func complexSet[T scalar.Complex, R scalar.Float]() Set[T] {
 	s.dotConj = func(n int, x, y *T) T { return dotConj(n, x, y, 1, 1) }
 	s.axpyRows, s.updateRows = append(s.axpyRows, axpyRowsConj[T]), append(s.updateRows, updateRows(axpyConj[T]))
 	s.axpyBand, s.mirrorRows = append(s.axpyBand, axpyBand(axpyConj[T])), mirrorRowsConj[T]
-	s.setHermitian(axpyConj[T], mirrorRowConj[T], updateRowTwiceConj[T])
+	setHermitian(&s, axpyConj[T], mirrorRowConj[T], updateRowTwiceConj[T])
 	return s
 }
 

@@ -18,7 +18,7 @@ func beside(i, n int, upper bool) (distance, count int) {
 }
 
 // setHermitian builds the kernels that conjugate, unless T is real, from those for one row.
-func (s *Set[T]) setHermitian(add rowUpdate[T], mirror func(n int, factor T, a, x, y *T) T, addTwice func(n int, f, g T, a, x, y *T)) {
+func setHermitian[T scalar.Number](s *Table[T], add rowUpdate[T], mirror func(n int, factor T, a, x, y *T) T, addTwice func(n int, f, g T, a, x, y *T)) {
 	s.updateRowsTwice = func(m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T) {
 		for i, partner := 0, scalar.Conj(alpha); i < m; i++ {
 			addTwice(n, scalar.Mul(alpha, *at(xRows, i)), scalar.Mul(partner, *at(y, i)), unsafe.SliceData(rowOf(a, i, n, stride, growth)), x, yCols)

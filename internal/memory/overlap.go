@@ -13,6 +13,19 @@ func Intersect[T any](x, y []T) bool {
 	return distance < uintptr(len(x))*size || -distance < uintptr(len(y))*size
 }
 
+// InOtherColumns reports whether two blocks of one matrix with the given stride, which start at x and at y, have no
+// column in common.
+func InOtherColumns[T any](x []T, xCols int, y []T, yCols, stride int) bool {
+	if stride <= 0 {
+		return false
+	}
+	column := Distance(x, y) / int(unsafe.Sizeof(x[0])) % stride // of y, counted from x's first
+	if column < 0 {
+		column += stride
+	}
+	return column >= xCols && stride-column >= yCols
+}
+
 // Region is the elements of a strided matrix, or of one of its triangles. The zero Region is empty.
 type Region struct {
 	start               unsafe.Pointer // not an integer, so that it follows a stack that moves
@@ -74,11 +87,6 @@ func (r Region) Overlaps(other Region) bool {
 	}
 	if distance >= uintptr(first.extent()) {
 		return false
-	}
-	if stride := first.stride; stride == second.stride { // blocks of one matrix, as a rule side by side
-		if column := int(distance % uintptr(stride)); column >= first.width && column+second.width <= stride {
-			return false
-		}
 	}
 	return rowsMeet(first, second, int(distance))
 }

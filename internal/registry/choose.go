@@ -30,6 +30,13 @@ type candidate struct {
 	missing string
 }
 
+func (c candidate) probe() error {
+	if c.library != nil {
+		return c.library.Probe()
+	}
+	return c.family.Probe()
+}
+
 // compiledIn lists the candidates, best first.
 func compiledIn() []candidate {
 	netlib := candidate{name: "netlib"}
@@ -94,7 +101,7 @@ func (s *Selection) accepts(c candidate, asked bool) bool {
 	case c.missing != "":
 		s.Skipped = append(s.Skipped, Skip{c.name, c.missing})
 	default:
-		err := probe(c)
+		err := c.probe()
 		if err == nil {
 			return true
 		}

@@ -16,7 +16,7 @@ func TestChoose(t *testing.T) {
 	sets := kernel.InstructionSets()
 	good := sets[len(sets)-1].Family
 	panicking := *good
-	panicking.Complex64 = kernel.Set[complex64]{}
+	panicking.Complex64 = kernel.Table[complex64]{}
 	ilp64 := &native.Library{HasWideIntegers: func() bool { return true }}
 	wrong := &native.Library{HasWideIntegers: func() bool { return false }, Float32: native.Routines[float32]{
 		Axpy: func(int, float32, []float32, int, []float32, int) {},

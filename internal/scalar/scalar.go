@@ -113,3 +113,6 @@ func IsReal[T Number](x T) bool {
 	}
 	return !IsComplex[T]() || (*[2]float32)(p)[1] == 0
 }
+
+// IsNaN reports whether either part of x is NaN.
+func IsNaN[T Number](x T) bool { return x != x }

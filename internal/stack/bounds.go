@@ -16,6 +16,16 @@ func high() uintptr
 // HoldsOperands reports whether a kernel's operand can stay on the stack.
 const HoldsOperands = true
 
+// HideSlice is Hide for an operand that is passed through a func value. The callee must not keep it.
+func HideSlice[T any](x []T) (hidden []T) {
+	type header struct {
+		data             unsafe.Pointer
+		length, capacity int
+	}
+	*(*header)(unsafe.Pointer(&hidden)) = header{Hide(unsafe.Pointer(unsafe.SliceData(x))), len(x), len(x)}
+	return hidden
+}
+
 // WordsWithin returns a bit for each of the first 64 words of *value that looks like an address in this goroutine's
 // stack. An integer or stale padding may look like one too.
 func WordsWithin[T any](value *T) uint64 {

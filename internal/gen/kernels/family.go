@@ -48,7 +48,7 @@ func (f family) write(files map[string]string) {
 	var functions listing
 	var table strings.Builder
 	for _, e := range elements {
-		fmt.Fprintf(&table, "%s: Set[%s]{\n", e.field, e.name)
+		fmt.Fprintf(&table, "%s: Table[%s]{\n", e.field, e.name)
 		f.writeSizes(e, &table)
 		f.writeKernels(e, &table, &functions)
 		table.WriteString("},\n")

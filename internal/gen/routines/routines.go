@@ -65,7 +65,7 @@ func (f family) shortcut(in instance) string {
 		return ""
 	}
 	y := map[bool]string{false: "n, 1", true: "len(y), incY"}[strings.Contains(f.params, "y []T")]
-	body := f.body(in, strings.Replace(in.choose(s.call), "k.", "k."+in.field()+".", 1), "float32")
+	body := f.body(in, strings.Replace(in.choose(s.call), "k.", "kernel.Of["+in.element+"](k).", 1), "float32")
 	if f.result == "" {
 		body += "\nreturn"
 	}
@@ -107,7 +107,7 @@ func Files() map[string]string {
 		tables.WriteString("},\n")
 	}
 	const internal = "\"github.com/ballast/ballast/internal/"
-	const imports = "import (\n" + internal + "dense\"\n" + internal + "registry\"\n)\n"
+	const imports = "import (\n" + internal + "dense\"\n" + internal + "kernel\"\n" + internal + "registry\"\n)\n"
 	const gonum = "import \"gonum.org/v1/gonum/blas\"\n\n"
 	return map[string]string{
 		"blas/implementation_gen.go": "package blas\n\n" + imports + methods.String(),

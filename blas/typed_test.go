@@ -1,7 +1,6 @@
 package blas_test
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -67,12 +66,26 @@ func testAnyType[T blas.Number](t *testing.T) {
 	blas.Trsv(blas.Lower, blas.Trans, blas.NonUnit, lower, x)
 	expect(t, "Trsv", x, 1, 2)
 
+	blas.Trmv(blas.Lower, blas.Trans, blas.NonUnit, lower, x)
+	expect(t, "Trmv", x, 4, 8)
+	blas.Trmm(blas.Left, blas.Lower, blas.NoTrans, blas.NonUnit, 2, lower, b)
+	expect(t, "Trmm", b.Data, 4, 8, 12, 1000, 10, 12, 14, 1000)
+
+	a, b, c = matrix([]T{1, 2}), matrix([]T{3, 4}), matrix([]T{1, 1}, []T{1, 1})
+	blas.Syr2k(blas.Lower, blas.Trans, 1, a, b, 2, c)
+	expect(t, "Syr2k", c.Data, 8, 1, 1000, 12, 18, 1000)
+	blas.Symm(blas.Right, blas.Lower, 1, lower, a, -1, b)
+	expect(t, "Symm", b.Data, 1, 5, 1000)
+
+	c = matrix([]T{1, 2}, []T{3, 4})
+	blas.Syr2k(blas.Upper, blas.NoTrans, 1, blas.Matrix[T]{Rows: 2}, blas.Matrix[T]{Rows: 2}, 2, c)
+	expect(t, "Syr2k over nothing", c.Data, 2, 4, 1000, 3, 8, 1000)
 	c = matrix([]T{1, 2}, []T{3, 4})
 	blas.Gemm(blas.NoTrans, blas.Trans, 1, blas.Matrix[T]{Rows: 2}, blas.Matrix[T]{Rows: 2}, 2, c)
 	blas.Syrk(blas.Lower, blas.NoTrans, 1, blas.Matrix[T]{Rows: 2}, 2, c)
 	expect(t, "Gemm and Syrk over nothing", c.Data, 4, 4, 1000, 12, 16, 1000)
 	blas.Gemv(blas.NoTrans, 1, blas.Matrix[T]{Rows: 2}, nil, 0, x)
-	expect(t, "Gemv over nothing", x, 1, 2)
+	expect(t, "Gemv over nothing", x, 4, 8)
 }
 
 func testReal[T blas.Float](t *testing.T) {
@@ -81,6 +94,11 @@ func testReal[T blas.Float](t *testing.T) {
 	expect(t, "Rot", slices.Concat(x, y), 5, 8, 5, 6)
 	blas.Symv(blas.Upper, 1, matrix([]T{1, 2}, []T{99, 3}), []T{1, 1}, 1, y)
 	expect(t, "Symv", y, 8, 11)
+	a := matrix([]T{1, 1}, []T{99, 1})
+	blas.Syr(blas.Upper, 2, []T{1, 2}, a)
+	expect(t, "Syr", a.Data, 3, 5, 1000, 99, 9, 1000)
+	blas.Syr2(blas.Upper, -1, []T{1, 2}, []T{1, 0}, a)
+	expect(t, "Syr2", a.Data, 1, 3, 1000, 99, 9, 1000)
 }
 
 func testComplex[T blas.Complex](t *testing.T) {
@@ -88,37 +106,12 @@ func testComplex[T blas.Complex](t *testing.T) {
 	expect(t, "Dotc", []T{blas.Dotc(y, y)}, 2)
 	blas.Hemv(blas.Upper, 1, matrix([]T{1, 2i}, []T{99, 3}), []T{1, 1}, 0, y)
 	expect(t, "Hemv", y, 1+2i, 3-2i)
-}
-
-func TestGenericMismatchesPanic(t *testing.T) {
-	const shortX, shortY, mismatch = "blas: insufficient length of x", "blas: insufficient length of y", "blas: mismatched dimensions"
-	wide, square := blas.NewMatrix[float64](2, 3), blas.NewMatrix[float64](2, 2)
-	two, three := make([]float64, 2), make([]float64, 3)
-	for i, c := range []struct {
-		want string
-		call func()
-	}{
-		{shortY, func() { blas.Axpy(1, three, two) }},
-		{shortX, func() { blas.Dot(two, three) }},
-		{shortX, func() { blas.Gemv(blas.NoTrans, 1, wide, two, 0, two) }},
-		{mismatch, func() { blas.Gemv(blas.NoTrans, 1, wide, three, 0, three) }},
-		{"blas: illegal transpose", func() { blas.Gemv(0, 1, wide, three, 0, two) }},
-		{shortY, func() { blas.Ger(1, two, two, wide) }},
-		{mismatch, func() { blas.Symv(blas.Upper, 1, wide, two, 0, two) }},
-		{mismatch, func() { blas.Trsv(blas.Upper, blas.NoTrans, blas.Unit, square, three) }},
-		{mismatch, func() { blas.Gemm(blas.NoTrans, blas.NoTrans, 1, wide, square, 0, square) }},
-		{mismatch, func() { blas.Syrk(blas.Upper, blas.Trans, 1, wide, 0, square) }},
-		{mismatch, func() { blas.Trsm(blas.Right, blas.Upper, blas.NoTrans, blas.Unit, 1, square, wide) }},
-		{"blas: matrix too large", func() { blas.NewMatrix[float64](math.MaxInt/2, 4) }},
-		{"blas: row index out of range", func() { square.Row(2) }},
-	} {
-		func() {
-			defer func() {
-				if got := recover(); got != c.want {
-					t.Errorf("case %d panicked with %v, want %q", i, got, c.want)
-				}
-			}()
-			c.call()
-		}()
-	}
+	c := matrix([]T{0}, []T{0})
+	blas.Hemm(blas.Left, blas.Upper, 1, matrix([]T{1, 2i}, []T{99, 3}), matrix([]T{1}, []T{1}), 0, c)
+	expect(t, "Hemm", c.Data, 1+2i, 1000, 3-2i, 1000)
+	c = matrix([]T{1, 1}, []T{99, 1})
+	blas.Herk(blas.Upper, blas.ConjTrans, 2, matrix([]T{1i, 2}), 3, c)
+	expect(t, "Herk", c.Data, 5, 3-4i, 1000, 99, 11, 1000)
+	blas.Herk(blas.Upper, blas.NoTrans, 1, blas.Matrix[T]{Rows: 2}, 2, c)
+	expect(t, "Herk over nothing", c.Data, 10, 6-8i, 1000, 99, 22, 1000)
 }
