@@ -10,6 +10,9 @@ const Built = false
 // Job is never made in this build.
 type Job struct{ Place }
 
+// Version is empty in this build.
+func Version() string { return "" }
+
 // Start fails in this build.
 func Start() (*Job, error) { return nil, errors.ErrUnsupported }
 

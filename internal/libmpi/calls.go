@@ -3,7 +3,8 @@
 package libmpi
 
 /*
-#cgo pkg-config: mpi
+// Only some systems have mpi.pc. With the tag mpicc, the flags come from CC, or from CGO_CFLAGS and CGO_LDFLAGS.
+#cgo !mpicc pkg-config: mpi
 #include <mpi.h>
 
 // MPI's constants may be macros that cgo cannot evaluate.
@@ -16,6 +17,7 @@ import "C"
 
 import (
 	"fmt"
+	"strings"
 	"unsafe"
 )
 
@@ -32,6 +34,19 @@ func check(call string, code C.int) error {
 		return fmt.Errorf("%w: %s: code %d", ErrFailed, call, code)
 	}
 	return fmt.Errorf("%w: %s: %s", ErrFailed, call, C.GoStringN(&text[0], length))
+}
+
+// Version returns the library's name and version, for a message. MPI lets any thread ask for it, at any time.
+func Version() string {
+	var text [C.MPI_MAX_LIBRARY_VERSION_STRING]C.char
+	var length C.int
+	if C.MPI_Get_library_version(&text[0], &length) != C.MPI_SUCCESS {
+		return "of unknown version"
+	}
+	// The details of the build follow a comma, or the first line.
+	name, _, _ := strings.Cut(C.GoString(&text[0]), "\n")
+	name, _, _ = strings.Cut(name, ",")
+	return strings.Join(strings.Fields(name), " ")
 }
 
 func (c *comm) start() error {
@@ -88,7 +103,13 @@ func (c *comm) pieceLength(all []byte) C.int {
 
 func address(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
 
-func (*comm) finalize() error { return check("MPI_Finalize", C.MPI_Finalize()) }
+func (*comm) finalize() error {
+	if err := check("MPI_Finalize", C.MPI_Finalize()); err != nil {
+		return err
+	}
+	runExitHandlers()
+	return nil
+}
 
 // abort ends every rank's process.
 func (*comm) abort() error { return check("MPI_Abort", C.MPI_Abort(C.world(), 1)) }

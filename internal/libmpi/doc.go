@@ -1,5 +1,5 @@
 // Package libmpi is the MPI library that the mpi build tag links: the few collective calls that chains need.
-// It checks every return code, and makes every call from one OS thread.
+// It checks every return code, makes every collective call from one OS thread, and keeps Go's signal handlers in place.
 package libmpi
 
 import "errors"

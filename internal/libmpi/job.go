@@ -49,7 +49,7 @@ func (j *Job) serve() {
 	runtime.LockOSThread()
 	var c comm
 	var s summer
-	err := c.start()
+	err := keepingSignals(c.start)
 	j.Place = c.Place
 	j.results <- err
 	for r := range j.requests {
@@ -59,7 +59,7 @@ func (j *Job) serve() {
 		case sum:
 			j.results <- s.sum(&c, r.values)
 		case finalize:
-			j.results <- c.finalize()
+			j.results <- keepingSignals(c.finalize)
 		case abort:
 			j.results <- c.abort()
 		}
