@@ -1,4 +1,5 @@
 // Package ranks is what mmchain and budget know of the processes that share an X. Package mpi supplies them.
+// It also reads how many of them a launcher has started.
 package ranks
 
 import (
