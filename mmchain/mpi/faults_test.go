@@ -15,12 +15,14 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/ranks/ranktest"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/mpi"
 	"github.com/ballast/ballast/mmchain/plan"
@@ -83,6 +85,9 @@ func TestAFaultInAPassReachesEveryRank(t *testing.T) {
 		expect(onRank(rank, op.XtXvy, op.XtwXv)(ctx, dst, v, vector(4)), mpi.ErrOutOfStep, "it called XtXvy")
 		expect(onRank(rank, other, op).XtXv(ctx, dst, v), mpi.ErrOutOfStep, "on operator 2")
 		expect(world.Sum(ctx, vector(width)), mpi.ErrOutOfStep, "with 2 sums")
+		expect(world.Sum(onRank(rank, nil, ctx), vector(1)), nil, "the context is nil")
+		_, _, err := mpi.Load[float64](ctx, world, inDir("{rank}"), nil, onRank(rank, nil, mmchain.Packed()))
+		expect(err, mmchain.ErrOption, "options[0] is nil")
 		expect(world.Agree(onRank(rank, fs.ErrPermission, nil)), fs.ErrPermission, "")
 		expect(op.Replan(ctx, mmchain.MemoryLimit(onRank(rank, 1, plan.Unlimited))), plan.ErrNoFit, "")
 
@@ -238,10 +243,23 @@ func TestARankThatLeavesEarlyHangsNoOne(t *testing.T) {
 	}
 }
 
+// A launcher that took rank 0's exit for a loss would kill rank 1 before it reports.
+func TestARankMayWorkOnAfterClose(t *testing.T) {
+	if !inJobs(t, 2) {
+		return
+	}
+	check(t, world.Close())
+	time.Sleep(onRank(1, 500*time.Millisecond, 0))
+}
+
 func TestAKilledRankEndsTheJob(t *testing.T) {
+	report := `rank 1 .*\ssignal 9`
+	if world == nil && ranktest.UsesHydra() {
+		report = `Killed \(signal 9\)` // it does not name the rank
+	}
 	if world != nil {
 		t.Error("the pass returned: ", during(t, small(t), 1, func() error { return syscall.Kill(os.Getpid(), syscall.SIGKILL) }))
-	} else if output, err := launch(t, 3); err == nil || !regexp.MustCompile(`rank 1 .* signal 9`).MatchString(output) || strings.Contains(output, "returned: <nil>") {
+	} else if output, err := launch(t, 3); err == nil || !regexp.MustCompile(report).MatchString(output) || strings.Contains(output, "returned: <nil>") {
 		t.Errorf("%v\n%s", err, output)
 	}
 }

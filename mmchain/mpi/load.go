@@ -32,7 +32,11 @@ func ofRank(path string, rank int) string {
 // equal copies of one, and each rank reads its own part of it: see [libsvm.PartRows]. To fix the number of columns,
 // give [mmchain.Columns]. Leave room for the labels with [mmchain.CallerMemory]: twice their size while they are read.
 func Load[T blas.Float](ctx context.Context, w *World, path string, format []libsvm.Option, options ...mmchain.Option) (*mmchain.Operator[T], []T, error) {
-	if err := w.checkFiles(ctx, path); err != nil {
+	if w == nil {
+		return nil, nil, errNilWorld
+	}
+	fault := cmp.Or(contextFault(ctx), checkOptions(format, options))
+	if err := w.checkFiles(path, fault); err != nil {
 		return nil, nil, err
 	}
 	lines := libsvm.PartRows[T](path, w.Rank(), w.Size(), format...)
@@ -54,11 +58,22 @@ func Load[T blas.Float](ctx context.Context, w *World, path string, format []lib
 	return op, labels, nil
 }
 
+// checkOptions finds a nil option while the other ranks can still be told of it.
+func checkOptions(format []libsvm.Option, options []mmchain.Option) error {
+	if i := slices.IndexFunc(format, func(o libsvm.Option) bool { return o == nil }); i >= 0 {
+		return fmt.Errorf("%w: Load's format[%d] is nil", mmchain.ErrOption, i)
+	}
+	if i := slices.IndexFunc(options, func(o mmchain.Option) bool { return o == nil }); i >= 0 {
+		return fmt.Errorf("%w: Load's options[%d] is nil", mmchain.ErrOption, i)
+	}
+	return nil
+}
+
 // checkFiles refuses what would leave rows out: more files than ranks, or different files under one name, as on the
-// hosts' own disks.
-func (w *World) checkFiles(ctx context.Context, path string) error {
+// hosts' own disks. It also shares any fault that this rank has already found.
+func (w *World) checkFiles(path string, fault error) error {
 	const ownFile = "a file of its own"
-	reads, fault := ownFile, ctx.Err()
+	reads := ownFile
 	if w.Size() > 1 && !strings.Contains(path, rankMark) {
 		info, err := os.Stat(path)
 		if fault = cmp.Or(fault, err); err == nil {
@@ -83,17 +98,20 @@ func (w *World) checkFiles(ctx context.Context, path string) error {
 // Classes returns the distinct labels of all ranks, in increasing order. It is the same list on each, even on a rank
 // that has no rows or lacks a class.
 func Classes[T blas.Float](ctx context.Context, w *World, labels []T) ([]T, error) {
+	if w == nil {
+		return nil, errNilWorld
+	}
 	distinct := func(values []T) []T {
 		slices.Sort(values)
 		return slices.CompactFunc(values, func(a, b T) bool { return cmp.Compare(a, b) == 0 })
 	}
 	own := distinct(slices.Clone(labels))
 	if w.Size() == 1 {
-		return slices.Clone(own), ctx.Err()
+		return slices.Clone(own), contextFault(ctx)
 	}
 	var all []T
 	call := ranks.Named(fmt.Sprintf("Classes[%T]", *new(T)), 0)
-	err := w.call(call, ctx.Err(), func() error {
+	err := w.call(call, contextFault(ctx), func() error {
 		const perRound = 4096
 		for sorted, more := 0, true; more; {
 			n := min(len(own), perRound)

@@ -15,11 +15,14 @@ import (
 	"github.com/ballast/ballast/mmchain/mpi"
 )
 
+// ownInit is a variable that leaves it to a rank's test to call Init.
+const ownInit = "BALLAST_TEST_OWN_INIT"
+
 // world is set in a rank.
 var world *mpi.World
 
 func TestMain(m *testing.M) {
-	if !ranktest.IsRank() {
+	if !ranktest.IsRank() || os.Getenv(ownInit) != "" {
 		os.Exit(m.Run())
 	}
 	var err error
@@ -34,9 +37,9 @@ func TestMain(m *testing.M) {
 }
 
 // launch runs the calling test on each rank of a job, and returns all that they print.
-func launch(t *testing.T, size int) (string, error) {
+func launch(t *testing.T, size int, environment ...string) (string, error) {
 	job := ranktest.Command(t, size, "-test.v", "-test.run=^"+t.Name()+"$")
-	job.Env = append(job.Env, "BALLAST_TEST_DIR="+t.TempDir())
+	job.Env = append(append(job.Env, "BALLAST_TEST_DIR="+t.TempDir()), environment...)
 	output, err := job.CombinedOutput()
 	return string(output), err
 }
@@ -47,11 +50,17 @@ func inJobs(t *testing.T, sizes ...int) bool {
 		return true
 	}
 	for _, size := range sizes {
-		if output, err := launch(t, size); err != nil || strings.Count(output, "--- PASS: "+t.Name()+" ") != size {
-			t.Errorf("on %d ranks: %v\n%s", size, err, output)
-		}
+		expectPass(t, size)
 	}
 	return false
+}
+
+// expectPass runs the calling test in a job, and checks that it passes on every rank.
+func expectPass(t *testing.T, size int, environment ...string) {
+	t.Helper()
+	if output, err := launch(t, size, environment...); err != nil || strings.Count(output, "--- PASS: "+t.Name()+" ") != size {
+		t.Errorf("on %d ranks with %q: %v\n%s", size, environment, err, output)
+	}
 }
 
 // inDir returns a path in a folder that the job's ranks share.

@@ -3,8 +3,9 @@
 // Each rank builds an ordinary [mmchain.Operator] from its own rows, with the option [Across]. A product is then a pass
 // over those rows and a sum across the ranks, and every rank gets the same bits. So each can run the same solver.
 //
-// The package links Open MPI under the build tag mpi. Without the tag it needs neither MPI nor cgo, and a process is
-// a world of one rank, in which the same program runs.
+// The package links an MPI library under the build tag mpi: the one that pkg-config calls mpi, or with the tags
+// mpi,mpicc the one that the C compiler finds. Without the tag it needs neither MPI nor cgo, and a process is a world
+// of one rank, in which the same program runs.
 //
 // Every rank must make the same calls on a [World] and its operators, in the same order and one at a time. A failure on
 // one rank is a [*RankError] on all of them, after which the world and its operators stay usable.
@@ -13,50 +14,40 @@ package mpi
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"strconv"
-	"sync/atomic"
 
-	"github.com/ballast/ballast/internal/libmpi"
 	"github.com/ballast/ballast/internal/ranks"
 	"github.com/ballast/ballast/mmchain"
 )
 
 // World is the ranks of a job. The zero World is this process alone, and does not use MPI.
+// A nil *World is a mistake: an error where a function returns one, and otherwise a panic.
 type World struct {
 	team *team // nil without MPI
 }
 
-var initialised atomic.Bool
+var (
+	errNilWorld   = errors.New("mpi: the *World is nil: use the one from Init, or new(World) for this process alone")
+	errNilContext = errors.New("mpi: the context is nil")
+)
 
-// Init joins the job that launched this process, and divides the default budget among the ranks on each host.
-// Without a launcher, or without the build tag, the world has one rank. A process can call Init once.
-func Init() (*World, error) {
-	if initialised.Swap(true) {
-		return nil, errors.New("mpi: Init has already been called")
+// mustExist is the check of the functions that cannot return an error.
+func (w *World) mustExist() {
+	if w == nil {
+		panic(errNilWorld)
 	}
-	if !libmpi.Built {
-		return alone()
-	}
-	job, err := libmpi.Start()
-	if err != nil {
-		return nil, fmt.Errorf("mpi: %w", err)
-	}
-	ranks.OnHost.Store(int64(job.OnHost))
-	return &World{newTeam(job)}, nil
 }
 
-// alone keeps the copies of a program without MPI from each taking themselves for the whole job.
-func alone() (*World, error) {
-	if size, _ := strconv.Atoi(os.Getenv("OMPI_COMM_WORLD_SIZE")); size > 1 {
-		return nil, fmt.Errorf("mpi: %w: mpirun started %d ranks, but this program was built without -tags mpi, or without cgo", errors.ErrUnsupported, size)
+// contextFault returns why a call cannot go ahead with ctx, or nil.
+func contextFault(ctx context.Context) error {
+	if ctx == nil {
+		return errNilContext
 	}
-	return new(World), nil
+	return ctx.Err()
 }
 
 // Rank returns this process's number, from 0.
 func (w *World) Rank() int {
+	w.mustExist()
 	if w.team == nil {
 		return 0
 	}
@@ -65,6 +56,7 @@ func (w *World) Rank() int {
 
 // Size returns the number of ranks.
 func (w *World) Size() int {
+	w.mustExist()
 	if w.team == nil {
 		return 1
 	}
@@ -81,6 +73,9 @@ func (w *World) Share(n int) (first, end int) {
 // [ErrOutOfStep]. Defer it: the launcher takes a process that exits without it for a lost rank, and ends the job.
 // After [ErrLibrary] it ends the job itself, this process included. Closing again does nothing.
 func (w *World) Close() error {
+	if w == nil {
+		return errNilWorld
+	}
 	if w.team == nil {
 		return nil
 	}
@@ -93,7 +88,10 @@ func (w *World) Close() error {
 // Save and Open, whose paths must differ between ranks. Its columns are those of the widest part, if that came from
 // FromRows without Columns; other parts must all have that many. v must be the same on all ranks, and is checked.
 // All ranks must use one backend. In a world of one rank, the option does nothing.
-func Across(w *World) mmchain.Option { return joining[mmchain.Option](w) }
+func Across(w *World) mmchain.Option {
+	w.mustExist()
+	return joining[mmchain.Option](w)
+}
 
 // joining builds an option of a package whose settings it cannot name.
 func joining[Option ~func(Settings), Settings interface{ Join(ranks.Team) }](w *World) Option {
@@ -112,11 +110,14 @@ func (w *World) Agree(err error) error { return w.call(ranks.Named("Agree", 0), 
 func (w *World) Sum(ctx context.Context, values []float64) error {
 	call := ranks.Named("Sum", 0)
 	call.Sums = int64(len(values))
-	return w.call(call, ctx.Err(), func() error { return w.team.Sum(values) })
+	return w.call(call, contextFault(ctx), func() error { return w.team.Sum(values) })
 }
 
 // call runs exchange if there are other ranks, all are making this call, and none has a fault.
 func (w *World) call(call ranks.Call, fault error, exchange func() error) (err error) {
+	if w == nil {
+		return errors.Join(errNilWorld, fault)
+	}
 	if w.Size() == 1 {
 		return fault
 	}
