@@ -16,7 +16,8 @@ import (
 type csrBlocks[T blas.Float] struct{ list *rowblock.List[T] }
 
 // FromCSR returns an operator that borrows x, and adds six bytes a row. Its values may change between calls, but not
-// during one. Its row pointers and column indices must not change.
+// during one. Its row pointers and column indices must not change: a call that finds that they have returns
+// [sparse.ErrMalformed].
 func FromCSR[T blas.Float](ctx context.Context, x *sparse.CSR[T], options ...Option) (*Operator[T], error) {
 	return recipe[T]{build: func(ctx context.Context, s settings) (*Operator[T], error) { return fromCSR(ctx, s, x) }}.follow(ctx, options)
 }
@@ -31,10 +32,10 @@ func fromCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*
 	return fromMatrix(ctx, s, problem, cutCSR(x), sparseStride, func(op *Operator[T]) error {
 		list, err := rowblock.New(ctx, cols, rowPtr, index, values, op.settings.maxBlockRows)
 		if err != nil {
-			return err
+			return explainChange(err)
 		}
 		op.source, op.borrowed = csrBlocks[T]{list}, regionOf(column(values))
-		op.layout = newLayout(list.FirstRows, cols, func(block int) float64 { return rowblock.WorkBefore(rowPtr, list.FirstRows[block]) })
+		op.layout = newLayout(list.FirstRows, cols, list.WorkBefore)
 		return nil
 	})
 }

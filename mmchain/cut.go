@@ -10,6 +10,7 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/packed"
+	"github.com/ballast/ballast/internal/rowblock"
 )
 
 // cutter checks the rows of X, and cuts them into blocks.
@@ -17,7 +18,14 @@ type cutter[T blas.Float] func(ctx context.Context, cols, maxHeight int, emit pa
 
 func cutRows[T blas.Float](rows iter.Seq2[sparse.Vector[T], error]) cutter[T] {
 	return func(ctx context.Context, cols, maxHeight int, emit packed.Emit[T]) error {
-		packer, number := packed.NewPacker(maxHeight, emit), 0
+		number := 0
+		packer := packed.NewPacker(maxHeight, func(drafts []packed.Draft[T]) error {
+			err := emit(drafts)
+			if errors.Is(err, rowblock.ErrChanged) {
+				return fmt.Errorf("%w: one of the first %d rows changed while it was being copied", sparse.ErrMalformed, number+1)
+			}
+			return err
+		})
 		for row, err := range rows {
 			if err == nil {
 				err = ctx.Err()
@@ -46,12 +54,8 @@ func cutRows[T blas.Float](rows iter.Seq2[sparse.Vector[T], error]) cutter[T] {
 func cutCSR[T blas.Float](x *sparse.CSR[T]) cutter[T] {
 	return func(ctx context.Context, cols, maxHeight int, emit packed.Emit[T]) error {
 		rowPtr, index, values := x.Raw()
-		err := packed.CutCSR(cols, rowPtr, index, values, maxHeight, func(drafts []packed.Draft[T]) error {
+		return explainChange(packed.CutCSR(cols, rowPtr, index, values, maxHeight, func(drafts []packed.Draft[T]) error {
 			return cmp.Or(emit(drafts), ctx.Err())
-		})
-		if errors.Is(err, packed.ErrIndices) {
-			return fmt.Errorf("%w: X changed after NewCSR, and has %w", sparse.ErrMalformed, err)
-		}
-		return err
+		}))
 	}
 }

@@ -68,22 +68,27 @@ func (e *evaluation[T]) step(s *plan.Step, isResult bool) (v value[T], err error
 	if err := e.ctx.Err(); err != nil {
 		return v, err
 	}
-	switch {
-	case s.Operation == plan.Gram:
-		err = e.gram(&v, &e.operands[s.From], isResult)
-	case s.Operation == plan.OnePass:
-		err = e.onePass(&v, s, inputs[0].dense, isResult)
-	case s.Operation == plan.Copy:
-		err = e.copy(&v, &inputs[0].Operand, s.Layout, isResult)
-	case scaled >= 0:
-		err = e.scale(&v, &inputs[scaled], inputs[1-scaled].dense.Data, scaled == 1, isResult)
-	default:
-		err = e.multiply(&v, &inputs[0].Operand, &inputs[1].Operand, s, isResult)
-	}
-	if err != nil {
+	if err := e.compute(&v, s, &inputs, isResult); err != nil {
 		return value[T]{}, errors.Join(fmt.Errorf("%s: %w", e.tree.Name(s), err), e.free(&v))
 	}
 	return v, nil
+}
+
+// compute makes v from a step's inputs.
+func (e *evaluation[T]) compute(v *value[T], s *plan.Step, inputs *[2]value[T], isResult bool) (err error) {
+	defer blameChange(e.operands, &err)
+	switch scaled := scaledInput(s); {
+	case s.Operation == plan.Gram:
+		return e.gram(v, &e.operands[s.From], isResult)
+	case s.Operation == plan.OnePass:
+		return e.onePass(v, s, inputs[0].dense, isResult)
+	case s.Operation == plan.Copy:
+		return e.copy(v, &inputs[0].Operand, s.Layout, isResult)
+	case scaled >= 0:
+		return e.scale(v, &inputs[scaled], inputs[1-scaled].dense.Data, scaled == 1, isResult)
+	default:
+		return e.multiply(v, &inputs[0].Operand, &inputs[1].Operand, s, isResult)
+	}
 }
 
 // scaledInput returns the input that a step's other one, a diagonal, scales, or else −1.

@@ -1,6 +1,7 @@
 package mmchain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -19,6 +20,11 @@ import (
 func (e *evaluation[T]) multiply(v *value[T], a, b *Operand[T], s *plan.Step, isResult bool) error {
 	rows, _ := a.dims()
 	_, cols := b.dims()
+	if a.layout == plan.CSR && b.layout == plan.CSR { // with a dense operand, indexing the rows checks them
+		if err := cmp.Or(a.checkPointers(), b.checkPointers()); err != nil {
+			return err
+		}
+	}
 	if s.Layout == plan.Dense {
 		if err := e.makeDense(v, rows, cols, isResult); err != nil {
 			return err
@@ -168,6 +174,9 @@ func (e *evaluation[T]) scale(v, m *value[T], d []T, ofRows, isResult bool) erro
 }
 
 func (e *evaluation[T]) copy(v *value[T], m *Operand[T], layout plan.Layout, isResult bool) error {
+	if err := m.checkStructure(); err != nil { // a copy would pass a fault on unnoticed
+		return err
+	}
 	rows, cols := m.dims()
 	if layout == plan.CSR {
 		return e.copySparse(v, m, rows)

@@ -47,6 +47,14 @@ func (o Operand[T]) Named(name string) Operand[T] {
 	return o
 }
 
+// label names the operand at a given place in its chain.
+func (o *Operand[T]) label(place int) string {
+	if o.name != "" {
+		return o.name
+	}
+	return fmt.Sprintf("#%d", place+1)
+}
+
 // heldDims returns the dimensions before any transpose.
 func (o *Operand[T]) heldDims() (rows, cols int) {
 	switch o.layout {
@@ -90,10 +98,7 @@ func factorsOf[T blas.Float](operands []Operand[T]) ([]plan.Factor, error) {
 	for i := range operands {
 		o, f := &operands[i], &factors[i]
 		if err := o.check(); err != nil {
-			if o.name != "" {
-				return nil, fmt.Errorf("%s: %w", o.name, err)
-			}
-			return nil, fmt.Errorf("#%d: %w", i+1, err)
+			return nil, fmt.Errorf("%s: %w", o.label(i), err)
 		}
 		rows, cols := o.heldDims()
 		*f = plan.Factor{Name: o.name, Layout: o.layout, Rows: int64(rows), Cols: int64(cols), Transposed: o.transposed}
@@ -118,12 +123,16 @@ func (o *Operand[T]) check() error {
 }
 
 // addCounts gives the sparse factors their row and column counts.
-func addCounts[T blas.Float](factors []plan.Factor, operands []Operand[T]) {
+func addCounts[T blas.Float](factors []plan.Factor, operands []Operand[T]) (err error) {
+	defer blameChange(operands, &err)
 	for i := range factors {
 		f, first := &factors[i], &factors[factors[i].Matrix-1]
 		if f.Layout != plan.CSR || first != f {
 			f.RowCounts, f.ColCounts = first.RowCounts, first.ColCounts
 			continue
+		}
+		if err := operands[i].checkPointers(); err != nil {
+			return fmt.Errorf("%s: %w", operands[i].label(i), err)
 		}
 		rowPtr, index, _ := operands[i].csr.Raw()
 		f.RowCounts, f.ColCounts = make([]int32, f.Rows), make([]int32, f.Cols)
@@ -134,4 +143,5 @@ func addCounts[T blas.Float](factors []plan.Factor, operands []Operand[T]) {
 			f.ColCounts[j]++
 		}
 	}
+	return nil
 }

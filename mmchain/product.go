@@ -21,6 +21,7 @@ type Result[T blas.Float] struct {
 // If no order fits by the estimates, the smallest is tried, unless its sizes are certain. If it, or any sparse
 // intermediate, turns out too large once it is counted, the error is a [*plan.NoFitError].
 // Operands that do not meet give [ErrShape], with the names of the two.
+// A sparse operand whose structure is found to have changed gives [sparse.ErrMalformed].
 func Product[T blas.Float](ctx context.Context, operands []Operand[T], options ...Option) (_ Result[T], err error) {
 	defer nameError(&err)
 	s, err := productSettings(options)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
@@ -34,8 +35,13 @@ func order[T blas.Float](operands []Operand[T], s *settings) (plan.Tree, error) 
 	if chain.Memory = s.productLimit(plan.Unlimited); bytes > chain.Memory {
 		return tree, err
 	}
-	addCounts(factors, operands)
+	if err := addCounts(factors, operands); err != nil {
+		return plan.Tree{}, err
+	}
 	tree, err = plan.Order(chain)
+	if errors.Is(err, plan.ErrInvalid) { // the shapes were valid, so it is the counts that are impossible
+		return tree, fmt.Errorf("%w: an operand changed after NewCSR: %w", sparse.ErrMalformed, err)
+	}
 	if noFit, ok := errors.AsType[*plan.NoFitError](err); ok && noFit.LeastMemory > 0 {
 		chain.Memory = noFit.LeastMemory
 		if smallest, err := plan.Order(chain); err == nil && mayYetFit(&smallest.Root, noFit.Limit) {

@@ -135,7 +135,9 @@ func (op *Operator[T]) packBorrowed(ctx context.Context, use func(block []byte) 
 			return err
 		}
 		defer buffers.Put(buffer)
-		d.Encode(buffer.Bytes[:d.Bytes()])
+		if err := d.Encode(buffer.Bytes[:d.Bytes()]); err != nil {
+			return err
+		}
 		return use(buffer.Bytes[:d.Bytes()])
 	}
 	return op.cutBorrowed(ctx, op.cols, op.settings.maxBlockRows, func(drafts []packed.Draft[T]) (err error) {

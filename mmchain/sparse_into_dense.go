@@ -43,7 +43,9 @@ func (p *intoDense[T]) Do(piece int) {
 		column, terms := p.a.Row(k), p.b.Row(k)
 		for e, i := range column.Indices {
 			if from <= int(i) && int(i) < to {
-				addRow(column.Values[e], terms, p.c.Data[int(i)*p.c.Cols:])
+				addRow(column.Values[e], terms, p.c.Data[int(i)*p.c.Cols:][:p.c.Cols])
+			} else if uint(i) >= uint(p.c.Rows) { // no piece would take it
+				panic(errChanged)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/memory"
@@ -79,7 +80,7 @@ func assemble[T blas.Float](maker rowMaker[T], guide *CSR[T], cols int, nanos fl
 	if entries > limit {
 		return nil, &SizeError{entries, limit}
 	}
-	c.colIdx, c.values = memory.Make[int32](int(entries)), memory.Make[T](int(entries))
+	c.colIdx, c.values = slices.Clip(memory.Make[int32](int(entries))), slices.Clip(memory.Make[T](int(entries)))
 	pool.Run(&assembly[T]{maker, c, c, piecesFor(team), true}, piecesFor(team), team)
 	return c, nil
 }

@@ -55,5 +55,5 @@ func (b *Builder[T]) Build() (*CSR[T], error) {
 		return nil, b.err
 	}
 	rowPtr, colIdx, values := triplet.Compress(b.rows, append(slices.Clip(b.blocks), triplet.Pack(b.rows, b.pending)))
-	return &CSR[T]{rows: b.rows, cols: b.cols, rowPtr: rowPtr, colIdx: colIdx, values: values}, nil
+	return csrOf(b.rows, b.cols, rowPtr, colIdx, values), nil
 }

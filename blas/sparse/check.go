@@ -16,6 +16,7 @@ const (
 	overlapping  = "sparse: the output overlaps an input"
 	tooManyCols  = "sparse: more than 2147483647 columns"
 	changedIndex = "sparse: column indices changed after the matrix was built"
+	changedRows  = "sparse: row pointers changed after the matrix was built"
 )
 
 func require(ok bool, message string) {

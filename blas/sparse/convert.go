@@ -27,7 +27,7 @@ func FromDense[T blas.Float](m blas.Matrix[T]) *CSR[T] {
 			}
 		}
 	}
-	return &CSR[T]{rows: m.Rows, cols: m.Cols, rowPtr: rowPtr, colIdx: colIdx, values: values}
+	return csrOf(m.Rows, m.Cols, rowPtr, colIdx, values)
 }
 
 // ToDense returns a dense copy.
@@ -43,6 +43,7 @@ func toDense[T blas.Float](m Matrix[T]) blas.Matrix[T] {
 	for i := range stored.rows {
 		row := stored.Row(i)
 		for e, j := range row.Indices {
+			require(uint(j) < uint(stored.cols), changedIndex)
 			target.data[i*target.rowStride+int(j)*target.colStride] = row.Values[e]
 		}
 	}

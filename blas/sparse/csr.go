@@ -21,6 +21,12 @@ type CSR[T blas.Float] struct {
 	scatter atomic.Pointer[schedule]
 }
 
+// csrOf returns a matrix of the given slices, unchecked. Go lets a slice expression reach as far as the capacity, so
+// that is cut to the length: a row pointer that changes later can then reach nothing beyond the entries.
+func csrOf[T blas.Float](rows, cols int, rowPtr []int64, colIdx []int32, values []T) *CSR[T] {
+	return &CSR[T]{rows: rows, cols: cols, rowPtr: slices.Clip(rowPtr), colIdx: slices.Clip(colIdx), values: slices.Clip(values)}
+}
+
 // NewCSR returns the rows×cols matrix whose row i has values[k] in column colIdx[k], for
 // rowPtr[i] ≤ k < rowPtr[i+1]. Indices are zero-based and cols is at most 2³¹−1. rowPtr has rows+1
 // elements, starts at 0 and ends at the common length of colIdx and values. Anything else is a [*StructureError].
@@ -28,8 +34,10 @@ type CSR[T blas.Float] struct {
 // If every row's columns are in increasing order without repeats, the matrix borrows the three slices,
 // and the caller must not change rowPtr or colIdx afterwards. Otherwise it holds a sorted copy in which
 // repeated entries are summed in the order given. NewCSR never writes to its arguments, and keeps stored zeros.
+//
+// A routine that meets a changed rowPtr or colIdx panics or gives an unspecified result, but touches no other memory.
 func NewCSR[T blas.Float](rows, cols int, rowPtr []int64, colIdx []int32, values []T) (*CSR[T], error) {
-	m := &CSR[T]{rows: rows, cols: cols, rowPtr: rowPtr, colIdx: colIdx, values: values}
+	m := csrOf(rows, cols, rowPtr, colIdx, values)
 	if err := m.checkSizes(); err != nil {
 		return nil, err
 	}
@@ -77,12 +85,12 @@ func (m *CSR[T]) SliceRows(from, to int) *CSR[T] {
 	for i := range rowPtr {
 		rowPtr[i] -= first
 	}
-	return &CSR[T]{rows: to - from, cols: m.cols, rowPtr: rowPtr, colIdx: colIdx[first:end:end], values: values[first:end:end]}
+	return csrOf(to-from, m.cols, rowPtr, colIdx[first:end:end], values[first:end:end])
 }
 
 // Clone returns a copy that shares no memory with m.
 func (m *CSR[T]) Clone() *CSR[T] {
-	return &CSR[T]{rows: m.rows, cols: m.cols, rowPtr: slices.Clone(m.rowPtr), colIdx: slices.Clone(m.colIdx), values: slices.Clone(m.values)}
+	return csrOf(m.rows, m.cols, slices.Clone(m.rowPtr), slices.Clone(m.colIdx), slices.Clone(m.values))
 }
 
 // ScaleRows sets m = diag(d)·m, in place. Like every change of values, that shows in whatever shares them.

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/blas"
+
+	"github.com/ballast/ballast/internal/rowblock"
 )
 
 func TestMalformed(t *testing.T) {
@@ -94,8 +96,8 @@ func sortedRows(rng *rand.Rand, rows, minLength, maxLength int) (rowPtr []int64,
 }
 
 func TestFaultsAtTheEdgesOfAScan(t *testing.T) {
-	const rows, cols = 2*rowsPerScan + 1, 10
-	for _, row := range []int{0, rowsPerScan - 1, rowsPerScan, 2*rowsPerScan - 1, rows - 1} {
+	const rows, cols = 2*rowblock.RowsPerScan + 1, 10
+	for _, row := range []int{0, rowblock.RowsPerScan - 1, rowblock.RowsPerScan, 2*rowblock.RowsPerScan - 1, rows - 1} {
 		rowPtr, colIdx := sortedRows(rand.New(rand.NewPCG(1, 1)), rows, 2, 2)
 		values := make([]float64, len(colIdx))
 		if m, err := NewCSR(rows, cols, rowPtr, colIdx, values); err != nil || &m.values[0] != &values[0] {

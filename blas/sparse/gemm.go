@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
@@ -107,14 +108,15 @@ func (p *product[T]) team(nanos float64) pool.Team {
 	return pool.Plan(nanos)
 }
 
-// work needs a matrix with entries.
-func (m *CSR[T]) work() float64 { return rowblock.WorkBefore(m.rowPtr, m.rows) }
+func (m *CSR[T]) work() float64 { return footprint.SparseWork(int64(m.rows), int64(len(m.values))) }
 
 // rowBlocks may race with itself: every caller then makes the same list.
 func (m *CSR[T]) rowBlocks() *rowblock.List[T] {
 	blocks := m.blocks.Load()
 	if blocks == nil {
-		blocks, _ = rowblock.New(context.Background(), m.cols, m.rowPtr, m.colIdx, m.values, rowblock.AnyHeight)
+		var err error
+		blocks, err = rowblock.New(context.Background(), m.cols, m.rowPtr, m.colIdx, m.values, rowblock.AnyHeight)
+		require(err == nil, changedRows)
 		m.blocks.Store(blocks)
 	}
 	return blocks

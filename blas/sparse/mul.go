@@ -21,6 +21,7 @@ func Mul[T blas.Float](a, b Matrix[T], options ...Option) (*CSR[T], error) {
 	var columns []int32
 	if cols/columnsPerEntry > b.NNZ() {
 		m.b, columns = withoutEmptyColumns(m.b)
+		require(len(columns) == 0 || columns[0] >= 0 && int(columns[len(columns)-1]) < cols, changedIndex)
 	}
 	if m.a.NNZ() >= m.b.rows {
 		m.shiftedInB = m.b.shiftedRows()
@@ -43,7 +44,7 @@ func withoutEmptyColumns[T blas.Float](m *CSR[T]) (*CSR[T], []int32) {
 		place, _ := slices.BinarySearch(columns, j)
 		colIdx[e] = int32(place)
 	}
-	return &CSR[T]{rows: m.rows, cols: len(columns), rowPtr: m.rowPtr, colIdx: colIdx, values: m.values}, columns
+	return csrOf(m.rows, len(columns), m.rowPtr, colIdx, m.values), columns
 }
 
 // multiplication is Gustavson's method: row i of C is Σₖ A[i,k]·(row k of B).

@@ -52,9 +52,11 @@ func (m *CSR[T]) blockColumns() []span {
 		reach := noSpan
 		for i := firstRows[block]; i < firstRows[block+1]; i++ {
 			if from, to := m.rowPtr[i], m.rowPtr[i+1]; from < to {
+				require(from >= 0 && to <= int64(len(m.colIdx)), changedRows)
 				reach = reach.join(span{int(m.colIdx[from]), int(m.colIdx[to-1]) + 1})
 			}
 		}
+		require(reach.from >= 0 && reach.to <= m.cols && (reach == noSpan || !reach.isEmpty()), changedIndex)
 		columns[block] = reach
 	}
 	return columns

@@ -17,5 +17,5 @@ func (m *CSR[T]) sortedCopy() *CSR[T] {
 		kept += sorter.Merge(colIdx[kept:], values[kept:], colIdx[start:end], values[start:end])
 		rowPtr[i+1] = int64(kept)
 	}
-	return &CSR[T]{rows: m.rows, cols: m.cols, rowPtr: rowPtr, colIdx: colIdx[:kept], values: values[:kept]}
+	return csrOf(m.rows, m.cols, rowPtr, colIdx[:kept], values[:kept])
 }

@@ -53,13 +53,14 @@ func (m CSC[T]) ToCSR() *CSR[T] {
 	colPtr, rowIdx, values := m.Transposed().Raw()
 	// next[i+1] is row i's next free place, so it ends as the start of row i+1.
 	next := make([]int64, int64(rows)+2)
+	counts := next[2:]
 	for _, i := range rowIdx {
-		next[int(i)+2]++
+		counts[i]++
 	}
 	for i := 2; i < len(next); i++ {
 		next[i] += next[i-1]
 	}
-	c := &CSR[T]{rows: rows, cols: cols, rowPtr: next[:rows+1], colIdx: make([]int32, len(values)), values: make([]T, len(values))}
+	c := csrOf(rows, cols, next[:rows+1], make([]int32, len(values)), make([]T, len(values)))
 	for j := range cols {
 		for e := colPtr[j]; e < colPtr[j+1]; e++ {
 			place := &next[int(rowIdx[e])+1]

@@ -7,9 +7,6 @@ import (
 	"github.com/ballast/ballast/internal/rowblock"
 )
 
-// rowsPerScan keeps the indices of short rows in cache between the two passes of their check.
-const rowsPerScan = 1024
-
 func (m *CSR[T]) checkSizes() error {
 	switch {
 	case m.rows < 0 || m.cols < 0:
@@ -51,8 +48,8 @@ func (m *CSR[T]) wrongLengths(row int, end int64) error {
 // It needs checkRowPointers to have passed.
 func (m *CSR[T]) checkColumns() (sorted bool, err error) {
 	sorted = true
-	for first := 0; first < m.rows; first += rowsPerScan {
-		rowPtr := m.rowPtr[first : min(first+rowsPerScan, m.rows)+1]
+	for first := 0; first < m.rows; first += rowblock.RowsPerScan {
+		rowPtr := m.rowPtr[first : min(first+rowblock.RowsPerScan, m.rows)+1]
 		increasing, bad := rowblock.CheckIndices(rowPtr, m.colIdx, m.cols)
 		if bad >= 0 {
 			return false, m.outOfRange(bad)

@@ -2,6 +2,7 @@ package packed
 
 import (
 	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scalar"
 )
 
@@ -58,8 +59,10 @@ func (p *Packer[T]) Flush() error {
 }
 
 func (p *Packer[T]) flush(index []int32, values []T) error {
-	p.draft[0].take(p.staged, p.rowPtr, index, values)
-	p.draft[0].measure()
+	p.draft[0].take(p.staged, 0, p.rowPtr, index, values)
+	if !p.draft[0].measure() {
+		return rowblock.ErrChanged
+	}
 	p.staged, p.rowPtr, p.index, p.values = outline{}, p.rowPtr[:1], p.index[:0], p.values[:0]
 	return p.emit(p.draft[:])
 }

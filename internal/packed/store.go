@@ -11,7 +11,6 @@ import (
 	"github.com/ballast/ballast/internal/blockfile"
 	"github.com/ballast/ballast/internal/diskfile"
 	"github.com/ballast/ballast/internal/memory"
-	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 )
 
@@ -91,7 +90,7 @@ func (s *Store[T]) Append(drafts []Draft[T], resident bool) error {
 		}
 	}
 	if resident {
-		pool.Run(&encoding[T]{drafts, s.resident.blocks[first:]}, len(drafts), teamFor(drafts, encodingNanos))
+		return encodeAll(drafts, s.resident.blocks[first:])
 	}
 	return nil
 }
@@ -104,7 +103,9 @@ func (s *Store[T]) spill(d *Draft[T]) error {
 		return err
 	}
 	defer s.buffers.Put(buffer)
-	d.Encode(buffer.Bytes[:size])
+	if err := d.Encode(buffer.Bytes[:size]); err != nil {
+		return err
+	}
 	s.extents[len(s.extents)-1], err = s.file.write(buffer.Bytes[:size])
 	return err
 }

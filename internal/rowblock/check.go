@@ -1,16 +1,47 @@
 package rowblock
 
+import (
+	"errors"
+	"slices"
+)
+
+// ErrChanged is the error for row pointers or indices that were valid once, and are no longer.
+var ErrChanged = errors.New("row pointers or column indices are out of order or out of range")
+
+// RowsPerScan keeps the indices of short rows in cache between the two passes of [CheckIndices].
+const RowsPerScan = 1024
+
+// Intact reports whether a matrix still has the structure of a CSR. It reads every pointer and every index.
+func Intact(rowPtr []int64, index []int32, cols int) bool {
+	rows := len(rowPtr) - 1
+	for first := 0; first < rows; first += RowsPerScan {
+		if sorted, _ := CheckIndices(rowPtr[first:min(first+RowsPerScan, rows)+1], index, cols); !sorted {
+			return false
+		}
+	}
+	return rowPtr[0] == 0 && rowPtr[rows] == int64(len(index))
+}
+
+// PointersIntact reports whether row pointers still run from 0 to entries, and never decrease.
+func PointersIntact(rowPtr []int64, entries int) bool {
+	return rowPtr[0] == 0 && rowPtr[len(rowPtr)-1] == int64(entries) && slices.IsSorted(rowPtr)
+}
+
 // CheckIndices reports whether the indices of some rows are in [0, cols), and increase strictly within each row.
-// bad is the first entry that is out of range, or −1.
+// bad is the first entry that is out of range, or −1. Rows whose pointers decrease, or leave index, are not sorted.
 //
 // A loop over each row would mispredict a branch at every row's end. So the indices are scanned as one
 // run: the rows are sorted exactly when every descent in that run falls at the start of a row.
 func CheckIndices(rowPtr []int64, index []int32, cols int) (sorted bool, bad int64) {
-	descents, at := scanIndices(index[rowPtr[0]:rowPtr[len(rowPtr)-1]], uint32(cols))
-	if at >= 0 {
-		return false, rowPtr[0] + int64(at)
+	from, to := rowPtr[0], rowPtr[len(rowPtr)-1]
+	if from < 0 || to < from || to > int64(len(index)) {
+		return false, -1
 	}
-	return descents == descentsBetweenRows(rowPtr, index), -1
+	descents, at := scanIndices(index[from:to], uint32(cols))
+	if at >= 0 {
+		return false, from + int64(at)
+	}
+	return descents == descentsBetweenRows(from, rowPtr[1:], index), -1
 }
 
 // scanIndices counts the indices that are no greater than the one before.
@@ -33,11 +64,15 @@ func scanIndices(indices []int32, limit uint32) (descents, bad int) {
 }
 
 // descentsBetweenRows counts the rows whose first index is no greater than the last index of the rows before.
-func descentsBetweenRows(rowPtr []int64, colIdx []int32) (descents int) {
-	start, previous := rowPtr[0], int32(-1)
-	for _, end := range rowPtr[1:] {
+// It returns −1 if the rows' ends decrease, or leave colIdx.
+func descentsBetweenRows(start int64, ends []int64, colIdx []int32) (descents int) {
+	previous := int32(-1)
+	for _, end := range ends {
 		if start == end {
 			continue
+		}
+		if end < start || end > int64(len(colIdx)) {
+			return -1
 		}
 		if colIdx[start] <= previous {
 			descents++

@@ -11,7 +11,9 @@ import (
 
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/scratch"
 )
 
 // The unit of work is one entry.
@@ -49,30 +51,60 @@ type block struct {
 // fullStep stands for each whole step of a long row, whose own kernel.Row has only the remainder.
 var fullStep = (&[1 + kernel.Lookahead]kernel.Row{{Length: longRowStep}})[:1]
 
-// New cuts a valid CSR into blocks of at most maxHeight rows. Its only error is the context's.
+// New cuts a CSR into blocks of at most maxHeight rows. Its errors are the context's, and [ErrChanged].
+//
+// The kernels trust the list, and the CSR's owner may change rowPtr at any time. So each block is listed from a copy of
+// its pointers that has been checked, and the list never reads rowPtr again.
 func New[T scalar.Float](ctx context.Context, cols int, rowPtr []int64, index []int32, values []T, maxHeight int) (*List[T], error) {
 	rows := len(rowPtr) - 1
 	l := &List[T]{FirstRows: []int{0}, cols: cols, index: index, values: values, rows: make([]kernel.Row, rows, rows+kernel.Lookahead)}
-	for row := 0; row < rows && ctx.Err() == nil; {
-		height := max(1, sort.Search(min(rows-row, footprint.MostSparseRows, maxHeight), func(i int) bool {
+	maxHeight = min(maxHeight, rows, footprint.MostSparseRows)
+	borrowed := scratch.Get[float64](maxHeight + 1)
+	defer scratch.Put(borrowed)
+	copied, start := memory.As[int64](memory.BytesOf(borrowed)), int64(0)
+	for row := 0; row < rows; {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		height := max(1, sort.Search(min(rows-row, maxHeight), func(i int) bool {
 			return WorkBefore(rowPtr, row+i+1)-WorkBefore(rowPtr, row) > footprint.BlockWork
 		}))
-		pointers := rowPtr[row : row+height+1]
-		l.blocks = append(l.blocks, block{int(pointers[0]), listByLength(pointers, l.rows[row:]), patternOf(pointers, index)})
-		row += height
+		pointers := copied[:copy(copied, rowPtr[row:row+height+1])]
+		end := pointers[height]
+		if pointers[0] != start || end < start || end > int64(len(values)) || height > 1 && end-start > footprint.BlockWork {
+			return nil, ErrChanged
+		}
+		filled, ok := listByLength(pointers, l.rows[row:])
+		if !ok {
+			return nil, ErrChanged
+		}
+		l.blocks = append(l.blocks, block{int(start), filled, patternOf(pointers, index, cols)})
+		row, start = row+height, end
 		l.FirstRows, l.MaxHeight = append(l.FirstRows, row), max(l.MaxHeight, height)
+	}
+	if start != int64(len(values)) {
+		return nil, ErrChanged
 	}
 	l.blocks = append(l.blocks, block{firstEntry: len(values)})
 	return l, ctx.Err()
+}
+
+// WorkBefore returns the work in all blocks before a given one.
+func (l *List[T]) WorkBefore(block int) float64 {
+	return footprint.SparseWork(int64(l.FirstRows[block]), int64(l.blocks[block].firstEntry))
 }
 
 // AnyHeight is the maxHeight that leaves the choice to New.
 const AnyHeight = math.MaxInt
 
 // listByLength lists a block's non-empty rows by a stable counting sort, and returns how many there are.
-func listByLength(rowPtr []int64, list []kernel.Row) (filled int) {
+// It reports false if the pointers decrease.
+func listByLength(rowPtr []int64, list []kernel.Row) (filled int, ok bool) {
 	var next [sortedLength + 1]int
 	for row := range len(rowPtr) - 1 {
+		if rowPtr[row+1] < rowPtr[row] {
+			return 0, false
+		}
 		next[min(rowPtr[row+1]-rowPtr[row], sortedLength)]++
 	}
 	for n := 1; n <= sortedLength; n++ {
@@ -85,5 +117,5 @@ func listByLength(rowPtr []int64, list []kernel.Row) (filled int) {
 			*place++
 		}
 	}
-	return filled
+	return filled, true
 }

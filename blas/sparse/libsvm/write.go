@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/textfile"
 )
 
@@ -44,8 +46,10 @@ func (d *Dataset[T]) check(c config) error {
 	if d == nil || d.X == nil {
 		return errors.New("the data set has no matrix")
 	}
-	rows, _ := d.X.Dims()
-	switch {
+	rows, cols := d.X.Dims()
+	switch rowPtr, colIdx, _ := d.X.Raw(); {
+	case !rowblock.Intact(rowPtr, colIdx, cols):
+		return fmt.Errorf("%w: X changed after NewCSR, and its %w", sparse.ErrMalformed, rowblock.ErrChanged)
 	case len(d.Labels) != rows:
 		return fmt.Errorf("%d labels for %d rows", len(d.Labels), rows)
 	case d.QueryIDs != nil && len(d.QueryIDs) != rows:

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/filetest"
 )
 
@@ -86,5 +87,16 @@ func TestRefusedWriteKeepsTheEarlierFile(t *testing.T) {
 		if got := describe(ReadFile[float64](path)); got != cleanRead {
 			t.Errorf("%s: got %s, want %s", name, got, cleanRead)
 		}
+	}
+}
+
+func TestChangedStructureIsNotWritten(t *testing.T) {
+	data, err := Read[float64](strings.NewReader("1 1:1 3:2\n"))
+	filetest.Check(t, err)
+	_, colIdx, _ := data.X.Raw()
+	colIdx[0] = -1
+	var text strings.Builder
+	if err := Write(&text, data); !errors.Is(err, sparse.ErrMalformed) || text.Len() > 0 {
+		t.Errorf("got %v after writing %q", err, &text)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/textfile"
 )
 
@@ -23,6 +24,9 @@ func Write[T blas.Float](w io.Writer, m *sparse.CSR[T]) error {
 		return err
 	}
 	rowPtr, colIdx, values := m.Raw()
+	if !rowblock.Intact(rowPtr, colIdx, cols) {
+		return fmt.Errorf("mtx: %w: it changed after NewCSR, and its %w", sparse.ErrMalformed, rowblock.ErrChanged)
+	}
 	return textfile.WriteLines(w, func(yield func([]byte) bool) {
 		line := fmt.Appendf(nil, "%%%%MatrixMarket matrix coordinate real general\n%d %d %d\n", rows, cols, m.NNZ())
 		more := yield(line)

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/filetest"
 )
 
@@ -82,5 +83,16 @@ func TestFilesSurviveARefusedWrite(t *testing.T) {
 		if got := describe(ReadFile[float64](path)); got != cleanRead {
 			t.Errorf("%s: got %s, want %s", name, got, cleanRead)
 		}
+	}
+}
+
+func TestChangedStructureIsNotWritten(t *testing.T) {
+	m, err := Read[float64](strings.NewReader(clean))
+	filetest.Check(t, err)
+	rowPtr, _, _ := m.Raw()
+	rowPtr[3]++
+	var text strings.Builder
+	if err := Write(&text, m); !errors.Is(err, sparse.ErrMalformed) || text.Len() > 0 {
+		t.Errorf("got %v after writing %q", err, &text)
 	}
 }

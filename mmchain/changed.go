@@ -1,0 +1,61 @@
+package mmchain
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/rowblock"
+	"github.com/ballast/ballast/mmchain/plan"
+)
+
+// A borrowed CSR was valid when it was made, but its owner can still write to its row pointers and indices.
+// This file turns the discovery of such a change into sparse.ErrMalformed.
+
+var errChanged = fmt.Errorf("%w: it changed after NewCSR, and its %w", sparse.ErrMalformed, rowblock.ErrChanged)
+
+// explainChange gives that error for a [rowblock.ErrChanged], and leaves any other as it is.
+func explainChange(err error) error {
+	if errors.Is(err, rowblock.ErrChanged) {
+		return errChanged
+	}
+	return err
+}
+
+// checkStructure reads every row pointer and index of a sparse operand.
+func (o *Operand[T]) checkStructure() error {
+	if o.layout != plan.CSR {
+		return nil
+	}
+	_, cols := o.csr.Dims()
+	if rowPtr, index, _ := o.csr.Raw(); !rowblock.Intact(rowPtr, index, cols) {
+		return errChanged
+	}
+	return nil
+}
+
+// checkPointers reads the row pointers of a sparse operand, which cost little beside a product with another.
+func (o *Operand[T]) checkPointers() error {
+	if rowPtr, index, _ := o.csr.Raw(); !rowblock.PointersIntact(rowPtr, len(index)) {
+		return errChanged
+	}
+	return nil
+}
+
+// blameChange is deferred by work that reads the operands. Checking all their indices first would take as long as a
+// product with a vector. So the work goes ahead, and panics if it meets a bad one. Only then are the operands checked.
+// If none has changed, the panic has another cause, and goes on.
+func blameChange[T blas.Float](operands []Operand[T], err *error) {
+	failure := recover()
+	if failure == nil {
+		return
+	}
+	for i := range operands {
+		if changed := operands[i].checkStructure(); changed != nil {
+			*err = fmt.Errorf("%s: %w", operands[i].label(i), changed)
+			return
+		}
+	}
+	panic(failure)
+}
