@@ -24,6 +24,9 @@ import (
 //
 // It writes a temporary file beside path, syncs it, and renames it, so whatever happens, path is either as it was or
 // the whole new file. A killed process leaves the temporary file behind. Save counts as one of [MaxCalls].
+//
+// Windows cannot replace a file that is open, as one from [Open] is until Close. There, Save to such a path fails before
+// it writes anything, with an error that matches [os.ErrPermission].
 func (op *Operator[T]) Save(ctx context.Context, path string, vectors map[string][]T) error {
 	return op.together(ctx, "Save", path, func(ctx context.Context) error { return op.save(ctx, path, vectors) })
 }

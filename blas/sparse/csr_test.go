@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/blas"
-
 	"github.com/ballast/ballast/internal/rowblock"
 )
 

@@ -12,8 +12,14 @@ import (
 )
 
 // Replace writes a temporary file beside path, syncs it, and renames it. On failure it leaves path as it was.
-// A file that is replaced keeps its permissions and the symbolic links to it.
+// A file that is replaced keeps its permissions and the symbolic links to it. A link to a file that does not exist
+// yet stays too, and that file is created.
 func Replace(path string, write func(io.Writer) error) error {
+	return replace(path, checkReplaceable, write)
+}
+
+// replace has check say, before any work is done, whether the system would refuse to replace an existing file.
+func replace(path string, check func(path string, mode fs.FileMode) error, write func(io.Writer) error) error {
 	mode := fs.FileMode(0o666)
 	earlier, err := os.Stat(path)
 	switch {
@@ -24,9 +30,12 @@ func Replace(path string, write func(io.Writer) error) error {
 		return errors.New("not a regular file")
 	default:
 		mode = earlier.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		if err := check(path, mode); err != nil {
 			return err
 		}
+	}
+	if path, err = followLinks(path); err != nil {
+		return err
 	}
 	dir, name := filepath.Split(path)
 	file, err := os.OpenFile(fmt.Sprintf("%s.%.40s.partial-%s", dir, name, rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
