@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"compress/bzip2"
 	"compress/gzip"
+	"errors"
+	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -14,25 +16,44 @@ import (
 // ioBytes is the size of a read or a write.
 const ioBytes = 64 << 10
 
-const gzipMagic, bzip2Magic = "\x1f\x8b", "BZh"
-
-// decode returns the UTF-8 text in source. No format's text starts as a compressed stream does.
-func decode(source io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReaderSize(source, ioBytes)
-	start, err := buffered.Peek(3)
-	switch {
-	case err != nil: // Peek has taken the reader's last word, so it is not asked again
-		source = io.MultiReader(bytes.NewReader(start), ended{err})
-	case bytes.HasPrefix(start, []byte(gzipMagic)):
-		if source, err = gzip.NewReader(buffered); err != nil {
+// decode returns the UTF-8 text in source.
+func decode(source io.Reader) (_ io.Reader, err error) {
+	outer, source := identify(source, ioBytes)
+	switch outer {
+	case "":
+		return asUTF8(source), nil
+	case gzipped:
+		if source, err = gzip.NewReader(source); err != nil {
 			return nil, err
 		}
-	case bytes.HasPrefix(start, []byte(bzip2Magic)):
-		source = bzip2.NewReader(buffered)
+	case bzipped:
+		source = bzip2.NewReader(source)
 	default:
-		source = buffered
+		return nil, unsupported(outer)
 	}
-	return transform.NewReader(source, unicode.BOMOverride(transform.Nop)), nil
+	inner, source := identify(source, signatureBytes)
+	if inner != "" {
+		return nil, unsupported(inner + " inside " + outer)
+	}
+	return asUTF8(source), nil
+}
+
+func asUTF8(text io.Reader) io.Reader {
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop))
+}
+
+// identify returns the [containerOf] source, and a reader of all of it.
+func identify(source io.Reader, bufferBytes int) (container string, whole io.Reader) {
+	buffered := bufio.NewReaderSize(source, bufferBytes)
+	start, err := buffered.Peek(signatureBytes)
+	if err != nil { // Peek has taken the reader's last word, so it is not asked again
+		return containerOf(start), io.MultiReader(bytes.NewReader(start), ended{err})
+	}
+	return containerOf(start), buffered
+}
+
+func unsupported(container string) error {
+	return fmt.Errorf("the input is %s, but only plain text, gzip and bzip2 can be read; unpack it first: %w", container, errors.ErrUnsupported)
 }
 
 // ended is a reader that has only an error left.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"math/bits"
-	"slices"
 	"strings"
 )
 
@@ -16,16 +15,16 @@ type Part struct {
 	start, end int64
 }
 
-// IsPlain reports whether a file is neither compressed nor UTF-16, so that it can be read from any line on.
+// IsPlain reports whether a file is not compressed, archived or UTF-16, so that it can be read from any line on.
 func IsPlain(file io.ReaderAt) (bool, error) {
-	start := make([]byte, 3)
+	start := make([]byte, signatureBytes)
 	n, err := file.ReadAt(start, 0)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return !slices.ContainsFunc([]string{gzipMagic, bzip2Magic, "\xff\xfe", "\xfe\xff"}, func(magic string) bool {
-		return bytes.HasPrefix(start[:n], []byte(magic))
-	}), err
+	start = start[:n]
+	isUTF16 := bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff"))
+	return !isUTF16 && containerOf(start) == "", err
 }
 
 // Cut returns part index of count. Beyond the part, it reads only the ends of the lines that cross its bounds.

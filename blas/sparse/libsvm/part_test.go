@@ -79,3 +79,18 @@ func TestBadParts(t *testing.T) {
 		}
 	}
 }
+
+func TestUnreadableContainersAreNamed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.svm")
+	for name, content := range filetest.Unreadable(t, "1 1:2\n0 2:3\n") {
+		filetest.Check(t, os.WriteFile(path, []byte(content), 0o600))
+		var errs [6]error
+		_, errs[0] = Read[float64](strings.NewReader(content))
+		_, errs[1] = ReadFile[float64](path)
+		_, errs[2] = printed(Rows[float64](strings.NewReader(content)))
+		_, errs[3] = printed(FileRows[float64](path))
+		_, errs[4] = printed(PartRows[float64](path, 0, 2))
+		_, errs[5] = printed(PartRows[float64](path, 1, 2))
+		filetest.WantNamed(t, name, errs[:]...)
+	}
+}

@@ -9,7 +9,7 @@
 // A coordinate file lists entries in any order, with indices from 1, and repeated entries are summed in that order.
 // An array file has no count of entries, and lists one value a line, column after column. Values are real, integer
 // or pattern, which has none and means 1. A symmetric or skew-symmetric file holds one triangle, and is read as the
-// whole matrix. Complex and Hermitian files give [ErrComplex].
+// whole matrix. A hermitian file of such values is symmetric. Complex values give [ErrComplex].
 //
 // Real values have the syntax of [strconv.ParseFloat], which includes infinities and NaN.
 // Integer values must be exact in the element type, and below 2⁵³ in magnitude.

@@ -7,7 +7,7 @@ import (
 
 // Causes of a [*ParseError].
 var (
-	// ErrComplex refuses a complex or Hermitian matrix.
+	// ErrComplex refuses a matrix of complex values.
 	ErrComplex = errors.New("complex matrices are not supported")
 	// ErrTooLarge refuses sizes beyond [MaxEntries], [MaxEmptyBytes] or what a matrix can hold.
 	ErrTooLarge = errors.New("the matrix is too large")

@@ -33,7 +33,10 @@ var (
 	valueKinds = map[string]valueKind{
 		"real": realValues, "double": realValues, "integer": integerValues, "unsigned-integer": integerValues, "pattern": noValues,
 	}
-	symmetries = map[string]symmetry{"general": general, "symmetric": symmetric, "skew-symmetric": skewSymmetric}
+	symmetries = map[string]symmetry{
+		"general": general, "symmetric": symmetric, "skew-symmetric": skewSymmetric,
+		"hermitian": symmetric, // which is the same for real values, and complex ones are refused
+	}
 )
 
 // header is what the banner and the size line say.
@@ -97,12 +100,12 @@ func (h *header) parseBanner(fields []string) error {
 		return fmt.Errorf("object %s: not matrix", textfile.Quote(fields[1]))
 	case !h.array && words[2] != "coordinate":
 		return fmt.Errorf("format %s: not coordinate or array", textfile.Quote(fields[2]))
-	case words[3] == "complex" || words[4] == "hermitian":
+	case words[3] == "complex":
 		return fmt.Errorf("%s %s: %w", textfile.Quote(fields[3]), textfile.Quote(fields[4]), ErrComplex)
 	case !knownValues:
 		return fmt.Errorf("field %s: not real, integer or pattern", textfile.Quote(fields[3]))
 	case !knownSymmetry:
-		return fmt.Errorf("symmetry %s: not general, symmetric or skew-symmetric", textfile.Quote(fields[4]))
+		return fmt.Errorf("symmetry %s: not general, symmetric, skew-symmetric or hermitian", textfile.Quote(fields[4]))
 	case h.values == noValues && (h.array || h.symmetry == skewSymmetric):
 		return errors.New("a pattern has no values, so it cannot be an array or skew-symmetric")
 	}

@@ -221,7 +221,7 @@ func TestErrorsKeepTheirCause(t *testing.T) {
 		options []Option
 	}{
 		{banner + "coordinate Complex general\n1 1 1\n1 1 2 3\n", 1, ErrComplex, nil},
-		{banner + "array real hermitian\n1 1\n1\n", 1, ErrComplex, nil},
+		{banner + "array complex hermitian\n1 1\n1 0\n", 1, ErrComplex, nil},
 		{strings.TrimSuffix(clean, "3 4 0\n"), 6, io.ErrUnexpectedEOF, nil},
 		{compressed[:len(compressed)-1], 8, io.ErrUnexpectedEOF, nil},
 		{clean, 1, bufio.ErrTooLong, []Option{MaxLineBytes(20)}},
@@ -324,5 +324,35 @@ func TestReadFileNamesTheFile(t *testing.T) {
 	filetest.Check(t, os.WriteFile(path, []byte(third), 0o600))
 	if _, err := ReadDenseFile[float64](path); !errors.Is(err, io.ErrUnexpectedEOF) || !strings.Contains(err.Error(), path) {
 		t.Errorf("got %v, want ErrUnexpectedEOF and the path", err)
+	}
+}
+
+func TestHermitianWithoutComplexValuesIsSymmetric(t *testing.T) {
+	for text, want := range map[string]string{
+		"coordinate integer hermitian\n2 2 1\n2 1 5\n":        "2×2 [[0 5] [5 0]]",
+		"coordinate real Hermitian\n2 2 2\n1 1 3\n1 2 -0.5\n": "2×2 [[3 -0.5] [-0.5 0]]",
+		"coordinate pattern hermitian\n2 2 1\n2 1\n":          "2×2 [[0 1] [1 0]]",
+		"array real hermitian\n2 2\n1\n2\n3\n":                "2×2 [[1 2] [2 3]]",
+	} {
+		m, err := Read[float64](strings.NewReader(banner + text))
+		filetest.Check(t, err)
+		for _, got := range []string{describeDense(m.ToDense(), nil), describeDense(ReadDense[float32](strings.NewReader(banner + text)))} {
+			if got != want {
+				t.Errorf("%q: got %s, want %s", text, got, want)
+			}
+		}
+	}
+}
+
+func TestUnreadableContainersAreNamed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.mtx")
+	for name, content := range filetest.Unreadable(t, clean) {
+		filetest.Check(t, os.WriteFile(path, []byte(content), 0o600))
+		var errs [4]error
+		_, errs[0] = Read[float64](iotest.OneByteReader(strings.NewReader(content)))
+		_, errs[1] = ReadDense[float64](strings.NewReader(content))
+		_, errs[2] = ReadFile[float64](path)
+		_, errs[3] = ReadDenseFile[float64](path)
+		filetest.WantNamed(t, name, errs[:]...)
 	}
 }
