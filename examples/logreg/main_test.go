@@ -183,6 +183,18 @@ func TestTooLargeIsRefused(t *testing.T) {
 	clitest.WantFailure(t, command, cli.ExitFailure, "no plan fits", "-classes", "2000000000")
 }
 
+func TestTooLittleMemoryIsReportedAsTheUserGaveIt(t *testing.T) {
+	for _, problem := range [][]string{{"-rows", "2000000"}, {clitest.WriteFile(t, "1 1:1\n2 2000000:2\n")}} {
+		for memory, want := range map[string]string{"1MiB": "-memory 1.00 MiB is too little", "20MiB": "-memory 20.0 MiB is too little"} {
+			var stderr strings.Builder
+			status := command.Run(t.Context(), append([]string{"-memory", memory}, problem...), io.Discard, &stderr)
+			if got := stderr.String(); status != cli.ExitFailure || !strings.Contains(got, want) || strings.Contains(got, "no plan fits in") {
+				t.Errorf("%v: got status %d, want %q in\n%s", problem, status, want, got)
+			}
+		}
+	}
+}
+
 func TestTheMemoryThatAnErrorAsksForIsEnough(t *testing.T) {
 	for _, problem := range [][]string{{"-rows", "20000"}, {clitest.WriteFile(t, "1 1:1\n2 90000:2\n3 2:1\n")}} {
 		memory, want := "1MiB", fit(t, append([]string{"-iterations", "1"}, problem...)...)

@@ -12,6 +12,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -28,6 +29,7 @@ import (
 	"github.com/ballast/ballast/examples/internal/dataset"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/budget"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
 const jobsPerTenant, powerSteps = 3, 20
@@ -74,7 +76,11 @@ func serve(ctx context.Context, service *budget.Budget, rows int, out *log.Logge
 			return nil
 		})
 	}
-	return answers, jobs.Wait()
+	err := jobs.Wait()
+	if noFit, ok := errors.AsType[*plan.NoFitError](err); ok && noFit.LeastMemory > 0 {
+		err = fmt.Errorf("%w; reports get half of -memory, so it must be at least %dMiB", err, 2*noFit.LeastMemory>>20+1)
+	}
+	return answers, err
 }
 
 func inUnits(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

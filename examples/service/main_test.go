@@ -27,7 +27,8 @@ func TestAnswersDoNotDependOnTheBudget(t *testing.T) {
 	if err != nil || !slices.Equal(got, want) || tight.Status().Used != 0 {
 		t.Errorf("got %v, %v, want %v; %d bytes are still reserved\n%s", got, err, want, tight.Status().Used, &report)
 	}
-	if _, err := serve(t.Context(), budget.New("tiny", 1000), rows, log.New(io.Discard, "", 0)); !errors.Is(err, plan.ErrNoFit) {
+	if _, err := serve(t.Context(), budget.New("tiny", 1000), rows, log.New(io.Discard, "", 0)); !errors.Is(err, plan.ErrNoFit) ||
+		!strings.Contains(err.Error(), "half of -memory, so it must be at least") {
 		t.Errorf("in 1000 bytes: %v", err)
 	}
 }

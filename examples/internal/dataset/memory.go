@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/mmchain"
@@ -84,13 +87,25 @@ func (m Machine) explain(err error) error {
 	if noFit, ok := errors.AsType[*plan.NoFitError](err); ok && m.Memory > 0 && noFit.Limit == m.operatorLimit() && noFit.LeastMemory > 0 {
 		const mebibyte = 1 << 20
 		least := (noFit.LeastMemory/mebibyte+1+m.otherBytes()/mebibyte)*16/15 + 1
-		if err = fmt.Errorf("%w; with the rest of the process, that is -memory %dMiB", err, least); m.parserBytes > 0 {
-			return fmt.Errorf("%w, and each further row of the file needs %d bytes more", err, labelBytesWhileReading)
+		advice := fmt.Sprintf("-memory %s is too little: the data and the fit need at least %s; with the rest of the process, that is -memory %dMiB",
+			humanize.IBytesN(uint64(m.Memory), 3), humanize.IBytesN(uint64(noFit.LeastMemory), 3), least)
+		if m.parserBytes > 0 {
+			advice += fmt.Sprintf(", and each further row of the file needs %d bytes more", labelBytesWhileReading)
 		}
-		return err
+		// The operator's own text gives its share of -memory as the limit, a number that the user never chose.
+		return reworded{strings.Replace(err.Error(), noFit.Error(), advice, 1), err}
 	}
 	if errors.Is(err, mmchain.ErrSpillInMemory) {
 		return fmt.Errorf("%w; name one on a disk with -spill-dir", err)
 	}
 	return err
 }
+
+// reworded is an error with another text.
+type reworded struct {
+	text  string
+	cause error
+}
+
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.cause }
