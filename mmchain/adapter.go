@@ -35,6 +35,9 @@ func (op *Operator[T]) NormalAdapter(ctx context.Context, w []T, lambda T) *Adap
 
 // Dims returns the dimensions of the adapter's matrix.
 func (a *Adapter[T]) Dims() (rows, cols int) {
+	if a == nil || a.op == nil {
+		panic(errNoOperator)
+	}
 	if a.normal {
 		return a.op.cols, a.op.cols
 	}
@@ -43,6 +46,9 @@ func (a *Adapter[T]) Dims() (rows, cols int) {
 
 // Err returns the first failure of any product, or nil.
 func (a *Adapter[T]) Err() error {
+	if a == nil {
+		panic(errNoOperator)
+	}
 	if err := a.failure.Load(); err != nil {
 		return *err
 	}
@@ -55,6 +61,9 @@ func (a *Adapter[T]) MulVecTo(dst *mat.VecDense, trans bool, x mat.Vector) {
 	rows, cols := a.Dims()
 	if trans {
 		rows, cols = cols, rows
+	}
+	if !a.op.isBuilt() {
+		a.record(errNotBuilt)
 	}
 	if !matvec.Fit(dst, rows, cols, x) && a.Err() == nil {
 		a.record(a.op.run(a.ctx, nil, fmt.Errorf("mmchain: %w: dst has %d elements and x has %d, but the matrix is %d×%d",

@@ -17,7 +17,7 @@ var (
 	ErrOverlap = errors.New("operands overlap")
 	// ErrClosed means that Close has been called.
 	ErrClosed = errors.New("operator is closed")
-	// ErrOption means that an option has an impossible value.
+	// ErrOption means that an option is nil, or has an impossible value.
 	ErrOption = errors.New("bad option")
 	// ErrName means that a vector's name is unknown, or cannot be saved.
 	ErrName = errors.New("bad vector name")
@@ -33,6 +33,12 @@ var (
 	ErrCorrupt = blockfile.ErrCorrupt
 	// ErrSpillInMemory means that blocks must be spilled, but the [SpillDir] is itself memory.
 	ErrSpillInMemory = diskfile.ErrInMemory
+)
+
+// The mistakes of using a value that no constructor made.
+var (
+	errNotBuilt   = fmt.Errorf("mmchain: %w: the Operator is nil or zero, so it has no X; get one from FromCSR, FromDense, FromRows or Open", ErrShape)
+	errNoOperator = errors.New("mmchain: the Adapter has no operator; get one from the Adapter or NormalAdapter method of an Operator")
 )
 
 // nameError is deferred by the exported functions that build and save, to say where their errors come from.

@@ -91,6 +91,9 @@ func (op *Operator[T]) count(file *os.File) error {
 
 // VectorNames returns, in order, the names of the vectors in the file that the operator was opened from.
 func (op *Operator[T]) VectorNames() []string {
+	if op == nil {
+		panic(errNotBuilt)
+	}
 	if op.file == nil {
 		return nil
 	}

@@ -30,6 +30,8 @@ import (
 )
 
 // Operator is a matrix X prepared for chains. It is safe for concurrent use.
+//
+// It must come from a constructor. A nil or zero Operator gives [ErrShape], or a panic where a method returns no error.
 type Operator[T blas.Float] struct {
 	rows, cols int
 	source     source[T]
@@ -58,13 +60,24 @@ type Operator[T blas.Float] struct {
 	spare  memory.Spares
 }
 
+// isBuilt reports whether a constructor made the operator.
+func (op *Operator[T]) isBuilt() bool { return op != nil && op.account != nil }
+
 // Dims returns the dimensions of X.
-func (op *Operator[T]) Dims() (rows, cols int) { return op.rows, op.cols }
+func (op *Operator[T]) Dims() (rows, cols int) {
+	if op == nil {
+		panic(errNotBuilt)
+	}
+	return op.rows, op.cols
+}
 
 // Close refuses new calls, waits for those that have begun, frees the operator's memory and files, and then releases its
 // reservation. Closing again does nothing. It must not be called from one of the operator's own callbacks, which it
 // would wait for.
 func (op *Operator[T]) Close() error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
 	op.calls.Lock()
 	defer op.calls.Unlock()
 	err := op.spare.Free()

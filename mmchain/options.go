@@ -49,8 +49,15 @@ func (s settings) with(options []Option) (settings, error) {
 }
 
 func (s *settings) apply(options []Option) {
-	for _, option := range options {
+	for i, option := range options {
+		if option == nil { // the rest still apply, since one may name the ranks that must hear of this
+			s.err = cmp.Or(s.err, fmt.Errorf("%w: option %d of %d is nil", ErrOption, i+1, len(options)))
+			continue
+		}
 		option(s)
+	}
+	if s.budget != nil && *s.budget == (budget.Budget{}) {
+		s.err = cmp.Or(s.err, fmt.Errorf("%w: the Budget is zero; get one from budget.New, Default or Child", ErrOption))
 	}
 }
 

@@ -11,6 +11,9 @@ import (
 
 // Plan returns the memory that the operator and its calls may take, where its blocks are, and what a pass costs.
 func (op *Operator[T]) Plan() plan.Plan {
+	if !op.isBuilt() {
+		panic(errNotBuilt)
+	}
 	op.planning.Lock()
 	defer op.planning.Unlock()
 	return op.account.report()

@@ -9,12 +9,18 @@ import (
 
 // Xv sets dst = X·v.
 func (op *Operator[T]) Xv(ctx context.Context, dst, v []T) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
 	mistake := cmp.Or(op.checkPerRow("dst", dst), op.checkPerColumn("v", v))
 	return op.run(ctx, &request[T]{name: "Xv", rewrite: storeRows, v: column(v), perRow: dst}, mistake)
 }
 
 // Xtu sets dst = Xᵀ·u.
 func (op *Operator[T]) Xtu(ctx context.Context, dst, u []T) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
 	mistake := cmp.Or(op.checkPerColumn("dst", dst), op.checkPerRow("u", u))
 	return op.run(ctx, &request[T]{name: "Xtu", rewrite: loadRows, dst: column(dst), v: column[T](nil), perRow: u}, mistake)
 }
@@ -35,6 +41,9 @@ func (op *Operator[T]) XtXvy(ctx context.Context, dst, v, y []T) error {
 }
 
 func (op *Operator[T]) chain(ctx context.Context, name string, r rewrite, dst, v, perRow []T) (mistake error) {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
 	if r != keepRows {
 		mistake = op.checkPerRow(perRowNames[r], perRow)
 	}
@@ -54,12 +63,18 @@ func (op *Operator[T]) chain(ctx context.Context, name string, r rewrite, dst, v
 func (op *Operator[T]) Apply(ctx context.Context, dst, v blas.Matrix[T], sums []float64,
 	f func(firstRow int, z blas.Matrix[T], sums []float64) error,
 ) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
 	return op.run(ctx, &request[T]{name: "Apply", rewrite: keepRows, dst: dst, v: v, sums: sums, f: f}, op.checkApply(dst, v))
 }
 
 // SquaredXtU sets dst = (X∘X)ᵀ·U, where X∘X has the squares of X's elements. U has a row for each row of X, and dst
 // one for each column. For a column of weights w, that is the diagonal of XᵀWX. Squares and sums are in float64.
 func (op *Operator[T]) SquaredXtU(ctx context.Context, dst, u blas.Matrix[T]) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
 	return op.run(ctx, &request[T]{name: "SquaredXtU", rewrite: squareX, dst: dst, v: u}, op.checkSquared(dst, u))
 }
 

@@ -131,6 +131,9 @@ func (op *Operator[T]) widen(ctx context.Context, cols int) error {
 
 // together runs work that involves no other rank, but whose failure they must share. path is the file that it writes.
 func (op *Operator[T]) together(ctx context.Context, name, path string, work func(context.Context) error) (err error) {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
 	team := op.settings.team
 	if team == nil {
 		return work(ctx)

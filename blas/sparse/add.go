@@ -5,6 +5,7 @@ import "github.com/ballast/ballast/blas"
 // Add returns alpha·A + beta·B, with an entry wherever either has one, even if it is zero.
 // A CSC is first copied into row form. The only error is a [*SizeError].
 func Add[T blas.Float](alpha T, a Matrix[T], beta T, b Matrix[T], options ...Option) (*CSR[T], error) {
+	require(a != nil && b != nil, nilMatrix)
 	rows, cols := a.Dims()
 	bRows, bCols := b.Dims()
 	require(rows == bRows && cols == bCols, badShape)

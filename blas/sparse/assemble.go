@@ -66,6 +66,7 @@ func (a *assembly[T]) Do(piece int) {
 func assemble[T blas.Float](maker rowMaker[T], guide *CSR[T], cols int, nanos float64, options []Option) (*CSR[T], error) {
 	s := settings{maxEntries: math.MaxInt64}
 	for _, option := range options {
+		require(option != nil, nilOption)
 		option(&s)
 	}
 	limit := min(s.maxEntries, int64(math.MaxInt/(4+scalar.Size[T]())))

@@ -30,6 +30,7 @@ func NewBuilder[T blas.Float](rows, cols int) *Builder[T] {
 
 // Add adds v to the entry in row i and column j, which are zero-based. [Builder.Build] reports an index out of range.
 func (b *Builder[T]) Add(i, j int, v T) {
+	require(b != nil, nilBuilder)
 	if b.err != nil {
 		return
 	}
@@ -51,6 +52,7 @@ func (b *Builder[T]) Add(i, j int, v T) {
 // Repeated entries are summed in the order added, and zeros are stored. The builder stays usable.
 // A bad dimension, or the first index out of range, is a [*StructureError].
 func (b *Builder[T]) Build() (*CSR[T], error) {
+	require(b != nil, nilBuilder)
 	if b.err != nil {
 		return nil, b.err
 	}

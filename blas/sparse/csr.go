@@ -55,14 +55,21 @@ func NewCSR[T blas.Float](rows, cols int, rowPtr []int64, colIdx []int32, values
 }
 
 // Dims returns the numbers of rows and columns.
-func (m *CSR[T]) Dims() (rows, cols int) { return m.rows, m.cols }
+func (m *CSR[T]) Dims() (rows, cols int) {
+	require(m != nil, nilMatrix)
+	return m.rows, m.cols
+}
 
 // NNZ returns the number of stored entries, stored zeros included.
-func (m *CSR[T]) NNZ() int { return len(m.values) }
+func (m *CSR[T]) NNZ() int {
+	require(m != nil, nilMatrix)
+	return len(m.values)
+}
 
 // Raw returns the matrix's own slices, laid out as [NewCSR] describes.
 // The caller may change values, but not rowPtr or colIdx.
 func (m *CSR[T]) Raw() (rowPtr []int64, colIdx []int32, values []T) {
+	require(m != nil, nilMatrix)
 	if m.rowPtr == nil {
 		return []int64{0}, nil, nil
 	}
@@ -71,13 +78,19 @@ func (m *CSR[T]) Raw() (rowPtr []int64, colIdx []int32, values []T) {
 
 // Row returns row i, which shares the matrix's memory. The caller may change its values, but not its indices.
 func (m *CSR[T]) Row(i int) Vector[T] {
-	require(uint(i) < uint(m.rows), badRow)
+	if m == nil { // require would make Row too large to inline
+		panic(nilMatrix)
+	}
+	if uint(i) >= uint(m.rows) {
+		panic(badRow)
+	}
 	from, to := m.rowPtr[i], m.rowPtr[i+1]
 	return Vector[T]{m.colIdx[from:to:to], m.values[from:to:to]}
 }
 
 // SliceRows returns the rows from ≤ i < to. It shares their indices and values, and copies only their row pointers.
 func (m *CSR[T]) SliceRows(from, to int) *CSR[T] {
+	require(m != nil, nilMatrix)
 	require(0 <= from && from <= to && to <= m.rows, badRow)
 	rowPtr, colIdx, values := m.Raw()
 	first, end := rowPtr[from], rowPtr[to]
@@ -90,11 +103,13 @@ func (m *CSR[T]) SliceRows(from, to int) *CSR[T] {
 
 // Clone returns a copy that shares no memory with m.
 func (m *CSR[T]) Clone() *CSR[T] {
+	require(m != nil, nilMatrix)
 	return csrOf(m.rows, m.cols, slices.Clone(m.rowPtr), slices.Clone(m.colIdx), slices.Clone(m.values))
 }
 
 // ScaleRows sets m = diag(d)·m, in place. Like every change of values, that shows in whatever shares them.
 func (m *CSR[T]) ScaleRows(d []T) {
+	require(m != nil, nilMatrix)
 	require(len(d) == m.rows, badShape)
 	requireApart(vectorRegion(m.values), vectorRegion(d))
 	for i, factor := range d {
@@ -107,6 +122,7 @@ func (m *CSR[T]) ScaleRows(d []T) {
 
 // ScaleCols sets m = m·diag(d), in place.
 func (m *CSR[T]) ScaleCols(d []T) {
+	require(m != nil, nilMatrix)
 	require(len(d) == m.cols, badShape)
 	requireApart(vectorRegion(m.values), vectorRegion(d))
 	for e, j := range m.colIdx {

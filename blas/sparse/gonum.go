@@ -34,6 +34,7 @@ func checkAccess(i, n int, err mat.Error) {
 
 // At returns element (i, j), by binary search.
 func (m *CSR[T]) At(i, j int) float64 {
+	require(m != nil, nilMatrix)
 	checkAccess(i, m.rows, mat.ErrRowAccess)
 	checkAccess(j, m.cols, mat.ErrColAccess)
 	row := m.Row(i)
@@ -48,6 +49,7 @@ func (m *CSR[T]) T() mat.Matrix { return m.Transposed() }
 
 // DoNonZero calls fn for each element that is not zero, row by row. It skips stored zeros.
 func (m *CSR[T]) DoNonZero(fn func(i, j int, v float64)) {
+	require(m != nil, nilMatrix)
 	for i := range m.rows {
 		m.DoRowNonZero(i, fn)
 	}
@@ -55,6 +57,7 @@ func (m *CSR[T]) DoNonZero(fn func(i, j int, v float64)) {
 
 // DoRowNonZero calls fn for each element of row i that is not zero.
 func (m *CSR[T]) DoRowNonZero(i int, fn func(i, j int, v float64)) {
+	require(m != nil, nilMatrix)
 	checkAccess(i, m.rows, mat.ErrRowAccess)
 	row := m.Row(i)
 	for e, value := range row.Values {
@@ -66,6 +69,7 @@ func (m *CSR[T]) DoRowNonZero(i int, fn func(i, j int, v float64)) {
 
 // DoColNonZero calls fn for each element of column j that is not zero. It searches every row.
 func (m *CSR[T]) DoColNonZero(j int, fn func(i, j int, v float64)) {
+	require(m != nil, nilMatrix)
 	checkAccess(j, m.cols, mat.ErrColAccess)
 	for i := range m.rows {
 		if value := m.At(i, j); value != 0 {
@@ -76,6 +80,7 @@ func (m *CSR[T]) DoColNonZero(j int, fn func(i, j int, v float64)) {
 
 // MulVecTo sets dst = m·x, or mᵀ·x if trans is set. An empty dst is resized, and dst may be x.
 func (m *CSR[T]) MulVecTo(dst *mat.VecDense, trans bool, x mat.Vector) {
+	require(m != nil, nilMatrix)
 	a := operand[T]{m, trans}
 	if rows, cols := a.dims(); !matvec.Fit(dst, rows, cols, x) {
 		panic(mat.ErrShape)

@@ -14,6 +14,7 @@ const nanosPerTerm = 4
 // Mul returns A·B, with an entry wherever a term falls, even if the terms sum to zero. Each entry adds its terms in
 // the order of A's columns. A CSC is first copied into row form. The only error is a [*SizeError].
 func Mul[T blas.Float](a, b Matrix[T], options ...Option) (*CSR[T], error) {
+	require(a != nil && b != nil, nilMatrix)
 	_, depth := a.Dims()
 	bRows, cols := b.Dims()
 	require(depth == bRows, badShape)

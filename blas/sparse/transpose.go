@@ -17,7 +17,10 @@ type Matrix[T blas.Float] interface {
 	stored() (m *CSR[T], transposed bool)
 }
 
-func (m *CSR[T]) stored() (*CSR[T], bool) { return m, false }
+func (m *CSR[T]) stored() (*CSR[T], bool) {
+	require(m != nil, nilMatrix)
+	return m, false
+}
 
 // CSC is a matrix in compressed sparse column form: a view of the transpose of a CSR, with which it shares everything.
 // The zero value is a 0×0 matrix.
@@ -87,6 +90,7 @@ type operand[T blas.Float] struct {
 }
 
 func newOperand[T blas.Float](t blas.Transpose, m Matrix[T]) operand[T] {
+	require(m != nil, nilMatrix)
 	stored, transposed := m.stored()
 	return operand[T]{stored, transposed != transposes(t)}
 }

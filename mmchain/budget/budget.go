@@ -16,6 +16,7 @@ import (
 const Unlimited int64 = math.MaxInt64
 
 // Budget is a named limit, in bytes. One that nothing refers to any more leaves its tree.
+// It must come from [New], [Default] or [Budget.Child]: a nil or zero Budget panics.
 type Budget struct {
 	name   string
 	parent *Budget
@@ -32,6 +33,7 @@ func New(name string, limit int64) *Budget {
 
 // Child returns a new budget under b, which starts with b's priority. Limits under a budget may add up to more than its own.
 func (b *Budget) Child(name string, limit int64) *Budget {
+	b.mustBeMade()
 	child := &Budget{name: name, parent: b, tree: b.tree}
 	b.tree.write(func(s *snapshot) {
 		child.id = b.tree.open(s, account{parent: b.id, limit: max(limit, 0), priority: s.accounts[b.id].priority})
@@ -41,7 +43,12 @@ func (b *Budget) Child(name string, limit int64) *Budget {
 }
 
 // Name returns the name given to [New] or [Budget.Child].
-func (b *Budget) Name() string { return b.name }
+func (b *Budget) Name() string {
+	if b == nil {
+		panic(unmadeBudget)
+	}
+	return b.name
+}
 
 // Status is a budget at one instant.
 type Status struct {
@@ -57,6 +64,7 @@ type Status struct {
 
 // Status returns figures that all come from the same instant.
 func (b *Budget) Status() Status {
+	b.mustBeMade()
 	defer runtime.KeepAlive(b)
 	s := b.tree.published.Load()
 	a := s.accounts[b.id]
@@ -68,6 +76,7 @@ func (b *Budget) Headroom() int64 { return b.Status().Headroom }
 
 // Ceiling returns the least limit at or above b. No larger request can be granted, however long it waits.
 func (b *Budget) Ceiling() int64 {
+	b.mustBeMade()
 	defer runtime.KeepAlive(b)
 	s, least := b.tree.published.Load(), Unlimited
 	for id := b.id; id != noParent; id = s.accounts[id].parent {
@@ -78,12 +87,14 @@ func (b *Budget) Ceiling() int64 {
 
 // SetLimit revokes nothing. A waiting request that the new limit could never admit fails.
 func (b *Budget) SetLimit(limit int64) {
+	b.mustBeMade()
 	b.tree.write(func(s *snapshot) { s.accounts[b.id].limit = max(limit, 0) })
 	runtime.KeepAlive(b)
 }
 
 // SetPriority ranks b's own requests, those already waiting included. Higher goes first, and a root starts at zero.
 func (b *Budget) SetPriority(priority int) {
+	b.mustBeMade()
 	b.tree.write(func(s *snapshot) { s.accounts[b.id].priority = priority })
 	runtime.KeepAlive(b)
 }

@@ -8,6 +8,7 @@ import (
 )
 
 // Reservation is some bytes of a budget. They stay reserved until [Reservation.Release].
+// It must come from [Budget.Reserve] or [Budget.TryReserve]: a nil or zero Reservation panics.
 type Reservation struct {
 	budget   *Budget
 	bytes    atomic.Int64 // changed only by the tree's writer
@@ -23,6 +24,7 @@ func (b *Budget) Reserve(ctx context.Context, bytes int64) (*Reservation, error)
 	if bytes <= 0 {
 		return b.TryReserve(bytes)
 	}
+	b.mustBeMade()
 	t, w := b.tree, &waiter{budget: b, bytes: bytes, done: make(chan struct{})}
 	t.write(func(s *snapshot) {
 		t.waiters = append(t.waiters, w)
@@ -49,6 +51,7 @@ func (b *Budget) Reserve(ctx context.Context, bytes int64) (*Reservation, error)
 
 // TryReserve is [Budget.Reserve] that fails with [ErrBusy] instead of waiting.
 func (b *Budget) TryReserve(bytes int64) (*Reservation, error) {
+	b.mustBeMade()
 	r := &Reservation{budget: b}
 	if err := r.TryGrow(bytes); err != nil {
 		return nil, err
@@ -57,13 +60,19 @@ func (b *Budget) TryReserve(bytes int64) (*Reservation, error) {
 }
 
 // Bytes returns the size of the reservation, which is zero after its release.
-func (r *Reservation) Bytes() int64 { return r.bytes.Load() }
+func (r *Reservation) Bytes() int64 {
+	if r == nil {
+		panic(unmadeReservation)
+	}
+	return r.bytes.Load()
+}
 
 // TryGrow adds more bytes, on the terms of [Budget.TryReserve]. After an error the reservation is as it was.
 func (r *Reservation) TryGrow(more int64) (err error) {
 	if more < 0 {
 		return ErrNegative
 	}
+	r.mustBeMade()
 	b := r.budget
 	b.tree.write(func(s *snapshot) {
 		held := r.Bytes()
@@ -90,6 +99,7 @@ func (r *Reservation) ShrinkTo(bytes int64) { r.shrink(max(bytes, 0), false) }
 func (r *Reservation) Release() { r.shrink(0, true) }
 
 func (r *Reservation) shrink(to int64, release bool) {
+	r.mustBeMade()
 	r.budget.tree.write(func(s *snapshot) {
 		excess := max(r.Bytes()-to, 0)
 		s.add(r.budget.id, -excess, 0)

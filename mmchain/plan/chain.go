@@ -35,6 +35,9 @@ type Factor struct {
 
 // Dims returns the dimensions of the factor, which are those of the held matrix unless it is transposed.
 func (f *Factor) Dims() (rows, cols int64) {
+	if f == nil {
+		panic("plan: the Factor is nil")
+	}
 	if f.Transposed {
 		return f.Cols, f.Rows
 	}

@@ -58,6 +58,9 @@ type Tree struct {
 
 // Name returns a step's factors, as in "Aᵀ·D·A".
 func (t Tree) Name(s *Step) string {
+	if s == nil {
+		panic("plan: the Step is nil")
+	}
 	var names []string
 	for i := max(s.From, 0); i < min(s.To, len(t.Factors)); i++ {
 		names = append(names, label(t.Factors, i))

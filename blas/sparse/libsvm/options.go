@@ -21,7 +21,10 @@ type config struct {
 
 func newConfig(options []Option) (config, error) {
 	c := config{text: textfile.NewConfig('#'), firstIndex: 1, cols: math.MaxInt32}
-	for _, option := range options {
+	for i, option := range options {
+		if option == nil {
+			return c, fmt.Errorf("libsvm: option %d of %d is nil", i+1, len(options))
+		}
 		option(&c)
 	}
 	err := c.text.Check()

@@ -258,3 +258,10 @@ func TestReadFile(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestNilOption(t *testing.T) {
+	_, err := Read[float64](strings.NewReader(""), MaxLineBytes(9), nil)
+	if want := "libsvm: option 2 of 2 is nil"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}

@@ -17,7 +17,10 @@ type config struct {
 
 func newConfig(options []Option) (config, error) {
 	c := config{text: textfile.NewConfig('%'), maxEntries: 1 << 33, maxEmptyBytes: 256 << 20}
-	for _, option := range options {
+	for i, option := range options {
+		if option == nil {
+			return c, fmt.Errorf("mtx: option %d of %d is nil", i+1, len(options))
+		}
 		option(&c)
 	}
 	err := c.text.Check()

@@ -356,3 +356,10 @@ func TestUnreadableContainersAreNamed(t *testing.T) {
 		filetest.WantNamed(t, name, errs[:]...)
 	}
 }
+
+func TestNilOption(t *testing.T) {
+	_, err := Read[float64](strings.NewReader(""), MaxLineBytes(9), nil)
+	if want := "mtx: option 2 of 2 is nil"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
