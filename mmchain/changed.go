@@ -35,6 +35,18 @@ func (o *Operand[T]) checkStructure() error {
 	return nil
 }
 
+// checkRanges is the part of checkStructure that costs little beside a copy: it leaves out the order of the indices.
+func (o *Operand[T]) checkRanges() error {
+	if o.layout != plan.CSR {
+		return nil
+	}
+	_, cols := o.csr.Dims()
+	if _, index, _ := o.csr.Raw(); !rowblock.InRange(index, cols) {
+		return errChanged
+	}
+	return o.checkPointers()
+}
+
 // checkPointers reads the row pointers of a sparse operand, which cost little beside a product with another.
 func (o *Operand[T]) checkPointers() error {
 	if rowPtr, index, _ := o.csr.Raw(); !rowblock.PointersIntact(rowPtr, len(index)) {

@@ -112,7 +112,9 @@ func TestChangeWhilePacking(t *testing.T) {
 func TestRowThatChangesAfterItsCheck(t *testing.T) {
 	row := sparse.Vector[float64]{Indices: []int32{0, 2}, Values: []float64{2, 3}}
 	_, err := mmchain.FromRows(t.Context(), func(yield func(sparse.Vector[float64], error) bool) {
-		_ = yield(row, nil) && yield(row, nil)
+		if yield(row, nil) {
+			yield(row, nil)
+		}
 	}, mmchain.MaxBlockRows(1), mmchain.Progress(func(mmchain.Status) { row.Indices[0] = 200 }))
 	expectMalformed(t, "FromRows", err)
 }

@@ -174,7 +174,7 @@ func (e *evaluation[T]) scale(v, m *value[T], d []T, ofRows, isResult bool) erro
 }
 
 func (e *evaluation[T]) copy(v *value[T], m *Operand[T], layout plan.Layout, isResult bool) error {
-	if err := m.checkStructure(); err != nil { // a copy would pass a fault on unnoticed
+	if err := m.checkRanges(); err != nil { // a copy would pass a fault on unnoticed
 		return err
 	}
 	rows, cols := m.dims()

@@ -27,6 +27,24 @@ func PointersIntact(rowPtr []int64, entries int) bool {
 	return rowPtr[0] == 0 && rowPtr[len(rowPtr)-1] == int64(entries) && slices.IsSorted(rowPtr)
 }
 
+// InRange reports whether every index is in [0, cols). It ignores their order, and is several times as fast as
+// [CheckIndices], since it takes two at a time: an index is bad if it has its top bit set, or gets it by adding 2³¹ − cols.
+func InRange(index []int32, cols int) bool {
+	const both, top = 1<<32 + 1, 1 << 31
+	bias, bad := both*(top-uint64(cols)), uint64(0)
+	pair := func(low, high int32) uint64 {
+		word := uint64(uint32(low)) | uint64(uint32(high))<<32
+		return word | (word + bias) // only an index that is bad already can carry into its neighbour
+	}
+	for ; len(index) >= 8; index = index[8:] {
+		bad |= pair(index[0], index[1]) | pair(index[2], index[3]) | pair(index[4], index[5]) | pair(index[6], index[7])
+	}
+	for _, j := range index {
+		bad |= pair(j, j)
+	}
+	return bad&(both*top) == 0
+}
+
 // CheckIndices reports whether the indices of some rows are in [0, cols), and increase strictly within each row.
 // bad is the first entry that is out of range, or −1. Rows whose pointers decrease, or leave index, are not sorted.
 //
