@@ -15,8 +15,8 @@ import (
 	"github.com/ballast/ballast/bench/internal/cases"
 	"github.com/ballast/ballast/bench/internal/must"
 	"github.com/ballast/ballast/blas/sparse"
-	"github.com/ballast/ballast/internal/backendtest"
-	"github.com/ballast/ballast/internal/ranks/ranktest"
+	"github.com/ballast/ballast/internal/tests/backendtest"
+	"github.com/ballast/ballast/internal/tests/ranktest"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/mpi"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/ballast/ballast/blas"
 )
 
-// The routines themselves are tested in internal/conformance. These tests are of how the generic functions reach them.
+// The routines themselves are tested in internal/tests/conformance. These tests are of how the generic functions reach them.
 
 var _ = blas.Matrix[float64](blas64.General{})
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse/libsvm"
-	"github.com/ballast/ballast/internal/backendtest"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/mmchain"
 )
 

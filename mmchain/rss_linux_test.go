@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/blas/sparse"
-	"github.com/ballast/ballast/internal/backendtest"
 	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/plan"
 )

@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/internal/backendtest"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/mmchain"
 )
 

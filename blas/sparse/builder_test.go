@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/blas/sparse"
-	"github.com/ballast/ballast/internal/filetest"
+	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
 func ExampleBuilder() {

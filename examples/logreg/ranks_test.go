@@ -12,7 +12,7 @@ import (
 
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/examples/internal/cli/clitest"
-	"github.com/ballast/ballast/internal/filetest"
+	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m, command) }

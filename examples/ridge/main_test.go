@@ -10,7 +10,7 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/examples/internal/cli/clitest"
-	"github.com/ballast/ballast/internal/backendtest"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 )
 
 func TestOtherBackends(t *testing.T) { backendtest.Others(t) }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/internal/backendtest"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 )
 
 // A process selects only once, so these tests run in fresh ones. A child does what these variables say, and prints.

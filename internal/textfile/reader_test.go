@@ -15,8 +15,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/ballast/ballast/internal/filetest"
 	"github.com/ballast/ballast/internal/pool"
+	"github.com/ballast/ballast/internal/tests/filetest"
 	"github.com/ballast/ballast/internal/textfile"
 )
 

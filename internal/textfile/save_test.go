@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ballast/ballast/internal/filetest"
+	"github.com/ballast/ballast/internal/tests/filetest"
 	"github.com/ballast/ballast/internal/textfile"
 )
 

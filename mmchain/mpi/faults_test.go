@@ -22,7 +22,7 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
-	"github.com/ballast/ballast/internal/ranks/ranktest"
+	"github.com/ballast/ballast/internal/tests/ranktest"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/mpi"
 	"github.com/ballast/ballast/mmchain/plan"

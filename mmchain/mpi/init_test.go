@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/internal/libmpi"
-	"github.com/ballast/ballast/internal/ranks/ranktest"
+	"github.com/ballast/ballast/internal/tests/ranktest"
 	"github.com/ballast/ballast/mmchain/mpi"
 )
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/blas/sparse/libsvm"
-	"github.com/ballast/ballast/internal/filetest"
+	"github.com/ballast/ballast/internal/tests/filetest"
 	"github.com/ballast/ballast/mmchain/mpi"
 )
 

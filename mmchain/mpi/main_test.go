@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ballast/ballast/internal/ranks/ranktest"
+	"github.com/ballast/ballast/internal/tests/ranktest"
 	"github.com/ballast/ballast/mmchain/mpi"
 )
 

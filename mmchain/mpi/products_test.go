@@ -18,7 +18,7 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
-	"github.com/ballast/ballast/internal/backendtest"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/budget"
 	"github.com/ballast/ballast/mmchain/mpi"

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ballast/ballast/internal/ranks/ranktest"
+	"github.com/ballast/ballast/internal/tests/ranktest"
 )
 
 // expectSignal sends this process a signal, and waits for os/signal to deliver one.

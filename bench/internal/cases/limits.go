@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ballast/ballast/backend"
-	"github.com/ballast/ballast/internal/limits"
+	"github.com/ballast/ballast/bench/internal/limits"
 )
 
 // limitCases do no useful work, as fast as the machine can, on each of Ballast's threads.

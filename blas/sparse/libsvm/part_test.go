@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ballast/ballast/internal/filetest"
+	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
 func printed(rows iter.Seq2[Row[float64], error]) (lines []string, _ error) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ballast/ballast/internal/filetest"
+	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
 func countRows(rows iter.Seq2[Row[float64], error]) (count int, _ error) {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
-	"github.com/ballast/ballast/internal/filetest"
+	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// addLimits writes package internal/limits' loops for the instruction sets of one architecture.
+// addLimits writes package bench/internal/limits' loops for the instruction sets of one architecture.
 func addLimits(files map[string]string, targets ...asm.Target) {
 	var functions listing
 	var table strings.Builder
@@ -24,7 +24,7 @@ func addLimits(files map[string]string, targets ...asm.Target) {
 		}
 		table.WriteString("},\n},\n")
 	}
-	path := "internal/limits/loops_gen_" + targets[0].Arch
+	path := "bench/internal/limits/loops_gen_" + targets[0].Arch
 	files[path+".s"] = assemblyFile(functions.text.String())
 	files[path+".go"] = fmt.Sprintf("%spackage limits\n\nvar assembly = map[string]loops{\n%s}\n%s", constraint, &table, &functions.declarations)
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/examples/internal/cli"
-	"github.com/ballast/ballast/internal/backendtest"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 )
 
 // Reference is the known answers for one public file.

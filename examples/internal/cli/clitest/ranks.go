@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/examples/internal/cli"
-	"github.com/ballast/ballast/internal/filetest"
-	"github.com/ballast/ballast/internal/ranks/ranktest"
+	"github.com/ballast/ballast/internal/tests/filetest"
+	"github.com/ballast/ballast/internal/tests/ranktest"
 )
 
 // Main is a TestMain that lets [OnRanks] start the command.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/internal/backendtest"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 )
 
 // defaultThreads is fixed so that the threaded paths run on a machine of any size.

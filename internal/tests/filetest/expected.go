@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/blas/sparse"
-	"github.com/ballast/ballast/internal/backendtest"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 )
 
 // CheckSharedData reads each public file of a format, and compares its sizes and norms with the reference answers.
