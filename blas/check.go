@@ -38,12 +38,6 @@ func require(ok bool, message string) {
 	}
 }
 
-// fits reports whether (rows−1)·ld + cols ≤ length, without overflow.
-func fits(rows, cols, ld, length int) bool {
-	high, low := bits.Mul(uint(rows-1), uint(ld))
-	return rows == 0 || high == 0 && cols <= length && low <= uint(length-cols)
-}
-
 // vectorFits reports whether n ≥ 1 elements, inc apart, fit in length.
 func vectorFits(n, inc, length int) bool {
 	high, low := bits.Mul(uint(n-1), uint(max(inc, -inc)))

@@ -6,6 +6,7 @@ import (
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Sdot returns Σ x[i]·y[i].
@@ -42,7 +43,7 @@ func (Implementation) Sasum(n int, x []float32, incX int) float32 {
 //
 //go:noinline
 func (Implementation) Isamax(n int, x []float32, incX int) int {
-	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, n, 1) && n <= dense.SearchLength && x[0] == x[0] {
+	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float32](), len(x), incX, n, 1) && n <= tuning.SearchLength && x[0] == x[0] {
 		return kernel.Of[float32](k).IndexOfMax(x[:n])
 	}
 	return iamax(n, x, incX)
@@ -291,7 +292,7 @@ func (Implementation) Dasum(n int, x []float64, incX int) float64 {
 //
 //go:noinline
 func (Implementation) Idamax(n int, x []float64, incX int) int {
-	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, n, 1) && n <= dense.SearchLength && x[0] == x[0] {
+	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[float64](), len(x), incX, n, 1) && n <= tuning.SearchLength && x[0] == x[0] {
 		return kernel.Of[float64](k).IndexOfMax(x[:n])
 	}
 	return iamax(n, x, incX)
@@ -550,7 +551,7 @@ func (Implementation) Scasum(n int, x []complex64, incX int) float32 {
 //
 //go:noinline
 func (Implementation) Icamax(n int, x []complex64, incX int) int {
-	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, n, 1) && n <= dense.SearchLength && x[0] == x[0] {
+	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex64](), len(x), incX, n, 1) && n <= tuning.SearchLength && x[0] == x[0] {
 		return kernel.Of[complex64](k).IndexOfMax(x[:n])
 	}
 	return iamax(n, x, incX)
@@ -837,7 +838,7 @@ func (Implementation) Dzasum(n int, x []complex128, incX int) float64 {
 //
 //go:noinline
 func (Implementation) Izamax(n int, x []complex128, incX int) int {
-	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, n, 1) && n <= dense.SearchLength && x[0] == x[0] {
+	if k := registry.Ready(); k != nil && takesShortcut(n, dense.ShortLength[complex128](), len(x), incX, n, 1) && n <= tuning.SearchLength && x[0] == x[0] {
 		return kernel.Of[complex128](k).IndexOfMax(x[:n])
 	}
 	return iamax(n, x, incX)

@@ -4,6 +4,7 @@ import (
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/strided"
 )
 
 func gemv[T Number](tA Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) {
@@ -18,7 +19,7 @@ func gemv[T Number](tA Transpose, m, n int, alpha T, a []T, lda int, x []T, incX
 	lenY, lenX := stored(tA, m, n)
 	require(vectorFits(lenX, incX, len(x)), shortX)
 	require(vectorFits(lenY, incY, len(y)), shortY)
-	require(fits(m, n, lda, len(a)), shortA)
+	require(strided.Fits(m, n, lda, len(a)), shortA)
 	if native.Built && isNative(lda) && isNativePair(max(m, n), incX, incY) {
 		library[T]().Gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 		return
@@ -38,7 +39,7 @@ func gbmv[T Number](tA Transpose, m, n, kL, kU int, alpha T, a []T, lda int, x [
 		return
 	}
 	lenY, lenX := stored(tA, m, n)
-	require(fits(min(m-kL, n)+kL, kL+kU+1, lda, len(a)), shortA)
+	require(strided.Fits(min(m-kL, n)+kL, kL+kU+1, lda, len(a)), shortA)
 	require(vectorFits(lenX, incX, len(x)), shortX)
 	require(vectorFits(lenY, incY, len(y)), shortY)
 	if native.Built && isNative(lda) && isNativePair(max(m, n), incX, incY) {
@@ -59,7 +60,7 @@ func checkRankOne(m, n, lenX, incX, lenY, incY, lenA, lda int) bool {
 	}
 	require(vectorFits(m, incX, lenX), shortX)
 	require(vectorFits(n, incY, lenY), shortY)
-	require(fits(m, n, lda, lenA), shortA)
+	require(strided.Fits(m, n, lda, lenA), shortA)
 	return true
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/strided"
 )
 
 func gemm[T Number](tA, tB Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
@@ -21,9 +22,9 @@ func gemm[T Number](tA, tB Transpose, m, n, k int, alpha T, a []T, lda int, b []
 	if m == 0 || n == 0 {
 		return
 	}
-	require(fits(rowsA, colsA, lda, len(a)), shortA)
-	require(fits(rowsB, colsB, ldb, len(b)), shortB)
-	require(fits(m, n, ldc, len(c)), shortC)
+	require(strided.Fits(rowsA, colsA, lda, len(a)), shortA)
+	require(strided.Fits(rowsB, colsB, ldb, len(b)), shortB)
+	require(strided.Fits(m, n, ldc, len(c)), shortC)
 	if native.Built && isNative(m, n, k, lda, ldb, ldc) {
 		library[T]().Gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 		return
@@ -47,9 +48,9 @@ func checkSided(s Side, ul Uplo, m, n, lenA, lda, lenB, ldb, lenC, ldc int) bool
 	if m == 0 || n == 0 {
 		return false
 	}
-	require(fits(order, order, lda, lenA), shortA)
-	require(fits(m, n, ldb, lenB), shortB)
-	require(fits(m, n, ldc, lenC), shortC)
+	require(strided.Fits(order, order, lda, lenA), shortA)
+	require(strided.Fits(m, n, ldb, lenB), shortB)
+	require(strided.Fits(m, n, ldc, lenC), shortC)
 	return true
 }
 
@@ -116,9 +117,9 @@ func checkRankK[T Number](ul Uplo, t, complexTranspose Transpose, n, k, lenA, ld
 	if n == 0 {
 		return false
 	}
-	require(fits(rows, cols, lda, lenA), shortA)
-	require(fits(rows, cols, ldb, lenB), shortB)
-	require(fits(n, n, ldc, lenC), shortC)
+	require(strided.Fits(rows, cols, lda, lenA), shortA)
+	require(strided.Fits(rows, cols, ldb, lenB), shortB)
+	require(strided.Fits(n, n, ldc, lenC), shortC)
 	return true
 }
 
@@ -176,7 +177,7 @@ func copyMatrix[T Number](t Transpose, m, n int, a []T, lda int, b []T, ldb int)
 	if m == 0 || n == 0 {
 		return
 	}
-	require(fits(rowsA, colsA, lda, len(a)), shortA)
-	require(fits(m, n, ldb, len(b)), shortB)
+	require(strided.Fits(rowsA, colsA, lda, len(a)), shortA)
+	require(strided.Fits(m, n, ldb, len(b)), shortB)
 	dense.CopyMatrix(registry.Kernels[T](), t, m, n, a, lda, b, ldb)
 }

@@ -1,6 +1,10 @@
 package blas
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/ballast/ballast/internal/strided"
+)
 
 // Matrix is a row-major view of a dense matrix: element (i, j) is Data[i*Stride+j].
 // It has the fields of blas64.General in the same order, so Matrix[float64](general) converts one.
@@ -15,7 +19,7 @@ type Matrix[T Number] struct {
 func NewMatrix[T Number](rows, cols int) Matrix[T] {
 	require(rows >= 0, mLT0)
 	require(cols >= 0, nLT0)
-	require(fits(rows, cols, cols, maxInt), tooLarge)
+	require(strided.Fits(rows, cols, cols, maxInt), tooLarge)
 	return Matrix[T]{Rows: rows, Cols: cols, Data: make([]T, rows*cols), Stride: max(cols, 1)}
 }
 
@@ -37,7 +41,7 @@ func (m Matrix[T]) Slice(i, k, j, l int) Matrix[T] {
 	block := Matrix[T]{Rows: k - i, Cols: l - j, Stride: strideOf(&m)}
 	if i < k && j < l {
 		require(m.Stride >= m.Cols, badLdA)
-		require(fits(k, l, m.Stride, len(m.Data)), shortA)
+		require(strided.Fits(k, l, m.Stride, len(m.Data)), shortA)
 		end := (k-1)*m.Stride + l
 		block.Data = m.Data[i*m.Stride+j : end : end]
 	}

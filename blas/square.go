@@ -1,5 +1,9 @@
 package blas
 
+import (
+	"github.com/ballast/ballast/internal/strided"
+)
+
 func checkTriangular(ul Uplo, t Transpose, d Diag) {
 	checkUplo(ul)
 	checkTranspose(t)
@@ -14,7 +18,7 @@ func checkFull(ul Uplo, n, lenA, lda, lenX, incX, lenY, incY int) bool {
 	require(n >= 0, nLT0)
 	require(lda >= max(1, n), badLdA)
 	checkIncrements(incX, incY)
-	require(fits(n, n, lda, lenA), shortA)
+	require(strided.Fits(n, n, lda, lenA), shortA)
 	return checkPair(n, lenX, incX, lenY, incY)
 }
 
@@ -24,7 +28,7 @@ func checkBand(ul Uplo, n, k, lenA, lda, lenX, incX, lenY, incY int) bool {
 	require(k >= 0, kLT0)
 	require(lda > k, badLdA)
 	checkIncrements(incX, incY)
-	require(fits(n, k+1, lda, lenA), shortA)
+	require(strided.Fits(n, k+1, lda, lenA), shortA)
 	return checkPair(n, lenX, incX, lenY, incY)
 }
 

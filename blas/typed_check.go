@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/strided"
 )
 
 // The typed functions check what only they can get wrong, and leave all else to the routines that they call.
@@ -93,7 +94,7 @@ func mayShare[T Number](a, b *Matrix[T]) bool {
 
 // regionOf returns nothing for a matrix that is not sound, whose fault the routine itself will name.
 func regionOf[T Number](m *Matrix[T], p part) memory.Region {
-	if m.Rows <= 0 || m.Cols <= 0 || m.Stride < m.Cols || !fits(m.Rows, m.Cols, m.Stride, len(m.Data)) {
+	if strided.Check(m.Rows, m.Cols, m.Stride, len(m.Data)) != strided.Sound {
 		return memory.Region{}
 	}
 	all := memory.RegionOf(m.Data, m.Rows, m.Cols, m.Stride)

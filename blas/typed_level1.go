@@ -5,6 +5,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // pairLength returns the length that x and y must share.
@@ -101,7 +102,7 @@ func Asum[T Number](x []T) float64 {
 
 // Iamax returns the first i with the greatest |re x[i]| + |im x[i]|, or −1 for an empty x. A NaN wins only at index 0.
 func Iamax[T Number](x []T) int {
-	if f := shortcut[T](len(x), len(x)); f != nil && len(x) <= dense.SearchLength && !scalar.IsNaN(x[0]) {
+	if f := shortcut[T](len(x), len(x)); f != nil && len(x) <= tuning.SearchLength && !scalar.IsNaN(x[0]) {
 		return kernel.Level1Of[T](f).IndexOfMax(x)
 	}
 	return routinesFor[T]().iamax(len(x), lend(x), 1)

@@ -1,10 +1,18 @@
 package sparse
 
-import "github.com/ballast/ballast/blas"
+import (
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
+)
 
 // Add returns alpha·A + beta·B, with an entry wherever either has one, even if it is zero.
 // A CSC is first copied into row form. The only error is a [*SizeError].
 func Add[T blas.Float](alpha T, a Matrix[T], beta T, b Matrix[T], options ...Option) (*CSR[T], error) {
+	return routinesFor[T]().add(alpha, a, beta, b, options)
+}
+
+func add[T blas.Float](alpha T, a Matrix[T], beta T, b Matrix[T], options []Option) (*CSR[T], error) {
 	require(a != nil && b != nil, nilMatrix)
 	rows, cols := a.Dims()
 	bRows, bCols := b.Dims()
@@ -14,8 +22,7 @@ func Add[T blas.Float](alpha T, a Matrix[T], beta T, b Matrix[T], options ...Opt
 	if b.NNZ() > a.NNZ() {
 		guide = s.b
 	}
-	const nanosPerComparison = 4
-	return assemble(s, guide, cols, (float64(a.NNZ())+float64(b.NNZ()))*nanosPerComparison, options)
+	return assemble(s, guide, cols, float64((float64(a.NNZ())+float64(b.NNZ()))*tuning.NanosPerComparison), options)
 }
 
 // addition merges the rows of A and B.
@@ -24,8 +31,8 @@ type addition[T blas.Float] struct {
 	a, b        *CSR[T]
 }
 
-func (s *addition[T]) count(rows span, lengths []int64) {
-	for i := rows.from; i < rows.to; i++ {
+func (s *addition[T]) count(rows span.Span, lengths []int64) {
+	for i := rows.From; i < rows.To; i++ {
 		x, y, common := s.a.Row(i).Indices, s.b.Row(i).Indices, 0
 		for p, q := 0, 0; p < len(x) && q < len(y); {
 			common += oneIf(x[p] == y[q])
@@ -35,8 +42,8 @@ func (s *addition[T]) count(rows span, lengths []int64) {
 	}
 }
 
-func (s *addition[T]) fill(rows span, c *CSR[T]) {
-	for i := rows.from; i < rows.to; i++ {
+func (s *addition[T]) fill(rows span.Span, c *CSR[T]) {
+	for i := rows.From; i < rows.To; i++ {
 		x, y, z, p, q := s.a.Row(i), s.b.Row(i), c.Row(i), 0, 0
 		for e := range z.Indices {
 			switch {
@@ -54,7 +61,7 @@ func (s *addition[T]) fill(rows span, c *CSR[T]) {
 	}
 }
 
-// scaled is never fused with a sum, so that alpha·A − alpha·A is zero on every processor.
+// scaled returns factor·value, where a zero factor discards even a NaN.
 func scaled[T blas.Float](factor, value T) T {
 	if factor == 0 {
 		return 0

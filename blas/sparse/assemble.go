@@ -10,6 +10,7 @@ import (
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/stack"
 )
 
@@ -41,9 +42,9 @@ func MaxEntries(n int64) Option { return func(s *settings) { s.maxEntries = n } 
 // rowMaker computes runs of a sparse result's rows. Its methods may run concurrently, on different rows.
 type rowMaker[T blas.Float] interface {
 	// count sets lengths[i] to the number of entries in row i.
-	count(rows span, lengths []int64)
+	count(rows span.Span, lengths []int64)
 	// fill writes the indices and values of c's rows.
-	fill(rows span, c *CSR[T])
+	fill(rows span.Span, c *CSR[T])
 }
 
 // assembly is one of the two passes that make a result. Its pieces are runs of rows with nearly equal work in guide.
@@ -55,7 +56,7 @@ type assembly[T blas.Float] struct {
 }
 
 func (a *assembly[T]) Do(piece int) {
-	if rows := a.guide.rowsOf(piece, a.pieces); a.counted {
+	if rows := rowsOf(a.guide, piece, a.pieces); a.counted {
 		a.maker.fill(rows, a.c)
 	} else {
 		a.maker.count(rows, a.c.rowPtr[1:])

@@ -44,8 +44,12 @@ func (b *Builder[T]) Add(i, j int, v T) {
 	}
 	b.pending = append(b.pending, triplet.Entry[T]{Row: int32(i), Col: int32(j), Value: v})
 	if len(b.pending) == builderBlock {
-		b.blocks, b.pending = append(b.blocks, triplet.Pack(b.rows, b.pending)), b.pending[:0]
+		routinesFor[T]().packPending(b)
 	}
+}
+
+func packPending[T blas.Float](b *Builder[T]) {
+	b.blocks, b.pending = append(b.blocks, triplet.Pack(b.rows, b.pending)), b.pending[:0]
 }
 
 // Build returns a new matrix of all the entries added so far, in time linear in their number and the rows.
@@ -56,6 +60,10 @@ func (b *Builder[T]) Build() (*CSR[T], error) {
 	if b.err != nil {
 		return nil, b.err
 	}
+	return routinesFor[T]().build(b), nil
+}
+
+func build[T blas.Float](b *Builder[T]) *CSR[T] {
 	rowPtr, colIdx, values := triplet.Compress(b.rows, append(slices.Clip(b.blocks), triplet.Pack(b.rows, b.pending)))
-	return csrOf(b.rows, b.cols, rowPtr, colIdx, values), nil
+	return csrOf(b.rows, b.cols, rowPtr, colIdx, values)
 }

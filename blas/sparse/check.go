@@ -3,6 +3,7 @@ package sparse
 import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/strided"
 )
 
 // A caller's mistakes.
@@ -40,11 +41,10 @@ func isUpper(ul blas.Uplo) bool {
 
 // checkDense accepts any stride for a matrix without elements, as package blas does.
 func checkDense[T blas.Float](m blas.Matrix[T]) {
-	require(m.Rows >= 0 && m.Cols >= 0, badShape)
-	if m.Rows > 0 && m.Cols > 0 {
-		require(m.Stride >= m.Cols, badStride)
-		require(len(m.Data) >= m.Cols && (len(m.Data)-m.Cols)/m.Stride >= m.Rows-1, shortData)
-	}
+	fault := strided.Check(m.Rows, m.Cols, m.Stride, len(m.Data))
+	require(fault != strided.NegativeSize, badShape)
+	require(fault != strided.NarrowStride, badStride)
+	require(fault != strided.ShortData, shortData)
 }
 
 func vectorRegion[T blas.Float](x []T) memory.Region { return memory.RegionOf(x, 1, len(x), len(x)) }

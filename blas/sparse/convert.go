@@ -31,20 +31,20 @@ func FromDense[T blas.Float](m blas.Matrix[T]) *CSR[T] {
 }
 
 // ToDense returns a dense copy.
-func (m *CSR[T]) ToDense() blas.Matrix[T] { return toDense[T](m) }
+func (m *CSR[T]) ToDense() blas.Matrix[T] { return routinesFor[T]().toDense(m) }
 
 // ToDense returns a dense copy.
-func (m CSC[T]) ToDense() blas.Matrix[T] { return toDense[T](m) }
+func (m CSC[T]) ToDense() blas.Matrix[T] { return routinesFor[T]().toDense(m) }
 
 func toDense[T blas.Float](m Matrix[T]) blas.Matrix[T] {
 	stored, transposed := m.stored()
 	dense := blas.NewMatrix[T](m.Dims())
-	target := viewOf(dense, transposed)
+	rowStep, colStep := blockOf(dense, transposed).Steps()
 	for i := range stored.rows {
 		row := stored.Row(i)
 		for e, j := range row.Indices {
 			require(uint(j) < uint(stored.cols), changedIndex)
-			target.data[i*target.rowStride+int(j)*target.colStride] = row.Values[e]
+			dense.Data[i*rowStep+int(j)*colStep] = row.Values[e]
 		}
 	}
 	return dense

@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/internal/rowblock"
 )
 
 // CSR is a matrix in compressed sparse row form. Each row's columns are in increasing order, without repeats.
@@ -17,7 +16,7 @@ type CSR[T blas.Float] struct {
 	values     []T
 
 	// The first product that needs one of these works it out from the structure, which never changes.
-	blocks  atomic.Pointer[rowblock.List[T]]
+	blocks  atomic.Value // a *rowblock.List[T], which by name would bring the kernels into every user's package
 	scatter atomic.Pointer[schedule]
 }
 
@@ -37,19 +36,23 @@ func csrOf[T blas.Float](rows, cols int, rowPtr []int64, colIdx []int32, values 
 //
 // A routine that meets a changed rowPtr or colIdx panics or gives an unspecified result, but touches no other memory.
 func NewCSR[T blas.Float](rows, cols int, rowPtr []int64, colIdx []int32, values []T) (*CSR[T], error) {
+	return routinesFor[T]().newCSR(rows, cols, rowPtr, colIdx, values)
+}
+
+func newCSR[T blas.Float](rows, cols int, rowPtr []int64, colIdx []int32, values []T) (*CSR[T], error) {
 	m := csrOf(rows, cols, rowPtr, colIdx, values)
-	if err := m.checkSizes(); err != nil {
+	if err := checkSizes(m); err != nil {
 		return nil, err
 	}
-	if err := m.checkRowPointers(); err != nil {
+	if err := checkRowPointers(m); err != nil {
 		return nil, err
 	}
-	sorted, err := m.checkColumns()
+	sorted, err := checkColumns(m)
 	if err != nil {
 		return nil, err
 	}
 	if !sorted {
-		return m.sortedCopy(), nil
+		return sortedCopy(m), nil
 	}
 	return m, nil
 }
@@ -115,7 +118,7 @@ func (m *CSR[T]) ScaleRows(d []T) {
 	for i, factor := range d {
 		row := m.values[m.rowPtr[i]:m.rowPtr[i+1]]
 		for e := range row {
-			row[e] *= factor
+			row[e] = T(row[e] * factor)
 		}
 	}
 }
@@ -126,6 +129,6 @@ func (m *CSR[T]) ScaleCols(d []T) {
 	require(len(d) == m.cols, badShape)
 	requireApart(vectorRegion(m.values), vectorRegion(d))
 	for e, j := range m.colIdx {
-		m.values[e] *= d[j]
+		m.values[e] = T(m.values[e] * d[j])
 	}
 }

@@ -5,10 +5,9 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
-
-// maxPieces is enough for the pool to even out what an estimate of the work misses.
-const maxPieces = 256
 
 // gathering is one panel of a product with A by rows. Its pieces are runs of blocks, which have nearly equal work.
 type gathering[T blas.Float] struct {
@@ -17,11 +16,11 @@ type gathering[T blas.Float] struct {
 }
 
 func (p *product[T]) gather() {
-	g := gathering[T]{*p, min(len(p.blocks.FirstRows)-1, maxPieces)}
+	g := gathering[T]{*p, min(len(p.blocks.FirstRows)-1, tuning.MaxSparsePieces)}
 	if !p.b.byRows() {
 		packed := scratch.Get[T](p.b.rows * p.b.cols)
 		defer scratch.Put(packed)
-		g.b = compactView(packed, p.b.rows, p.b.cols)
+		g.b = compactBlock(packed, p.b.rows, p.b.cols)
 		update(1, p.b, 0, g.b)
 	}
 	pool.Run(&g, g.pieces, p.team(p.nanos()))
@@ -34,16 +33,16 @@ func (g *gathering[T]) Do(piece int) {
 	if !inPlace {
 		buffer = scratch.Get[T](g.blocks.MaxHeight * width)
 	}
-	for block := share(len(firstRows)-1, piece, g.pieces); block < share(len(firstRows)-1, piece+1, g.pieces); block++ {
+	for block := span.Edge(len(firstRows)-1, piece, g.pieces); block < span.Edge(len(firstRows)-1, piece+1, g.pieces); block++ {
 		c, z := g.c.rowRange(firstRows[block], firstRows[block+1]), buffer
 		if inPlace {
-			z = c.data
+			z = c.Data
 		}
 		z = z[:c.rows*width]
 		clear(z)
-		require(g.blocks.Gather(g.k, rowblock.Once(block), g.b.data, g.b.rowStride, width, z), changedIndex)
+		require(g.blocks.Gather(g.k, rowblock.Once(block), g.b.Data, g.b.rowStep(), width, z), changedIndex)
 		if !inPlace {
-			update(g.alpha, compactView(z, c.rows, width), g.beta, c)
+			update(g.alpha, compactBlock(z, c.rows, width), g.beta, c)
 		}
 	}
 	scratch.Put(buffer)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/backendtest"
 )
 
@@ -159,24 +160,45 @@ func testSameBits[T blas.Float](t *testing.T) {
 				b = s.dense(blas.Trans, cols, 200) // whole panels on 2 and 3 threads, shared ones on 8
 			}
 			right := s.uniform(cols, 5000, 6)
-			results := func() (all []T) {
-				y, c := make([]T, rows), blas.NewMatrix[T](rows, b.Rows)
-				sparse.Gemv(op, 1.1, a.CSR, x, 0, y)
-				sparse.GemvSparse(op, 1.1, a.CSR, selection, 1, y)
-				sparse.Gemm(op, blas.Trans, 1.1, a.CSR, b, 0, c)
-				left := sparse.Matrix[T](a.CSR)
-				if op == blas.Trans {
-					left = a.Transposed()
-				}
-				_, _, product := must(sparse.Mul(left, right)).Raw()
-				_, _, sum := must(sparse.Add(1.1, left, 0.3, left)).Raw()
-				return slices.Concat(y, c.Data, product, sum)
+			left := sparse.Matrix[T](a.CSR)
+			if op == blas.Trans {
+				left = a.Transposed()
 			}
-			useThreads(t, 1)
-			want := results()
-			for _, threads := range sampled(s, []int{2, 3, 8}) {
-				useThreads(t, threads)
-				expectEqual(t, fmt.Sprintf("%s, op %c, %d threads", a.name, op, threads), results(), want)
+			for name, result := range map[string]func() []T{
+				"Gemv": func() []T {
+					y := make([]T, rows)
+					sparse.Gemv(op, 1.1, a.CSR, x, 0, y)
+					return y
+				},
+				"GemvSparse": func() []T {
+					y := slices.Repeat([]T{0.7}, rows)
+					sparse.GemvSparse(op, 1.1, a.CSR, selection, 1, y)
+					return y
+				},
+				"Gemm": func() []T {
+					c := blas.NewMatrix[T](rows, b.Rows)
+					sparse.Gemm(op, blas.Trans, 1.1, a.CSR, b, 0, c)
+					return c.Data
+				},
+				"Mul": func() []T {
+					_, _, values := must(sparse.Mul(left, right)).Raw()
+					return values
+				},
+				"Add": func() []T {
+					_, _, values := must(sparse.Add(1.1, left, 0.3, left)).Raw()
+					return values
+				},
+			} {
+				useThreads(t, 1)
+				want := result()
+				for _, threads := range sampled(s, []int{2, 3, 8}) {
+					useThreads(t, threads)
+					subject := fmt.Sprintf("%s of %s, op %c, on %d threads", name, a.name, op, threads)
+					hasShortRows := name == "GemvSparse" && op == blas.Trans && a.name == "banded" // which threads never share
+					if !pool.Helped(func() { expectEqual(t, subject, result(), want) }) && !hasShortRows {
+						t.Errorf("no helper took part in %s", subject)
+					}
+				}
 			}
 		}
 	}

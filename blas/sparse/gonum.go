@@ -81,11 +81,18 @@ func (m *CSR[T]) DoColNonZero(j int, fn func(i, j int, v float64)) {
 // MulVecTo sets dst = m·x, or mᵀ·x if trans is set. An empty dst is resized, and dst may be x.
 func (m *CSR[T]) MulVecTo(dst *mat.VecDense, trans bool, x mat.Vector) {
 	require(m != nil, nilMatrix)
-	a := operand[T]{m, trans}
-	if rows, cols := a.dims(); !matvec.Fit(dst, rows, cols, x) {
+	routinesFor[T]().mulVecTo(m, dst, trans, x)
+}
+
+func mulVecTo[T blas.Float](m *CSR[T], dst *mat.VecDense, trans bool, x mat.Vector) {
+	t := blas.NoTrans
+	if trans {
+		t = blas.Trans
+	}
+	if rows, cols := newOperand[T](t, m).dims(); !matvec.Fit(dst, rows, cols, x) {
 		panic(mat.ErrShape)
 	}
-	matvec.Apply(dst, x, func(y, x []T) { gemv(1, a, x, 0, y) })
+	matvec.Apply(dst, x, func(y, x []T) { gemv[T](t, 1, m, x, 0, y) })
 }
 
 // At returns element (i, j), by binary search.

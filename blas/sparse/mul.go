@@ -7,13 +7,17 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
-
-const nanosPerTerm = 4
 
 // Mul returns A·B, with an entry wherever a term falls, even if the terms sum to zero. Each entry adds its terms in
 // the order of A's columns. A CSC is first copied into row form. The only error is a [*SizeError].
 func Mul[T blas.Float](a, b Matrix[T], options ...Option) (*CSR[T], error) {
+	return routinesFor[T]().mul(a, b, options)
+}
+
+func mul[T blas.Float](a, b Matrix[T], options []Option) (*CSR[T], error) {
 	require(a != nil && b != nil, nilMatrix)
 	_, depth := a.Dims()
 	bRows, cols := b.Dims()
@@ -25,10 +29,10 @@ func Mul[T blas.Float](a, b Matrix[T], options ...Option) (*CSR[T], error) {
 		require(len(columns) == 0 || columns[0] >= 0 && int(columns[len(columns)-1]) < cols, changedIndex)
 	}
 	if m.a.NNZ() >= m.b.rows {
-		m.shiftedInB = m.b.shiftedRows()
+		m.shiftedInB = shiftedRows(m.b)
 	}
 	terms := float64(a.NNZ()) * (1 + float64(b.NNZ())/float64(max(depth, 1)))
-	c, err := assemble(m, m.a, cols, terms*nanosPerTerm, options)
+	c, err := assemble(m, m.a, cols, float64(terms*tuning.NanosPerTerm), options)
 	if err == nil && columns != nil {
 		for e, j := range c.colIdx {
 			c.colIdx[e] = columns[j]
@@ -73,10 +77,10 @@ func (m *multiplication[T]) putRow(row *rowProduct[T]) {
 	m.idle = append(m.idle, row)
 }
 
-func (m *multiplication[T]) count(rows span, lengths []int64) {
+func (m *multiplication[T]) count(rows span.Span, lengths []int64) {
 	row, fetched := m.takeRow(), int64(0)
-	for i := rows.from; i < rows.to; i++ {
-		if i > rows.from && m.isShifted(i) {
+	for i := rows.From; i < rows.To; i++ {
+		if i > rows.From && m.isShifted(i) {
 			lengths[i] = lengths[i-1]
 			continue
 		}
@@ -86,11 +90,11 @@ func (m *multiplication[T]) count(rows span, lengths []int64) {
 	m.putRow(row)
 }
 
-func (m *multiplication[T]) fill(rows span, c *CSR[T]) {
+func (m *multiplication[T]) fill(rows span.Span, c *CSR[T]) {
 	row, fetched := m.takeRow(), int64(0)
-	for i := rows.from; i < rows.to; i++ {
-		if i > rows.from {
-			if i = m.fillShifted(span{i, rows.to}, c); i == rows.to {
+	for i := rows.From; i < rows.To; i++ {
+		if i > rows.From {
+			if i = m.fillShifted(span.Of(i, rows.To), c); i == rows.To {
 				break
 			}
 		}
@@ -100,22 +104,16 @@ func (m *multiplication[T]) fill(rows span, c *CSR[T]) {
 	m.putRow(row)
 }
 
-const (
-	rowsAhead   = 32
-	mostFetched = 1024
-	nearbyRows  = 1024 // a selection that ends this close to its start is taken to be in order, and in cache
-)
-
 // fetch keeps the rows of B on their way to the cache, some entries of A ahead of row i, and their row pointers further
 // ahead still. It returns the entry that it reached.
 func (m *multiplication[T]) fetch(i int, fetched int64, withValues bool) int64 {
 	from, last := max(fetched, m.a.rowPtr[i]), int64(len(m.a.colIdx))
-	if from >= min(m.a.rowPtr[i+1]+rowsAhead/2, last) {
+	if from >= min(m.a.rowPtr[i+1]+tuning.RowsAhead/2, last) {
 		return fetched
 	}
-	to := min(m.a.rowPtr[i+1]+rowsAhead, last, from+mostFetched)
+	to := min(m.a.rowPtr[i+1]+tuning.RowsAhead, last, from+tuning.MostFetched)
 	selected := m.a.colIdx[from:to]
-	if reach := int(selected[len(selected)-1]) - int(selected[0]); max(reach, -reach) < nearbyRows {
+	if reach := int(selected[len(selected)-1]) - int(selected[0]); max(reach, -reach) < tuning.NearbyRows {
 		return to
 	}
 	registry.Kernels[float64]().PrefetchAt(m.a.colIdx[to:min(to+to-from, last)], kernel.Recast[float64](m.b.rowPtr))

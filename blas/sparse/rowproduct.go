@@ -63,6 +63,6 @@ func addRow[T blas.Float](set *columnSet, result *Vector[T], factor T, columns [
 	for e, j := range columns {
 		at := place(bitmap, before, j)
 		indices[at] = j
-		sums[at] += factor * values[e]
+		sums[at] += T(factor * values[e])
 	}
 }

@@ -4,17 +4,13 @@ import (
 	"slices"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
-// A run of shifted rows is computed a term at a time, down the rows.
-const (
-	leastRun   = 4    // pays for finding where each term goes
-	runEntries = 2048 // of C stay in the first-level cache
-)
-
-// isShifted reports whether row i > 0 has the columns of the row before it, each moved on by one. Most rows of a
+// isShiftedRow reports whether row i > 0 has the columns of the row before it, each moved on by one. Most rows of a
 // band or a grid do, and a product of such rows has no need to search for its columns.
-func (m *CSR[T]) isShifted(i int) bool {
+func isShiftedRow[T blas.Float](m *CSR[T], i int) bool {
 	before, columns := m.colIdx[m.rowPtr[i-1]:m.rowPtr[i]], m.colIdx[m.rowPtr[i]:m.rowPtr[i+1]]
 	if len(before) != len(columns) {
 		return false
@@ -27,17 +23,17 @@ func (m *CSR[T]) isShifted(i int) bool {
 	return true
 }
 
-func (m *CSR[T]) shiftedRows() []bool {
+func shiftedRows[T blas.Float](m *CSR[T]) []bool {
 	shifted := make([]bool, m.rows)
 	for i := 1; i < m.rows; i++ {
-		shifted[i] = m.isShifted(i)
+		shifted[i] = isShiftedRow(m, i)
 	}
 	return shifted
 }
 
 // isShifted reports whether row i of C is sure to be shifted.
 func (m *multiplication[T]) isShifted(i int) bool {
-	if m.shiftedInB == nil || !m.a.isShifted(i) {
+	if m.shiftedInB == nil || !isShiftedRow(m.a, i) {
 		return false
 	}
 	for _, k := range m.a.colIdx[m.a.rowPtr[i]:m.a.rowPtr[i+1]] {
@@ -49,32 +45,32 @@ func (m *multiplication[T]) isShifted(i int) bool {
 }
 
 // fillShifted fills the leading rows that follow from the filled row before them, and returns the first that it left.
-func (m *multiplication[T]) fillShifted(rows span, c *CSR[T]) int {
+func (m *multiplication[T]) fillShifted(rows span.Span, c *CSR[T]) int {
 	for {
-		from, to := rows.from, rows.from
-		most := max(4*leastRun, runEntries/max(1, int(c.rowPtr[from]-c.rowPtr[from-1])))
-		for to < rows.to && to-from < most && m.isShifted(to) {
+		from, to := rows.From, rows.From
+		most := max(4*tuning.LeastRun, tuning.RunEntries/max(1, int(c.rowPtr[from]-c.rowPtr[from-1])))
+		for to < rows.To && to-from < most && m.isShifted(to) {
 			to++
 		}
-		if to-from < leastRun {
+		if to-from < tuning.LeastRun {
 			return from
 		}
-		m.fillRun(span{from, to}, c)
-		rows.from = to
+		m.fillRun(span.Of(from, to), c)
+		rows.From = to
 	}
 }
 
 // fillRun relies on each term's operands, and its place in C, being a fixed distance on from those of the row before.
-func (m *multiplication[T]) fillRun(rows span, c *CSR[T]) {
-	colIdx := c.colIdx[c.rowPtr[rows.from-1]:c.rowPtr[rows.to]]
-	columns, x := c.Row(rows.from).Indices, m.a.Row(rows.from)
+func (m *multiplication[T]) fillRun(rows span.Span, c *CSR[T]) {
+	colIdx := c.colIdx[c.rowPtr[rows.From-1]:c.rowPtr[rows.To]]
+	columns, x := c.Row(rows.From).Indices, m.a.Row(rows.From)
 	for e, j := range colIdx[:len(colIdx)-len(columns)] {
 		colIdx[len(columns)+e] = j + 1
 	}
-	sums := c.values[c.rowPtr[rows.from]:c.rowPtr[rows.to]]
+	sums := c.values[c.rowPtr[rows.From]:c.rowPtr[rows.To]]
 	clear(sums) // faults a new page only once
 	for e, k := range x.Indices {
-		left, right, selected := m.a.values[m.a.rowPtr[rows.from]+int64(e):], m.b.values[m.b.rowPtr[k]:], m.b.Row(int(k)).Indices
+		left, right, selected := m.a.values[m.a.rowPtr[rows.From]+int64(e):], m.b.values[m.b.rowPtr[k]:], m.b.Row(int(k)).Indices
 		for f, j := range selected {
 			place, _ := slices.BinarySearch(columns, j)
 			addProducts(sums[place:], len(columns), left, len(x.Indices), right[f:], len(selected))
@@ -87,6 +83,6 @@ func (m *multiplication[T]) fillRun(rows span, c *CSR[T]) {
 //go:noinline
 func addProducts[T blas.Float](z []T, zStride int, x []T, xStride int, y []T, yStride int) {
 	for i, j, k := 0, 0, uint(0); k < uint(len(z)); i, j, k = i+xStride, j+yStride, k+uint(zStride) {
-		z[k] += x[i] * y[j]
+		z[k] += T(x[i] * y[j])
 	}
 }

@@ -3,12 +3,13 @@ package sparse
 import (
 	"slices"
 
+	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/triplet"
 )
 
 // sortedCopy returns m with each row in column order and repeated entries summed.
 // The sort is stable, which fixes the order of each sum.
-func (m *CSR[T]) sortedCopy() *CSR[T] {
+func sortedCopy[T blas.Float](m *CSR[T]) *CSR[T] {
 	rowPtr, colIdx, values := make([]int64, m.rows+1), slices.Clone(m.colIdx), slices.Clone(m.values)
 	var sorter triplet.Sorter[T]
 	kept := 0

@@ -38,6 +38,6 @@ func rankOne[T blas.Float](upper bool, alpha T, x Vector[T], row func(i int) []T
 		if upper {
 			part = x.slice(e, len(x.Indices))
 		}
-		part.addTo(alpha*x.Values[e], row(int(i)))
+		part.addTo(T(alpha*x.Values[e]), row(int(i)))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/stack"
 )
 
 // Vector holds Values[k] at position Indices[k]. Its indices are zero-based and increasing, without repeats.
@@ -51,7 +52,7 @@ func Dot[T blas.Float](x Vector[T], y []T) T {
 func (x Vector[T]) dot(y []T) (sum float64) {
 	values := x.Values[:len(x.Indices)]
 	for e, i := range x.Indices {
-		sum += float64(values[e]) * float64(y[i])
+		sum += float64(float64(values[e]) * float64(y[i]))
 	}
 	return sum
 }
@@ -78,7 +79,7 @@ func (x Vector[T]) dotSparse(y Vector[T]) (sum float64) {
 			at++
 		}
 		if at < len(y.Indices) && y.Indices[at] == i {
-			sum += float64(x.Values[e]) * float64(y.Values[at])
+			sum += float64(float64(x.Values[e]) * float64(y.Values[at]))
 		}
 	}
 	return sum
@@ -96,12 +97,14 @@ func Axpy[T blas.Float](alpha T, x Vector[T], y []T) {
 func (x Vector[T]) addTo(alpha T, y []T) {
 	values := x.Values[:len(x.Indices)]
 	for e, i := range x.Indices {
-		y[i] += alpha * values[e]
+		y[i] += T(alpha * values[e])
 	}
 }
 
 // Scal sets x = alpha·x. Zero writes zeros, even over NaN, and they stay stored.
-func Scal[T blas.Float](alpha T, x Vector[T]) { scal(alpha, x.Values) }
+func Scal[T blas.Float](alpha T, x Vector[T]) {
+	routinesFor[T]().scal(alpha, stack.HideSlice(x.Values))
+}
 
 // scal is never a native library's, which may keep a NaN that it scales by zero.
 func scal[T blas.Float](alpha T, x []T) { dense.Scal(registry.Kernels[T](), len(x), alpha, x, 1) }

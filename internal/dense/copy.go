@@ -8,6 +8,8 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/strided"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Copy: y = x. The two may overlap in any way, since gonum's mat shifts a vector within its own memory with it.
@@ -17,11 +19,11 @@ func Copy[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, incY
 		copy(y, x[:n])
 	case Interleave(n, x, incX, y, incY):
 		copyInterleaved(k, n, x, incX, y, incY)
-	case n <= stridedChunk:
+	case n <= tuning.StridedChunk:
 		k.CopyStrided(n, x, incX, y, incY)
 	default:
 		op := opCopy
-		if incX == 1 && incY == 1 && n > uncachedBytes/scalar.Size[T]() {
+		if incX == 1 && incY == 1 && n > tuning.UncachedBytes/scalar.Size[T]() {
 			op = opStream
 		}
 		longVectors[T]{op: op, k: k, n: n, x: x, incX: incX, y: y, incY: incY}.update()
@@ -51,8 +53,8 @@ func copyInterleaved[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, 
 	if memory.Distance(x, y) > 0 {
 		inc = -step
 	}
-	for done := 0; done < n; done += stridedChunk {
-		count, from := min(stridedChunk, n-done), done
+	for done := 0; done < n; done += tuning.StridedChunk {
+		count, from := min(tuning.StridedChunk, n-done), done
 		if inc < 0 {
 			from = n - done - count
 		}
@@ -65,28 +67,28 @@ type matrixCopy[T scalar.Number] struct {
 	k          *kernel.Set[T]
 	m, n, ldb  int
 	bandHeight int
-	a          View[T]
+	a          strided.View[T]
 	b          []T
 }
 
 // CopyMatrix: B = op(A), for an m×n B that shares no element with A.
 func CopyMatrix[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, a []T, lda int, b []T, ldb int) {
 	const leastHeight = 32 // so that a transposing band reads whole cache lines of A
-	height := roundUp(ceilDiv(chunkBytes/scalar.Size[T](), n), leastHeight)
-	job := matrixCopy[T]{k: k, m: m, n: n, ldb: ldb, bandHeight: height, a: view(t, a, lda), b: b}
+	height := roundUp(ceilDiv(tuning.ChunkBytes/scalar.Size[T](), n), leastHeight)
+	job := matrixCopy[T]{k: k, m: m, n: n, ldb: ldb, bandHeight: height, a: strided.Of(t, a, lda), b: b}
 	pool.Run(&job, ceilDiv(m, height), pool.Plan(streamingNanos[T](m, 2*n)))
 }
 
 func (c *matrixCopy[T]) Do(band int) {
 	first := band * c.bandHeight
-	height, a, b := min(c.bandHeight, c.m-first), c.a.from(first, 0), c.b[first*c.ldb:]
-	if a.transposed {
-		Transpose(c.k, c.n, height, a.data, a.stride, b, c.ldb)
+	height, a, b := min(c.bandHeight, c.m-first), c.a.From(first, 0), c.b[first*c.ldb:]
+	if a.Transposed {
+		Transpose(c.k, c.n, height, a.Data, a.Stride, b, c.ldb)
 	}
-	for i := 0; !a.transposed && i < height; i++ {
-		Copy(c.k, c.n, a.data[i*a.stride:], 1, b[i*c.ldb:], 1)
+	for i := 0; !a.Transposed && i < height; i++ {
+		Copy(c.k, c.n, a.Data[i*a.Stride:], 1, b[i*c.ldb:], 1)
 	}
-	for i := 0; a.conj && i < height; i++ {
+	for i := 0; a.Conj && i < height; i++ {
 		conjugate(c.k, b[i*c.ldb:][:c.n])
 	}
 }

@@ -5,12 +5,8 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
-)
-
-const (
-	skinny        = 32      // the most rows or columns of a C that is computed as dot products
-	dotDepthBytes = 4 << 10 // of a row in one kernel call
-	dotBlockRows  = 256     // that share each such part of B
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // dots is a real product with a skinny C, as dot products along contiguous rows. Unlike a tile of C, those fill their
@@ -22,19 +18,18 @@ type dots[T scalar.Number] struct {
 	a, b, c     []T
 }
 
-// suitsDots compares the two methods' costs, in vector instructions, for an A that is not transposed.
+// suitsDots reports whether dot products beat tiles, for an A that is not transposed. It counts vector instructions.
 func suitsDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth int) bool {
-	const perDot, transposedBytes = 4, 16
-	if scalar.IsComplex[T]() || depth < 4*k.Lanes() || n > skinny && (m > skinny || !transposedB) {
+	if scalar.IsComplex[T]() || depth < 4*k.Lanes() || n > tuning.Skinny && (m > tuning.Skinny || !transposedB) {
 		return false
 	}
-	byDots := float64(float64(m) * float64(n) * float64(ceilDiv(depth, k.Lanes())+perDot))
-	byTiles := float64(1.1 * float64(m) * float64(ceilDiv(n, k.Lanes())) * float64(depth))
-	transposing := float64(float64(n) * float64(depth) * float64(scalar.Size[T]()) / transposedBytes)
+	byDots := float64(float64(m) * float64(n) * float64(ceilDiv(depth, k.Lanes())+tuning.DotCost))
+	byTiles := float64(tuning.TileCost * float64(m) * float64(ceilDiv(n, k.Lanes())) * float64(depth))
+	transposing := float64(float64(n) * float64(depth) * float64(scalar.Size[T]()) / tuning.TransposedBytes)
 	if transposedB {
 		return byDots < byTiles+transposing
 	}
-	return byDots+transposing < 0.8*byTiles && depth <= bBlockBytes/scalar.Size[T]()/n
+	return byDots+transposing < tuning.DotMargin*byTiles && depth <= tuning.BBlockBytes/scalar.Size[T]()/n
 }
 
 func gemmByDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth int, alpha T, a []T, lda int,
@@ -60,13 +55,13 @@ func gemmByDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth
 }
 
 func (d *dots[T]) Do(piece int) {
-	rows, step := split(d.rows, kernel.DotRowGroup, piece, d.parts), d.whole
-	depth := evenly(d.whole.K, dotDepthBytes/scalar.Size[T](), 64)
-	for i := rows.from; i < rows.to; i += dotBlockRows {
+	rows, step := span.Split(d.rows, kernel.DotRowGroup, piece, d.parts), d.whole
+	depth := evenly(d.whole.K, tuning.DotDepthBytes/scalar.Size[T](), 64)
+	for i := rows.From; i < rows.To; i += tuning.DotBlockRows {
 		step.Beta = d.whole.Beta
 		for l := 0; l < d.whole.K; l, step.Beta = l+depth, 1 {
 			step.K = min(depth, d.whole.K-l)
-			d.k.Dots(&step, min(dotBlockRows, rows.to-i), d.a[i*step.AStride+l:], d.b[l:], d.c[i*step.CRowStride:])
+			d.k.Dots(&step, min(tuning.DotBlockRows, rows.To-i), d.a[i*step.AStride+l:], d.b[l:], d.c[i*step.CRowStride:])
 		}
 	}
 }

@@ -7,35 +7,25 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/strided"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
-// Blocking. A strip of A, depthBytes a row, stays in the first-level cache while the kernel runs it against a block of
-// B, which is packed into the second. A itself is packed only where it is transposed.
-const (
-	depthBytes     = 3 << 10
-	bBlockBytes    = 288 << 10
-	wideBlockBytes = 432 << 10
-	blockRows      = 1024 // of A and C that share one packing of B
-	// An operand that spans no more than this stays in cache as it is, whatever its stride.
-	unpackedBytes = 32 << 10
-	// A B that few rows of A use is read in place, so few of its rows at a time that the hardware can prefetch them all.
-	fewStrips, streamedDepth, streamedBytes = 3, 8, 6 << 10
-	// So many multiply-adds, in bytes of their type, take about 200 µs.
-	yieldingProduct = 40 << 20
-	// nanosPerByteProduct is the time of one multiply-add, for each byte of its real type.
-	nanosPerByteProduct = 0.005
-)
-
-// product is C = alpha·A·B + beta·C for an m×n C, or for one half of a square one.
+// product is C = alpha·A·B + beta·C for an m×n C, or for one triangle of a square one.
+//
+// It works in blocks that suit the caches. A strip of A's rows stays in the first-level cache while the kernel runs it
+// against a block of B, which is packed into the second. A itself is copied only if it is transposed.
+// C is cut into rowParts×colParts pieces for the threads.
 type product[T scalar.Number] struct {
 	k           *kernel.Set[T]
 	m, n, depth int
-	a, b        View[T]
+	a, b        strided.View[T]
 	alpha, beta T
 	c           []T
 	ldc         int
 	half        half
-	streamsB    bool
+	streamsB    bool // B is read in place, a few rows at a time, because A has too few rows to repay packing it
 
 	rowParts, colParts int
 }
@@ -45,26 +35,26 @@ func Gemm[T scalar.Number](k *kernel.Set[T], tA, tB blas.Transpose, m, n, depth 
 	b []T, ldb int, beta T, c []T, ldc int,
 ) {
 	switch {
-	case n == 1 && depth > 1 && !conjugates[T](tB):
-		inc, _ := view(tB, b, ldb).strides()
-		viewGemv(k, m, depth, alpha, view(tA, a, lda), b, inc, beta, c, ldc)
-	case m == 1 && depth > 1 && !conjugates[T](tA) && !conjugates[T](tB):
-		_, inc := view(tA, a, lda).strides()
-		viewGemv(k, n, depth, alpha, view(tB, b, ldb).flip(false), a, inc, beta, c, 1)
+	case n == 1 && depth > 1 && !strided.Conjugates[T](tB):
+		inc, _ := strided.Of(tB, b, ldb).Steps()
+		viewGemv(k, m, depth, alpha, strided.Of(tA, a, lda), b, inc, beta, c, ldc)
+	case m == 1 && depth > 1 && !strided.Conjugates[T](tA) && !strided.Conjugates[T](tB):
+		_, inc := strided.Of(tA, a, lda).Steps()
+		viewGemv(k, n, depth, alpha, strided.Of(tB, b, ldb).Flip(false), a, inc, beta, c, 1)
 	case tA == blas.NoTrans && alpha != 0 && suitsDots(k, tB != blas.NoTrans, m, n, depth):
 		gemmByDots(k, tB != blas.NoTrans, m, n, depth, alpha, a, lda, b, ldb, beta, c, ldc)
 	case isSmall(m, n, depth, alpha, beta):
 		smallGemm(k, tA, tB, m, n, depth, alpha, a, lda, b, ldb, beta, c, ldc)
 	default:
-		p := product[T]{k: k, m: m, n: n, depth: depth, a: view(tA, a, lda), b: view(tB, b, ldb), alpha: alpha, beta: beta, c: c, ldc: ldc}
-		p.streamsB = tB == blas.NoTrans && m <= fewStrips*k.TileRows && n*scalar.Size[T]() >= 1<<10
+		p := product[T]{k: k, m: m, n: n, depth: depth, a: strided.Of(tA, a, lda), b: strided.Of(tB, b, ldb), alpha: alpha, beta: beta, c: c, ldc: ldc}
+		p.streamsB = tB == blas.NoTrans && m <= tuning.FewStrips*k.TileRows && n*scalar.Size[T]() >= tuning.StreamedRowBytes
 		p.run(true)
 	}
 }
 
 // productNanos estimates the time of an m×n×depth product.
 func productNanos[T scalar.Number](m, n, depth int) float64 {
-	nanos := float64(float64(m) * float64(n) * float64(depth) * float64(scalar.Size[T]()) * nanosPerByteProduct)
+	nanos := float64(float64(m) * float64(n) * float64(depth) * float64(scalar.Size[T]()) * tuning.NanosPerByteProduct)
 	if scalar.IsComplex[T]() {
 		return float64(2 * nanos)
 	}
@@ -84,32 +74,32 @@ func (p *product[T]) run(threaded bool) {
 		team = pool.Plan(productNanos[T](p.m, p.n, p.depth))
 	}
 	if team.Helpers == 0 {
-		p.region(span{0, p.m}, span{0, p.n})
+		p.region(span.Of(0, p.m), span.Of(0, p.n))
 		return
 	}
 	p.cut(team.Helpers + 1)
 	pool.Run(p, p.rowParts*p.colParts, team)
 }
 
-// cut gives each worker a piece, and then up to a few more while they stay large enough to cost nothing.
-// A cut between rows packs B again. One between columns is free down to one block of B, unless it transposes A again.
+// cut chooses rowParts and colParts. Each worker needs a piece, and a few more each even out their finishing times.
+// Extra pieces have a price: those above one another each pack the same B, and those side by side each copy the same
+// transposed A. So beyond what the workers need, it cuts only while the pieces stay large enough to hide that.
 func (p *product[T]) cut(workers int) {
-	const piecesEach, freeRows = 8, 512
-	freeCols := 128
+	freeCols := tuning.FreeCols
 	p.rowParts, p.colParts = 1, 1
 	if p.half != whole { // the pieces are unequal, so it takes more to share them fairly
 		workers, freeCols = 2*workers, freeCols/2
 	}
-	if p.a.transposed {
-		freeCols = 2 * freeRows
+	if p.a.Transposed {
+		freeCols = 2 * tuning.FreeRows
 	}
-	for pieces := 1; pieces < workers*piecesEach; pieces = p.rowParts * p.colParts {
+	for pieces := 1; pieces < workers*tuning.PiecesEach; pieces = p.rowParts * p.colParts {
 		rows, cols := p.m/(2*p.rowParts), p.n/(2*p.colParts)
 		needed := pieces < workers || pieces%workers != 0 && pieces < 4*workers
 		switch {
 		case cols >= freeCols:
 			p.colParts *= 2
-		case rows >= freeRows:
+		case rows >= tuning.FreeRows:
 			p.rowParts *= 2
 		case needed && cols >= p.k.TileCols && cols > rows:
 			p.colParts *= 2
@@ -125,10 +115,11 @@ func (p *product[T]) Do(piece int) {
 	if p.half == upperHalf { // the largest pieces go first
 		piece += p.colParts - 1 - 2*(piece%p.colParts)
 	}
-	p.region(split(p.m, p.k.TileRows, piece/p.colParts, p.rowParts), split(p.n, p.k.TileCols, piece%p.colParts, p.colParts))
+	p.region(span.Split(p.m, p.k.TileRows, piece/p.colParts, p.rowParts), span.Split(p.n, p.k.TileCols, piece%p.colParts, p.colParts))
 }
 
-// evenly returns the multiple of unit that cuts n into the fewest nearly equal parts of about most.
+// evenly returns a step for going through n in blocks of about most. The step is a multiple of unit, and is shortened so
+// that the last block is nearly as long as the others.
 func evenly(n, most, unit int) int {
 	if n <= most {
 		return n
@@ -139,63 +130,63 @@ func evenly(n, most, unit int) int {
 // blockWidth returns the most columns in a block of B.
 func blockWidth[T scalar.Number](k *kernel.Set[T], depth int) int {
 	if !k.WideBlocks {
-		return bBlockBytes / depthBytes
+		return tuning.BBlockBytes / tuning.DepthBytes
 	}
 	const leastDepth = 32 // which keeps a kernel call short, however far C is
-	return wideBlockBytes / (max(depth, leastDepth) * scalar.Size[T]()) / k.TileCols * k.TileCols
+	return tuning.WideBlockBytes / (max(depth, leastDepth) * scalar.Size[T]()) / k.TileCols * k.TileCols
 }
 
 // region computes part of C, whose edges lie on the grid of tiles.
-func (p *product[T]) region(rows, cols span) {
+func (p *product[T]) region(rows, cols span.Span) {
 	k, size := p.k, scalar.Size[T]()
 	switch p.half {
 	case upperHalf:
-		rows.to = min(rows.to, cols.to)
+		rows.To = min(rows.To, cols.To)
 	case lowerHalf:
-		rows.from = max(rows.from, cols.from/k.TileRows*k.TileRows)
+		rows.From = max(rows.From, cols.From/k.TileRows*k.TileRows)
 	case whole:
 	}
-	if rows.len() <= 0 || cols.len() <= 0 {
+	if rows.Len() <= 0 || cols.Len() <= 0 {
 		return
 	}
-	depth := evenly(p.depth, depthBytes/size, 8)
-	height := evenly(rows.len(), blockRows, k.TileRows)
-	width := evenly(cols.len(), blockWidth(k, depth), k.TileCols)
+	depth := evenly(p.depth, tuning.DepthBytes/size, 8)
+	height := evenly(rows.Len(), tuning.BlockRows, k.TileRows)
+	width := evenly(cols.Len(), blockWidth(k, depth), k.TileCols)
 	if p.streamsB {
-		depth, width = evenly(p.depth, streamedDepth, 1), evenly(cols.len(), streamedBytes/size, k.TileCols)
+		depth, width = evenly(p.depth, tuning.StreamedDepth, 1), evenly(cols.Len(), tuning.StreamedBytes/size, k.TileCols)
 	}
-	fitsCache := func(v View[T]) bool {
-		return v.stride <= k.TileCols || v.stride <= unpackedBytes/size && v.stride*depth*size <= unpackedBytes
+	fitsCache := func(v strided.View[T]) bool {
+		return v.Stride <= k.TileCols || v.Stride <= tuning.UnpackedBytes/size && v.Stride*depth*size <= tuning.UnpackedBytes
 	}
 
 	var packedA, packedB []T
-	if p.a.transposed && !fitsCache(p.a) && cols.len() > 2*k.TileCols {
+	if p.a.Transposed && !fitsCache(p.a) && cols.Len() > 2*k.TileCols {
 		packedA = scratch.Get[T](height * paddedStride[T](depth))
 	}
-	if p.b.transposed || !fitsCache(p.b) && !p.streamsB && (height > k.TileRows || depth > 2*streamedDepth) {
+	if p.b.Transposed || !fitsCache(p.b) && !p.streamsB && (height > k.TileRows || depth > 2*tuning.StreamedDepth) {
 		packedB = scratch.Get[T](depth * roundUp(width, k.TileCols))
 	}
-	step := kernel.Product[T]{Alpha: p.alpha, CStride: p.ldc, ConjA: p.a.conj, ConjB: p.b.conj}
-	for i := rows.from; i < rows.to; i += height {
-		block := span{i, min(i+height, rows.to)}
+	step := kernel.Product[T]{Alpha: p.alpha, CStride: p.ldc, ConjA: p.a.Conj, ConjB: p.b.Conj}
+	for i := rows.From; i < rows.To; i += height {
+		block := span.Of(i, min(i+height, rows.To))
 		step.Beta = p.beta
 		for l := 0; l < p.depth; l, step.Beta = l+depth, 1 {
 			step.K = min(depth, p.depth-l)
-			a := p.a.from(i, l)
+			a := p.a.From(i, l)
 			if packedA != nil {
-				Transpose(k, step.K, block.len(), a.data, a.stride, packedA, paddedStride[T](depth))
-				a = plain(packedA, paddedStride[T](depth))
+				Transpose(k, step.K, block.Len(), a.Data, a.Stride, packedA, paddedStride[T](depth))
+				a = strided.Plain(packedA, paddedStride[T](depth))
 			}
-			step.ARowStride, step.AColStride = a.strides()
-			for j := cols.from; j < cols.to; j += width {
-				step.N = min(width, cols.to-j)
-				b := p.b.from(l, j)
-				step.BRowStride, step.BTileStride = b.stride, k.TileCols
+			step.ARowStride, step.AColStride = a.Steps()
+			for j := cols.From; j < cols.To; j += width {
+				step.N = min(width, cols.To-j)
+				b := p.b.From(l, j)
+				step.BRowStride, step.BTileStride = b.Stride, k.TileCols
 				if packedB != nil {
 					packTiles(k, step.K, step.N, b, packedB)
-					b.data, step.BRowStride, step.BTileStride = packedB, k.TileCols, step.K*k.TileCols
+					b.Data, step.BRowStride, step.BTileStride = packedB, k.TileCols, step.K*k.TileCols
 				}
-				p.block(&step, block, span{j, j + step.N}, a.data, b.data)
+				p.block(&step, block, span.Of(j, j+step.N), a.Data, b.Data)
 			}
 		}
 	}
@@ -203,19 +194,19 @@ func (p *product[T]) region(rows, cols span) {
 	scratch.Put(packedB)
 }
 
-// block runs one step on a block of C, and lets other goroutines in between its rows if that takes long.
-func (p *product[T]) block(step *kernel.Product[T], rows, cols span, a, b []T) {
-	height := rows.len()
-	if rowWork := step.N * step.K * scalar.Size[T](); height*rowWork > yieldingProduct {
-		height = evenly(height, yieldingProduct/rowWork, p.k.TileRows)
+// block adds one step of the depth to a block of C. If that takes long, it yields to other goroutines between rows.
+func (p *product[T]) block(step *kernel.Product[T], rows, cols span.Span, a, b []T) {
+	height := rows.Len()
+	if rowWork := step.N * step.K * scalar.Size[T](); height*rowWork > tuning.YieldingProduct {
+		height = evenly(height, tuning.YieldingProduct/rowWork, p.k.TileRows)
 	}
-	for i := rows.from; i < rows.to; i += height {
-		if i > rows.from {
+	for i := rows.From; i < rows.To; i += height {
+		if i > rows.From {
 			pool.Yield()
 		}
-		some, a := span{i, min(i+height, rows.to)}, a[(i-rows.from)*step.ARowStride:]
+		some, a := span.Of(i, min(i+height, rows.To)), a[(i-rows.From)*step.ARowStride:]
 		if p.half == whole {
-			p.k.Gemm(step, some.len(), a, b, p.c[i*p.ldc+cols.from:])
+			p.k.Gemm(step, some.Len(), a, b, p.c[i*p.ldc+cols.From:])
 		} else {
 			p.halfBlock(step, some, cols, a, b)
 		}
@@ -228,12 +219,12 @@ func paddedStride[T scalar.Number](n int) int {
 	return (ceilDiv(n, line) | 1) * line
 }
 
-func packTiles[T scalar.Number](k *kernel.Set[T], depth, n int, b View[T], packed []T) {
-	if b.transposed {
+func packTiles[T scalar.Number](k *kernel.Set[T], depth, n int, b strided.View[T], packed []T) {
+	if b.Transposed {
 		for j := 0; j < n; j += k.TileCols {
-			k.Transpose(min(k.TileCols, n-j), depth, b.data[j*b.stride:], b.stride, packed[j*depth:], k.TileCols)
+			k.Transpose(min(k.TileCols, n-j), depth, b.Data[j*b.Stride:], b.Stride, packed[j*depth:], k.TileCols)
 		}
 	} else {
-		k.PackTiles(depth, n, b.data, b.stride, packed)
+		k.PackTiles(depth, n, b.Data, b.Stride, packed)
 	}
 }

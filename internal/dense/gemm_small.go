@@ -6,14 +6,13 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/strided"
+	"github.com/ballast/ballast/internal/tuning"
 )
-
-// A product of no more multiply-adds, in bytes of its type, is worth neither blocks nor threads.
-const smallProduct = 512 << 10
 
 // isSmall reports whether smallGemm can and should do a product.
 func isSmall[T scalar.Number](m, n, depth int, alpha, beta T) bool {
-	most := smallProduct / scalar.Size[T]()
+	most := tuning.SmallProduct / scalar.Size[T]()
 	if scalar.IsComplex[T]() {
 		most /= 2
 	}
@@ -26,7 +25,7 @@ func smallGemm[T scalar.Number](k *kernel.Set[T], tA, tB blas.Transpose, m, n, d
 ) {
 	var p kernel.Product[T] // set field by field, since copying a new struct stalls
 	p.N, p.K, p.ARowStride, p.AColStride, p.BRowStride, p.BTileStride, p.CStride = n, depth, lda, 1, ldb, k.TileCols, ldc
-	p.Alpha, p.Beta, p.ConjA, p.ConjB = alpha, beta, conjugates[T](tA), conjugates[T](tB)
+	p.Alpha, p.Beta, p.ConjA, p.ConjB = alpha, beta, strided.Conjugates[T](tA), strided.Conjugates[T](tB)
 	if tA != blas.NoTrans {
 		p.ARowStride, p.AColStride = 1, lda
 	}

@@ -3,13 +3,14 @@ package dense
 import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // For real types, Hermitian means symmetric. One triangle of A is stored.
 
 // Hemv: y = alpha·A·x + beta·y.
 func Hemv[T scalar.Number](k *kernel.Set[T], t kernel.Triangle, alpha T, a, x []T, incX int, beta T, y []T, incY int) {
-	if incX == 1 && incY == 1 && t.N <= triangleOrder && alpha != 0 {
+	if incX == 1 && incY == 1 && t.N <= tuning.TriangleOrder && alpha != 0 {
 		scale(k, beta, y[:t.N])
 		k.MirrorTriangle(t, alpha, a, x, y)
 		return
@@ -26,7 +27,7 @@ func Hbmv[T scalar.Number](k *kernel.Set[T], shape *Shape, alpha T, a, x []T, in
 
 // Her: A += alpha·x·xᴴ, for a real alpha.
 func Her[T scalar.Number](k *kernel.Set[T], t kernel.Triangle, alpha T, x []T, inc int, a []T) {
-	if inc == 1 && t.N <= triangleOrder && alpha != 0 {
+	if inc == 1 && t.N <= tuning.TriangleOrder && alpha != 0 {
 		k.UpdateTriangle(t, false, alpha, a, x, x)
 	} else {
 		sweepUpdate(k, update, t, alpha, x, inc, x, inc, a)
@@ -35,7 +36,7 @@ func Her[T scalar.Number](k *kernel.Set[T], t kernel.Triangle, alpha T, x []T, i
 
 // Her2: A += alpha·x·yᴴ + conj(alpha)·y·xᴴ.
 func Her2[T scalar.Number](k *kernel.Set[T], t kernel.Triangle, alpha T, x []T, incX int, y []T, incY int, a []T) {
-	if incX == 1 && incY == 1 && t.N <= triangleOrder && alpha != 0 {
+	if incX == 1 && incY == 1 && t.N <= tuning.TriangleOrder && alpha != 0 {
 		k.UpdateTriangle(t, true, alpha, a, x, y)
 	} else {
 		sweepUpdate(k, updateTwice, t, alpha, x, incX, y, incY, a)

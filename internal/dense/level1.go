@@ -8,6 +8,7 @@ package dense
 import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Vectors follow BLAS: n elements, inc apart, which start at the far end of the slice when inc is negative.
@@ -17,7 +18,7 @@ func Axpy[T scalar.Number](k *kernel.Set[T], n int, alpha T, x []T, incX int, y 
 	switch {
 	case isShort[T](n, incX, incY):
 		k.Axpy(alpha, x[:n], y)
-	case n <= stridedChunk:
+	case n <= tuning.StridedChunk:
 		k.AxpyStrided(n, alpha, x, incX, y, incY)
 	default:
 		longVectors[T]{op: opAxpy, k: k, n: n, factors: [4]T{alpha}, x: x, incX: incX, y: y, incY: incY}.update()
@@ -32,7 +33,7 @@ func Swap[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, incY
 	switch {
 	case isShort[T](n, incX, incY):
 		k.Swap(x[:n], y)
-	case n <= stridedChunk:
+	case n <= tuning.StridedChunk:
 		k.SwapStrided(n, x, incX, y, incY)
 	default:
 		longVectors[T]{op: opSwap, k: k, n: n, x: x, incX: incX, y: y, incY: incY}.update()
@@ -44,7 +45,7 @@ func Rotate[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, in
 	switch {
 	case isShort[T](n, incX, incY):
 		k.Rotate(x[:n], y, h11, h12, h21, h22)
-	case n <= stridedChunk:
+	case n <= tuning.StridedChunk:
 		k.RotateStrided(n, x, incX, y, incY, h11, h12, h21, h22)
 	default:
 		longVectors[T]{op: opRotate, k: k, n: n, factors: [4]T{h11, h12, h21, h22}, x: x, incX: incX, y: y, incY: incY}.update()
@@ -57,7 +58,7 @@ func Scal[T scalar.Number](k *kernel.Set[T], n int, alpha T, x []T, inc int) {
 	case alpha == 1:
 	case isShort[T](n, inc, 1):
 		scale(k, alpha, x[:n])
-	case n > stridedChunk:
+	case n > tuning.StridedChunk:
 		longVectors[T]{op: opScal, k: k, n: n, factors: [4]T{alpha}, x: x, incX: inc}.update()
 	case alpha == 0:
 		for i := range n {
@@ -84,7 +85,7 @@ func scale[T scalar.Number](k *kernel.Set[T], alpha T, x []T) {
 // AddWide: y += x in float64, for real types.
 func AddWide[T scalar.Number](k *kernel.Set[T], x []T, y []float64) {
 	for len(x) > 0 {
-		n := min(len(x), chunkBytes/8)
+		n := min(len(x), tuning.ChunkBytes/8)
 		addWideChunk(k, x[:n], y)
 		x, y = x[n:], y[n:]
 	}

@@ -6,26 +6,23 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/stack"
+	"github.com/ballast/ballast/internal/strided"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
-// Each level 2 routine is a sweep, unless its vectors are contiguous and one kernel call is enough.
+// A small level 2 call with contiguous vectors is one kernel call. Any other is a sweep, which cuts A into such calls.
 
-func conjugates[T scalar.Number](t blas.Transpose) bool {
-	return scalar.IsComplex[T]() && t == blas.ConjTrans
-}
+// isSmallPanel reports whether an m×n matrix takes a single kernel call. A tall, narrow one does not, since each of its
+// rows may miss the cache.
+func isSmallPanel(m, n int) bool { return m*n <= tuning.SingleCall && m <= tuning.StridedChunk }
 
-// isSmallPanel bounds the rows too, each of which may miss the cache.
-func isSmallPanel(m, n int) bool { return m*n <= singleCall && m <= stridedChunk }
-
-// shortVector holds a strided x on the stack. LAPACK passes a matrix's columns to many small calls.
-// A large call has no use for it, since helpers cannot share what is on a stack.
-type shortVector[T scalar.Number] [shortVectorLength]T
-
-const shortVectorLength = 64
+// shortVector holds a strided x on the stack. LAPACK passes a matrix's columns to many small calls, for which
+// borrowing scratch memory would take too long.
+type shortVector[T scalar.Number] [tuning.ShortVector]T
 
 // suitsShortVector reports whether to copy the x of an m×n call to a shortVector.
 func suitsShortVector(m, n, lenX, incX int) bool {
-	return stack.HoldsOperands && incX != 1 && lenX <= shortVectorLength && isSmallPanel(m, n)
+	return stack.HoldsOperands && incX != 1 && lenX <= tuning.ShortVector && isSmallPanel(m, n)
 }
 
 // Gemv: y = alpha·op(A)·x + beta·y, for an m×n A.
@@ -40,7 +37,7 @@ func Gemv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, alpha T
 		k.DotRows(alpha, &all, x, y)
 	} else {
 		scale(k, beta, y[:n])
-		k.AxpyRows(conjugates[T](t), alpha, &all, x, y)
+		k.AxpyRows(strided.Conjugates[T](t), alpha, &all, x, y)
 	}
 }
 
@@ -66,18 +63,18 @@ func Gbmv[T scalar.Number](k *kernel.Set[T], t blas.Transpose, shape *Shape, alp
 		op, lenY = multiplyTransposed, shape.Cols
 	}
 	if incX != 1 || incY != 1 || !shape.isSmallBand() || alpha == 0 {
-		sweepProduct(k, op, conjugates[T](t), shape, alpha, a, x, incX, beta, y, incY)
+		sweepProduct(k, op, strided.Conjugates[T](t), shape, alpha, a, x, incX, beta, y, incY)
 		return
 	}
 	all := kernel.Band[T]{Data: a[shape.origin:], Rows: shape.Rows, Cols: shape.Cols, From: -shape.below, To: shape.above + 1, Stride: shape.stride}
 	if scale(k, beta, y[:lenY]); op == multiply {
 		k.DotBand(alpha, &all, x, y)
 	} else {
-		k.AxpyBand(conjugates[T](t), alpha, &all, x, y)
+		k.AxpyBand(strided.Conjugates[T](t), alpha, &all, x, y)
 	}
 }
 
-// sweepProduct: y = beta·y, and then a sweep adds to it.
+// sweepProduct: y = alpha·op(A)·x + beta·y. It scales y first, so that the sweep has only to add.
 func sweepProduct[T scalar.Number](k *kernel.Set[T], op sweepOp, conj bool, shape *Shape, alpha T, a, x []T, incX int, beta T, y []T, incY int) {
 	lenY, lenX := shape.Rows, shape.Cols
 	if op == multiplyTransposed {
@@ -114,9 +111,9 @@ func Ger[T scalar.Number](k *kernel.Set[T], conj bool, m, n int, alpha T, x []T,
 }
 
 // viewGemv is Gemv for an m×n view.
-func viewGemv[T scalar.Number](k *kernel.Set[T], m, n int, alpha T, a View[T], x []T, incX int, beta T, y []T, incY int) {
-	if a.transposed {
+func viewGemv[T scalar.Number](k *kernel.Set[T], m, n int, alpha T, a strided.View[T], x []T, incX int, beta T, y []T, incY int) {
+	if a.Transposed {
 		m, n = n, m
 	}
-	Gemv(k, a.flag(), m, n, alpha, a.data, a.stride, x, incX, beta, y, incY)
+	Gemv(k, a.Flag(), m, n, alpha, a.Data, a.Stride, x, incX, beta, y, incY)
 }

@@ -5,21 +5,12 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
-)
-
-const (
-	shortBytes      = 64 << 10  // of a vector that is not worth cutting, and of the least piece of a longer one
-	chunkBytes      = 256 << 10 // of one vector in one kernel call
-	stridedChunk    = 2 << 10   // elements, each of which may miss the cache
-	uncachedBytes   = 16 << 20  // two vectors of more are beyond any cache
-	maxVectorPieces = 256
-	pieceUnit       = 1 << 10 // bytes, so that only the last piece has a tail
-	nanosPerByte    = 0.02    // to stream an operand from cache
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // streamingNanos estimates the time to read or write m×n elements.
 func streamingNanos[T scalar.Number](m, n int) float64 {
-	return float64(float64(m) * float64(n) * float64(scalar.Size[T]()) * nanosPerByte)
+	return float64(float64(m) * float64(n) * float64(scalar.Size[T]()) * tuning.NanosPerByte)
 }
 
 // isShort reports whether vectors are contiguous and take a single kernel call.
@@ -28,14 +19,13 @@ func isShort[T scalar.Number](n, incX, incY int) bool {
 }
 
 // ShortLength is the most contiguous elements that go straight to a kernel.
-func ShortLength[T scalar.Number]() int { return shortBytes / scalar.Size[T]() }
+func ShortLength[T scalar.Number]() int { return tuning.ShortBytes / scalar.Size[T]() }
 
 // pieceLength cuts a vector into an even number of nearly equal pieces, so that a few still share out fairly.
 func pieceLength[T scalar.Number](n int) int {
-	const few = 16 // beyond which the pieces first grow to a whole chunk
-	pieces := max(min(ceilDiv(n, ShortLength[T]()), few), ceilDiv(n, chunkBytes/scalar.Size[T]()))
-	pieces = min(roundUp(pieces, 2), maxVectorPieces)
-	return roundUp(ceilDiv(n, pieces), pieceUnit/scalar.Size[T]())
+	pieces := max(min(ceilDiv(n, ShortLength[T]()), tuning.FewVectorPieces), ceilDiv(n, tuning.ChunkBytes/scalar.Size[T]()))
+	pieces = min(roundUp(pieces, 2), tuning.MaxVectorPieces)
+	return roundUp(ceilDiv(n, pieces), tuning.PieceUnitBytes/scalar.Size[T]())
 }
 
 func ceilDiv(n, by int) int   { return int(uint(n+by-1) / uint(by)) }
@@ -58,7 +48,8 @@ const (
 	opMax
 )
 
-// longVectors is a level 1 operation that is cut into pieces, and those into chunks.
+// longVectors is a level 1 operation on vectors too long for one kernel call. They are cut into pieces, which threads
+// share, and each piece into chunks, one for each kernel call.
 type longVectors[T scalar.Number] struct {
 	op            vectorOp
 	k             *kernel.Set[T]
@@ -69,6 +60,7 @@ type longVectors[T scalar.Number] struct {
 	partial       []complex128 // a reduction's result for each piece
 }
 
+// update runs the operation on every piece.
 func (v longVectors[T]) update() {
 	v.length = pieceLength[T](v.n)
 	bytes := float64(v.n) * float64(scalar.Size[T]())
@@ -77,10 +69,10 @@ func (v longVectors[T]) update() {
 	}
 	if v.isStrided() {
 		bytes *= 2
-	} else if bytes > 2*uncachedBytes && v.op != opSwap && v.op != opRotate { // two streams of stores gain nothing
+	} else if bytes > 2*tuning.UncachedBytes && v.op != opSwap && v.op != opRotate { // those write both vectors, and gain nothing
 		v.k = v.k.Uncached()
 	}
-	pool.Run(&v, ceilDiv(v.n, v.length), pool.Plan(float64(bytes*nanosPerByte)))
+	pool.Run(&v, ceilDiv(v.n, v.length), pool.Plan(float64(bytes*tuning.NanosPerByte)))
 }
 
 func (v *longVectors[T]) isStrided() bool { return v.incX != 1 || v.y != nil && v.incY != 1 }
@@ -104,9 +96,9 @@ func (v longVectors[T]) reduce() (total complex128) {
 
 func (v *longVectors[T]) Do(piece int) {
 	var result complex128
-	from, chunk := piece*v.length, chunkBytes/scalar.Size[T]()
+	from, chunk := piece*v.length, tuning.ChunkBytes/scalar.Size[T]()
 	if v.isStrided() {
-		chunk = stridedChunk
+		chunk = tuning.StridedChunk
 	}
 	for left := min(v.length, v.n-from); left > 0; {
 		n := min(left, chunk)
@@ -168,7 +160,7 @@ func (v *longVectors[T]) contiguous(x, y []T) complex128 {
 	return 0
 }
 
-// strided hands a chunk back to the routine that it came from.
+// strided does one chunk. That is now short enough for the exported routine to take in one kernel call.
 func (v *longVectors[T]) strided(n int, x, y []T) complex128 {
 	switch k, f := v.k, &v.factors; v.op {
 	case opAxpy:

@@ -1,66 +1,20 @@
 package dense
 
 import (
-	"gonum.org/v1/gonum/blas"
-
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
-
-// View is op(A) for a row-major A, without its dimensions.
-type View[T scalar.Number] struct {
-	data             []T
-	stride           int
-	transposed, conj bool
-}
-
-// view returns the view of a that t asks for.
-func view[T scalar.Number](t blas.Transpose, a []T, lda int) View[T] {
-	return View[T]{a, lda, t != blas.NoTrans, conjugates[T](t)}
-}
-
-func plain[T scalar.Number](a []T, lda int) View[T] { return View[T]{data: a, stride: lda} }
-
-// flag undoes view. No flag stands for a view that is conjugated but not transposed.
-func (v View[T]) flag() blas.Transpose {
-	switch {
-	case v.conj:
-		return blas.ConjTrans
-	case v.transposed:
-		return blas.Trans
-	}
-	return blas.NoTrans
-}
-
-// strides returns the distances between rows and between columns.
-func (v View[T]) strides() (row, col int) {
-	if v.transposed {
-		return 1, v.stride
-	}
-	return v.stride, 1
-}
-
-// from returns the view that starts at element (i, j).
-func (v View[T]) from(i, j int) View[T] {
-	row, col := v.strides()
-	v.data = v.data[i*row+j*col:]
-	return v
-}
-
-// flip returns the transpose, or the conjugate transpose.
-func (v View[T]) flip(conj bool) View[T] {
-	v.transposed, v.conj = !v.transposed, v.conj != conj
-	return v
-}
 
 // Transpose: dst = srcᵀ, for an m×n src. It takes a block at a time, to bound the kernel's run.
 func Transpose[T scalar.Number](k *kernel.Set[T], m, n int, src []T, srcStride int, dst []T, dstStride int) {
-	if m*n <= panelElements {
+	if m*n <= tuning.PanelElements {
 		k.Transpose(m, n, src, srcStride, dst, dstStride)
 		return
 	}
-	width := min(n, stridedChunk)
-	height := roundUp(panelElements/width, 8)
+	width := min(n, tuning.StridedChunk)
+	height := roundUp(tuning.PanelElements/width, 8)
 	for i := 0; i < m; i += height {
 		for j := 0; j < n; j += width {
 			k.Transpose(min(height, m-i), min(width, n-j), src[i*srcStride+j:], srcStride, dst[j*dstStride+i:], dstStride)
@@ -121,12 +75,12 @@ func halfOf(upper bool) half {
 }
 
 // of returns those of cols that row i has.
-func (h half) of(i int, cols span) span {
+func (h half) of(i int, cols span.Span) span.Span {
 	switch h {
 	case upperHalf:
-		cols.from = min(max(cols.from, i), cols.to)
+		cols.From = min(max(cols.From, i), cols.To)
 	case lowerHalf:
-		cols.to = max(min(cols.to, i+1), cols.from)
+		cols.To = max(min(cols.To, i+1), cols.From)
 	case whole:
 	}
 	return cols
@@ -148,8 +102,8 @@ func scaleMatrix[T scalar.Number](k *kernel.Set[T], h half, m, n int, beta T, c 
 		Scal(k, m*n, beta, c, 1)
 	default:
 		for i := range m {
-			cols := h.of(i, span{0, n})
-			Scal(k, cols.len(), beta, c[i*ldc+cols.from:], 1)
+			cols := h.of(i, span.Of(0, n))
+			Scal(k, cols.Len(), beta, c[i*ldc+cols.From:], 1)
 		}
 	}
 }

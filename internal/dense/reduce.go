@@ -6,6 +6,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Dot: Σ x·y.
@@ -13,7 +14,7 @@ func Dot[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, incY 
 	switch {
 	case isShort[T](n, incX, incY):
 		return k.Dot(x[:n], y)
-	case n <= stridedChunk:
+	case n <= tuning.StridedChunk:
 		return k.DotStrided(n, x, incX, y, incY)
 	}
 	total := longVectors[T]{op: opDot, k: k, n: n, x: x, incX: incX, y: y, incY: incY}.reduce()
@@ -25,7 +26,7 @@ func DotConj[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, i
 	switch {
 	case isShort[T](n, incX, incY):
 		return k.DotConj(x[:n], y)
-	case n <= stridedChunk:
+	case n <= tuning.StridedChunk:
 		return k.DotConjStrided(n, x, incX, y, incY)
 	}
 	total := longVectors[T]{op: opDotConj, k: k, n: n, x: x, incX: incX, y: y, incY: incY}.reduce()
@@ -37,7 +38,7 @@ func DotWide[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, i
 	switch {
 	case isShort[T](n, incX, incY):
 		return k.DotWide(x[:n], y)
-	case n > stridedChunk:
+	case n > tuning.StridedChunk:
 		return real(longVectors[T]{op: opDotWide, k: k, n: n, x: x, incX: incX, y: y, incY: incY}.reduce())
 	}
 	for ix, iy := start(n, incX), start(n, incY); n > 0; n, ix, iy = n-1, ix+incX, iy+incY {
@@ -53,7 +54,7 @@ func Asum[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) float64 {
 	switch {
 	case isShort[T](n, inc, 1):
 		return k.SumAbs(x[:n])
-	case n <= stridedChunk:
+	case n <= tuning.StridedChunk:
 		return k.SumAbsStrided(n, x, inc)
 	}
 	return real(longVectors[T]{op: opAsum, k: k, n: n, x: x, incX: inc}.reduce())
@@ -64,8 +65,8 @@ func Nrm2[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) float64 {
 	return Nrm2From(sumSquares(k, n, x, inc), n, x, inc)
 }
 
-// Nrm2From takes the sum of the plain squares. It sums them again with scaling if they overflowed or may have lost bits
-// to underflow.
+// Nrm2From returns x's norm, given the sum of its unscaled squares. That is usually just the square root. If the sum
+// overflowed, or may have lost bits to underflow, it sums the squares again with scaling.
 func Nrm2From[T scalar.Number](sum float64, n int, x []T, inc int) float64 {
 	// Above these, all the squares that can have underflowed add up to less than one rounding error.
 	least, scale := 0x1p-960, 0x1p600
@@ -86,7 +87,7 @@ func sumSquares[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) float6
 	switch {
 	case isShort[T](n, inc, 1):
 		return k.SumSquares(x[:n])
-	case n <= stridedChunk:
+	case n <= tuning.StridedChunk:
 		return k.SumSquaresStrided(n, x, inc)
 	}
 	return real(longVectors[T]{op: opSquares, k: k, n: n, x: x, incX: inc}.reduce())
@@ -101,18 +102,16 @@ func scaledSquares[T scalar.Number](n int, scale float64, x []T, inc int) (sum f
 	return sum
 }
 
-// SearchLength is the most elements that are searched for their maximum without narrowing.
-const SearchLength = 1 << 10
-
 // Iamax returns the first index of the greatest |re x| + |im x|, for n ≥ 1. A NaN counts only at index 0.
 func Iamax[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) int {
 	if math.IsNaN(scalar.Abs1(x[0])) {
 		return 0
 	}
-	// The kernel takes two passes, so first narrow [from, from+n) to the first of its parts with the greatest maximum.
+	// Finding a maximum takes one pass, and finding its index another. So first narrow the range [from, from+n): cut it into
+	// parts, and keep the first that holds the greatest maximum. Only a short range is then read twice.
 	const parts = 8
 	from := 0
-	for n > stridedChunk && (inc != 1 || n > chunkBytes/scalar.Size[T]()) {
+	for n > tuning.StridedChunk && (inc != 1 || n > tuning.ChunkBytes/scalar.Size[T]()) {
 		v := longVectors[T]{op: opMax, k: k, n: n, x: x[from*inc:], incX: inc}
 		maxima, best := v.results(), 0
 		for piece, largest := range maxima {
@@ -127,8 +126,8 @@ func Iamax[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) int {
 	if inc != 1 {
 		return from + stridedIamax(k, n, x[from*inc:], inc)
 	}
-	for n > SearchLength {
-		length, best, largest := roundUp(n/parts, pieceUnit/scalar.Size[T]()), 0, -1.0
+	for n > tuning.SearchLength {
+		length, best, largest := roundUp(n/parts, tuning.PieceUnitBytes/scalar.Size[T]()), 0, -1.0
 		for i := 0; i < n; i += length {
 			if size := k.MaxAbs(x[from+i : from+min(i+length, n)]); size > largest {
 				best, largest = i, size

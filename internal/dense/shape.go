@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Shape says which elements of a level 2 matrix are stored, and where. Full, banded and packed storage differ only
@@ -54,17 +56,18 @@ func triangleShape(t kernel.Triangle) Shape {
 	return Shape{Rows: t.N, Cols: t.N, below: t.N - 1, stride: t.Stride, growth: t.Growth, isTriangle: true}
 }
 
-// triangle describes a triangular shape from its origin on. Of a band, only a small enough block is stored.
+// triangle describes a triangular shape to the kernels. For a band, it is valid only for diagonal blocks that are small
+// enough to lie wholly within the band.
 func (s *Shape) triangle() kernel.Triangle {
 	return kernel.Triangle{N: s.Rows, Stride: s.stride, Growth: s.growth, Upper: s.isUpper()}
 }
 
-// beside returns the columns that some rows of a triangular shape may have outside their diagonal block.
-func (s *Shape) beside(rows span) span {
+// beside returns the columns to the right of the rows' diagonal block in an upper triangle, or to its left in a lower one.
+func (s *Shape) beside(rows span.Span) span.Span {
 	if s.isUpper() {
-		return span{rows.to, s.Cols}
+		return span.Of(rows.To, s.Cols)
 	}
-	return span{0, rows.from}
+	return span.Of(0, rows.From)
 }
 
 // row returns the index that element (i, 0) would have.
@@ -76,7 +79,7 @@ func (s *Shape) isUpper() bool { return s.below <= 0 }
 
 // isSmallBand reports whether a shape that is not a triangle takes a single kernel call.
 func (s *Shape) isSmallBand() bool {
-	return s.Rows|s.Cols < 1<<10 && s.Rows*s.diagonals() <= singleCall
+	return s.Rows|s.Cols < 1<<10 && s.Rows*s.diagonals() <= tuning.SingleCall
 }
 
 // strict returns a triangle without its diagonal.
@@ -101,30 +104,17 @@ func (s *Shape) elements() float64 {
 	return all
 }
 
-// rowPart returns one of the parts of the rows that have nearly equal shares of the elements.
-func (s *Shape) rowPart(part, parts int) span {
+// rowPart cuts the rows into so many parts with nearly equal numbers of elements, and returns one. In a triangle the
+// elements grow with the square of the rows, hence the root.
+func (s *Shape) rowPart(part, parts int) span.Span {
 	if !s.isTriangle {
-		return split(s.Rows, rowGroup, part, parts)
+		return span.Split(s.Rows, rowGroup, part, parts)
 	}
 	edge := func(part int) int {
 		return min(roundUp(int(float64(s.Rows)*math.Sqrt(float64(part)/float64(parts))), rowGroup), s.Rows)
 	}
 	if s.isUpper() {
-		return span{s.Rows - edge(parts-part), s.Rows - edge(parts-part-1)}
+		return span.Of(s.Rows-edge(parts-part), s.Rows-edge(parts-part-1))
 	}
-	return span{edge(part), edge(part + 1)}
-}
-
-// span is the half-open range [from, to).
-type span struct{ from, to int }
-
-func (s span) len() int { return s.to - s.from }
-
-func (s span) within(other span) span { return span{max(s.from, other.from), min(s.to, other.to)} }
-
-// split returns one of the nearly equal parts of [0, n), which meet at multiples of unit.
-func split(n, unit, part, parts int) span {
-	units := int64(ceilDiv(n, unit))
-	edge := func(part int) int { return int(min(units*int64(part)/int64(parts)*int64(unit), int64(n))) }
-	return span{edge(part), edge(part + 1)}
+	return span.Of(edge(part), edge(part+1))
 }

@@ -4,6 +4,8 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 type sweepOp int
@@ -17,12 +19,8 @@ const (
 )
 
 const (
-	panelElements = 32 << 10          // in one kernel call
-	singleCall    = panelElements / 2 // a matrix of no more is not worth a sweep
-	triangleOrder = 180               // the same, for a triangle
-	diagonalOrder = 64                // of the blocks on the diagonal of a larger one
-	rowGroup      = 4                 // rows that the kernels take together
-	panelWidth    = panelElements / rowGroup
+	rowGroup   = 4 // rows that the kernels take together
+	panelWidth = tuning.PanelElements / rowGroup
 )
 
 // sweep is one pass over the stored elements of a matrix, with contiguous vectors.
@@ -38,25 +36,25 @@ type sweep[T scalar.Number] struct {
 }
 
 // part passes over the stored elements in the given rows and columns. A triangle is cut between rows only.
-func (s *sweep[T]) part(rows, cols span) {
+func (s *sweep[T]) part(rows, cols span.Span) {
 	if !s.shape.isTriangle {
 		s.region(rows, cols)
-		for i := rows.from; s.op == mirror && i < rows.to; i += stridedChunk { // the band leaves out its diagonal
-			s.k.AddDiagonal(min(stridedChunk, rows.to-i), s.alpha, s.a[s.shape.row(i)+i:], s.shape.stride+1, s.x[i:], s.y[i:])
+		for i := rows.From; s.op == mirror && i < rows.To; i += tuning.StridedChunk { // the band leaves out its diagonal
+			s.k.AddDiagonal(min(tuning.StridedChunk, rows.To-i), s.alpha, s.a[s.shape.row(i)+i:], s.shape.stride+1, s.x[i:], s.y[i:])
 		}
 		return
 	}
-	for i := rows.from; i < rows.to; i += diagonalOrder {
-		block := span{i, min(i+diagonalOrder, rows.to)}
+	for i := rows.From; i < rows.To; i += tuning.DiagonalOrder {
+		block := span.Of(i, min(i+tuning.DiagonalOrder, rows.To))
 		s.region(block, s.shape.beside(block))
 		s.diagonal(block)
 	}
 }
 
 // diagonal passes over a triangle's diagonal block.
-func (s *sweep[T]) diagonal(rows span) {
-	t := s.shape.triangle().Block(rows.from, rows.len())
-	a, x, y := s.a[s.shape.row(rows.from)+rows.from:], s.x[rows.from:], s.y[rows.from:]
+func (s *sweep[T]) diagonal(rows span.Span) {
+	t := s.shape.triangle().Block(rows.From, rows.Len())
+	a, x, y := s.a[s.shape.row(rows.From)+rows.From:], s.x[rows.From:], s.y[rows.From:]
 	switch s.op {
 	case mirror:
 		s.k.MirrorTriangle(t, s.alpha, a, x, y)
@@ -70,13 +68,13 @@ func (s *sweep[T]) diagonal(rows span) {
 	}
 }
 
-// region passes over the stored elements in the given rows and columns, which of a triangle must be a rectangle.
-func (s *sweep[T]) region(rows, cols span) {
+// region passes over the stored elements in the given rows and columns. In a triangle, those must not cross the diagonal.
+func (s *sweep[T]) region(rows, cols span.Span) {
 	below, above := s.shape.below, s.shape.above
-	rows = rows.within(span{cols.from - above, cols.to + below})
+	rows = rows.Within(span.Of(cols.From-above, cols.To+below))
 	switch {
-	case rows.len() <= 0 || cols.len() <= 0 || s.shape.diagonals() <= 0:
-	case rows.to-1-below <= cols.from && cols.to-1 <= rows.from+above:
+	case rows.Len() <= 0 || cols.Len() <= 0 || s.shape.diagonals() <= 0:
+	case rows.To-1-below <= cols.From && cols.To-1 <= rows.From+above:
 		s.rectangle(rows, cols)
 	default:
 		s.band(rows, cols)
@@ -84,11 +82,11 @@ func (s *sweep[T]) region(rows, cols span) {
 }
 
 // rectangle cuts a fully stored region into kernel calls.
-func (s *sweep[T]) rectangle(rows, cols span) {
-	height := panelElements / min(max(cols.len(), 32), panelWidth) &^ (rowGroup - 1)
-	for i := rows.from; i < rows.to; i += height {
-		for j := cols.from; j < cols.to; j += panelWidth {
-			s.panel(i, j, min(height, rows.to-i), min(panelWidth, cols.to-j))
+func (s *sweep[T]) rectangle(rows, cols span.Span) {
+	height := tuning.PanelElements / min(max(cols.Len(), 32), panelWidth) &^ (rowGroup - 1)
+	for i := rows.From; i < rows.To; i += height {
+		for j := cols.From; j < cols.To; j += panelWidth {
+			s.panel(i, j, min(height, rows.To-i), min(panelWidth, cols.To-j))
 		}
 	}
 }
@@ -111,17 +109,17 @@ func (s *sweep[T]) panel(i, j, m, n int) {
 	}
 }
 
-// band cuts a region of a band into kernel calls. No routine updates one.
-func (s *sweep[T]) band(rows, cols span) {
-	height := panelElements / 64
+// band cuts a region of a band into kernel calls. It has only products, since BLAS has no rank update of a band.
+func (s *sweep[T]) band(rows, cols span.Span) {
+	height := tuning.PanelElements / 64
 	if s.shape.diagonals() > 64 {
-		height = panelElements / min(s.shape.diagonals(), panelWidth)
+		height = tuning.PanelElements / min(s.shape.diagonals(), panelWidth)
 	}
-	for i := rows.from; i < rows.to; i += height {
-		m := min(height, rows.to-i)
-		stored := cols.within(span{i - s.shape.below, i + m + s.shape.above})
-		for j := stored.from; j < stored.to; j += panelWidth {
-			s.bandPanel(i, j, m, min(panelWidth, stored.to-j))
+	for i := rows.From; i < rows.To; i += height {
+		m := min(height, rows.To-i)
+		stored := cols.Within(span.Of(i-s.shape.below, i+m+s.shape.above))
+		for j := stored.From; j < stored.To; j += panelWidth {
+			s.bandPanel(i, j, m, min(panelWidth, stored.To-j))
 		}
 	}
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/strided"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // symmetric is a product with a symmetric or Hermitian A. It halves A until a diagonal block is small enough to
@@ -13,10 +16,10 @@ import (
 type symmetric[T scalar.Number] struct {
 	k               *kernel.Set[T]
 	left, hermitian bool
-	upper           View[T] // the stored triangle of A, seen as the upper one
-	breadth         int     // the dimension of B and C that A does not have
+	upper           strided.View[T] // the stored triangle of A, seen as the upper one
+	breadth         int             // the dimension of B and C that A does not have
 	alpha           T
-	b, c            View[T]
+	b, c            strided.View[T]
 }
 
 // Symm: C = alpha·A·B + beta·C if left is set, otherwise alpha·B·A + beta·C, for an m×n C.
@@ -31,7 +34,7 @@ func Symm[T scalar.Number](k *kernel.Set[T], left, upper, hermitian bool, m, n i
 	if left {
 		order = m
 	}
-	if order <= depthBytes/scalar.Size[T]() {
+	if order <= tuning.DepthBytes/scalar.Size[T]() {
 		full, stride := expand(k, upper, hermitian, order, a, lda)
 		if left {
 			Gemm(k, blas.NoTrans, blas.NoTrans, m, n, m, alpha, full, stride, b, ldb, beta, c, ldc)
@@ -41,49 +44,52 @@ func Symm[T scalar.Number](k *kernel.Set[T], left, upper, hermitian bool, m, n i
 		scratch.Put(full)
 		return
 	}
-	s := symmetric[T]{k, left, hermitian, plain(a, lda), m + n - order, alpha, plain(b, ldb), plain(c, ldc)}
+	s := symmetric[T]{k, left, hermitian, strided.Plain(a, lda), m + n - order, alpha, strided.Plain(b, ldb), strided.Plain(c, ldc)}
 	if !upper {
-		s.upper = s.upper.flip(hermitian)
+		s.upper = s.upper.Flip(hermitian)
 	}
-	s.diagonal(span{0, order}, beta)
+	s.diagonal(span.Of(0, order), beta)
 }
 
-func (s *symmetric[T]) diagonal(part span, beta T) {
-	n := part.len()
-	if n > depthBytes/scalar.Size[T]() {
-		middle := part.from + roundUp(n/2, s.k.TileCols)
-		first, second := span{part.from, middle}, span{middle, part.to}
+func (s *symmetric[T]) diagonal(part span.Span, beta T) {
+	n := part.Len()
+	if n > tuning.DepthBytes/scalar.Size[T]() {
+		middle := part.From + roundUp(n/2, s.k.TileCols)
+		first, second := span.Of(part.From, middle), span.Of(middle, part.To)
 		s.diagonal(first, beta)
 		s.diagonal(second, beta)
-		corner := s.upper.from(first.from, second.from)
+		corner := s.upper.From(first.From, second.From)
 		s.block(first, second, corner, 1)
-		s.block(second, first, corner.flip(s.hermitian), 1)
+		s.block(second, first, corner.Flip(s.hermitian), 1)
 		return
 	}
-	full, stride := expand(s.k, !s.upper.transposed, s.hermitian, n, s.upper.from(part.from, part.from).data, s.upper.stride)
-	s.block(part, part, plain(full, stride), beta)
+	full, stride := expand(s.k, !s.upper.Transposed, s.hermitian, n, s.upper.From(part.From, part.From).Data, s.upper.Stride)
+	s.block(part, part, strided.Plain(full, stride), beta)
 	scratch.Put(full)
 }
 
-// expand writes out both halves of A, in scratch memory. A band of rows at a time, it copies the stored part to a
-// buffer, and from there to its own place and its mirror image, so that no transposed square covers the other half.
+// expand returns a full copy of a symmetric or Hermitian A, in scratch memory.
+//
+// The transposing kernel reads whole squares, which at the diagonal would reach into the half of A that must not be read.
+// So each band of rows is first copied to a buffer. The buffer is transposed into the mirror image, and then the stored
+// part is copied to its own place, over whatever the squares left there.
 func expand[T scalar.Number](k *kernel.Set[T], upper, hermitian bool, n int, a []T, lda int) (full []T, stride int) {
 	const band = 32
 	stride = paddedStride[T](n)
 	full = scratch.Get[T]((n + min(band, n)) * stride)
 	buffer, h := full[n*stride:], halfOf(upper)
 	for i := 0; i < n; i += band {
-		m, cols := min(band, n-i), span{i, n}
+		m, cols := min(band, n-i), span.Of(i, n)
 		if !upper {
-			cols = span{0, i + m}
+			cols = span.Of(0, i+m)
 		}
-		stored, rows := a[i*lda+cols.from:], bandOf(h, i, cols.from, m, cols.len(), buffer, stride)
+		stored, rows := a[i*lda+cols.From:], bandOf(h, i, cols.From, m, cols.Len(), buffer, stride)
 		k.MergeBand(0, &rows, stored, lda)
 		if hermitian {
 			k.Conjugate(buffer[:m*stride])
 		}
-		k.Transpose(m, cols.len(), buffer, stride, full[cols.from*stride+i:], stride)
-		rows.Data = full[i*stride+cols.from:]
+		k.Transpose(m, cols.Len(), buffer, stride, full[cols.From*stride+i:], stride)
+		rows.Data = full[i*stride+cols.From:]
 		k.MergeBand(0, &rows, stored, lda)
 	}
 	for i := 0; hermitian && i < n; i++ {
@@ -93,14 +99,14 @@ func expand[T scalar.Number](k *kernel.Set[T], upper, hermitian bool, n int, a [
 }
 
 // block multiplies by the block of A with the given rows and columns.
-func (s *symmetric[T]) block(rows, cols span, a View[T], beta T) {
-	p := product[T]{k: s.k, alpha: s.alpha, beta: beta, ldc: s.c.stride}
+func (s *symmetric[T]) block(rows, cols span.Span, a strided.View[T], beta T) {
+	p := product[T]{k: s.k, alpha: s.alpha, beta: beta, ldc: s.c.Stride}
 	if s.left {
-		p.m, p.n, p.depth = rows.len(), s.breadth, cols.len()
-		p.a, p.b, p.c = a, s.b.from(cols.from, 0), s.c.from(rows.from, 0).data
+		p.m, p.n, p.depth = rows.Len(), s.breadth, cols.Len()
+		p.a, p.b, p.c = a, s.b.From(cols.From, 0), s.c.From(rows.From, 0).Data
 	} else {
-		p.m, p.n, p.depth = s.breadth, cols.len(), rows.len()
-		p.a, p.b, p.c = s.b.from(0, rows.from), a, s.c.from(0, cols.from).data
+		p.m, p.n, p.depth = s.breadth, cols.Len(), rows.Len()
+		p.a, p.b, p.c = s.b.From(0, rows.From), a, s.c.From(0, cols.From).Data
 	}
 	p.run(true)
 }

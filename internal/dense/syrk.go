@@ -6,6 +6,9 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/strided"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // RankK describes an update of one triangle of an N×N C, by operands whose op is N×Depth.
@@ -54,12 +57,12 @@ func rankK[T scalar.Number](k *kernel.Set[T], r *RankK, twice bool, alpha T, a [
 		scratch.Put(square)
 	default:
 		p := product[T]{
-			k: k, half: halfOf(r.Upper), m: n, n: n, depth: depth, a: view(left, a, lda), b: view(right, b, ldb),
+			k: k, half: halfOf(r.Upper), m: n, n: n, depth: depth, a: strided.Of(left, a, lda), b: strided.Of(right, b, ldb),
 			alpha: alpha, beta: beta, c: c, ldc: ldc,
 		}
 		p.run(true)
 		if twice {
-			p.a, p.b, p.alpha, p.beta = view(left, b, ldb), view(right, a, lda), second, 1
+			p.a, p.b, p.alpha, p.beta = strided.Of(left, b, ldb), strided.Of(right, a, lda), second, 1
 			p.run(true)
 		}
 	}
@@ -68,36 +71,38 @@ func rankK[T scalar.Number](k *kernel.Set[T], r *RankK, twice bool, alpha T, a [
 	}
 }
 
-// isSmallSquare reports whether to compute all of a product in a copy. For a single one, that is when every tile
-// crosses the diagonal anyway. For two it wastes nothing, as long as the copy stays in cache.
+// isSmallSquare reports whether to compute the whole n×n product in scratch memory, and copy one triangle of it to C.
+// For syrk that pays only if n is so small that every tile crosses the diagonal anyway. For syr2k it wastes no work, since
+// the second product is the transpose of the first, so it pays while the square stays in cache.
 func isSmallSquare[T scalar.Number](k *kernel.Set[T], twice bool, n int) bool {
-	return n <= 2*k.Lanes() || twice && n <= 128
+	return n <= 2*k.Lanes() || twice && n <= tuning.SmallSquare
 }
 
-// halfBlock computes what a block of C has of p's half. The tiles that the diagonal crosses are computed in a copy.
-func (p *product[T]) halfBlock(block *kernel.Product[T], rows, cols span, a, b []T) {
+// halfBlock computes the part of a block of C that lies in p's triangle. Tiles wholly inside it are computed in place.
+// One that the diagonal crosses is computed in scratch memory, from which only the triangle's part is added to C.
+func (p *product[T]) halfBlock(block *kernel.Product[T], rows, cols span.Span, a, b []T) {
 	k, inPlace, inCopy := p.k, *block, *block
 	inCopy.Beta, inCopy.CStride = 0, k.TileCols
 	copied := scratch.Get[T](k.TileRows * k.TileCols)
-	for i := rows.from; i < rows.to; i += k.TileRows {
-		height, strip := min(k.TileRows, rows.to-i), a[(i-rows.from)*block.ARowStride:]
-		tileOfB := func(j int) []T { return b[(j-cols.from)/k.TileCols*block.BTileStride:] }
-		crossed := span{i / k.TileCols * k.TileCols, roundUp(i+height, k.TileCols)}
-		inside, needed := span{crossed.to, cols.to}, span{i & -k.Lanes(), cols.to}
+	for i := rows.From; i < rows.To; i += k.TileRows {
+		height, strip := min(k.TileRows, rows.To-i), a[(i-rows.From)*block.ARowStride:]
+		tileOfB := func(j int) []T { return b[(j-cols.From)/k.TileCols*block.BTileStride:] }
+		crossed := span.Of(i/k.TileCols*k.TileCols, roundUp(i+height, k.TileCols))
+		inside, needed := span.Of(crossed.To, cols.To), span.Of(i&-k.Lanes(), cols.To)
 		if p.half == lowerHalf {
-			inside, needed = span{cols.from, crossed.from}, span{cols.from, min(i+height, cols.to)}
+			inside, needed = span.Of(cols.From, crossed.From), span.Of(cols.From, min(i+height, cols.To))
 		}
-		if inside = inside.within(cols); inside.len() > 0 {
-			inPlace.N = inside.len()
-			k.Gemm(&inPlace, height, strip, tileOfB(inside.from), p.c[i*p.ldc+inside.from:])
+		if inside = inside.Within(cols); inside.Len() > 0 {
+			inPlace.N = inside.Len()
+			k.Gemm(&inPlace, height, strip, tileOfB(inside.From), p.c[i*p.ldc+inside.From:])
 		}
-		for j := max(crossed.from, cols.from); j < min(crossed.to, cols.to); j += k.TileCols {
-			part := needed.within(span{j, j + k.TileCols})
-			if inCopy.N = part.len(); p.half == upperHalf && part.to <= i {
+		for j := max(crossed.From, cols.From); j < min(crossed.To, cols.To); j += k.TileCols {
+			part := needed.Within(span.Of(j, j+k.TileCols))
+			if inCopy.N = part.Len(); p.half == upperHalf && part.To <= i {
 				continue
 			}
-			k.Gemm(&inCopy, height, strip, tileOfB(j)[part.from-j:], copied)
-			band := bandOf(p.half, i, part.from, height, part.len(), p.c[i*p.ldc+part.from:], p.ldc)
+			k.Gemm(&inCopy, height, strip, tileOfB(j)[part.From-j:], copied)
+			band := bandOf(p.half, i, part.From, height, part.Len(), p.c[i*p.ldc+part.From:], p.ldc)
 			k.MergeBand(block.Beta, &band, copied, k.TileCols)
 		}
 	}

@@ -4,13 +4,12 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // These routines overwrite x with op(A)·x, or with the solution of op(A)·y = x, for a triangular A.
 // A conjugated A becomes a conjugated x, since conj(A)·x = conj(A·conj(x)).
-
-// narrowBand is the most diagonals beside the main one that a solve takes element by element.
-const narrowBand = 24
 
 // TriangleOp returns the flags for the kernels.
 func TriangleOp(solve, transposed, unit bool) (op kernel.TriangleOp) {
@@ -29,7 +28,7 @@ func TriangleOp(solve, transposed, unit bool) (op kernel.TriangleOp) {
 // ApplyTriangle is trmv, trsv and their packed forms.
 func ApplyTriangle[T scalar.Number](k *kernel.Set[T], t kernel.Triangle, op kernel.TriangleOp, conj bool, a, x []T, inc int) {
 	switch {
-	case inc != 1 || t.N > triangleOrder:
+	case inc != 1 || t.N > tuning.TriangleOrder:
 		shape := triangleShape(t)
 		ApplyBand(k, &shape, op, conj, a, x, inc)
 	case conj && scalar.IsComplex[T]():
@@ -70,26 +69,27 @@ func ApplyBand[T scalar.Number](k *kernel.Set[T], shape *Shape, op kernel.Triang
 	unstage(k, s.y, x, inc)
 }
 
-// solve takes a diagonal block at a time, and carries its effect to or from all other columns.
+// solve substitutes one diagonal block at a time. For A itself, it first subtracts from the block's elements of x what
+// the solved ones contribute. For Aᵀ, it afterwards subtracts the block's contribution from those still to be solved.
 func (s *sweep[T]) solve(op kernel.TriangleOp) {
 	t, width := s.shape.triangle(), s.shape.diagonals()-1
-	isNarrow, height := !s.shape.isTriangle && width <= narrowBand, min(width+1, diagonalOrder)
+	isNarrow, height := !s.shape.isTriangle && width <= tuning.NarrowBand, min(width+1, tuning.DiagonalOrder)
 	if isNarrow {
-		height = singleCall / (narrowBand + 8)
+		height = tuning.SingleCall / (tuning.NarrowBand + 8)
 	}
 	for done := 0; done < t.N; done += height {
-		rows := span{done, min(done+height, t.N)}
+		rows := span.Of(done, min(done+height, t.N))
 		if !t.IsForward(op) {
-			rows = span{t.N - rows.to, t.N - rows.from}
+			rows = span.Of(t.N-rows.To, t.N-rows.From)
 		}
 		if s.op == multiply {
 			s.region(rows, s.shape.beside(rows))
 		}
-		a, x := s.a[s.shape.row(rows.from)+rows.from:], s.x[rows.from:rows.to]
+		a, x := s.a[s.shape.row(rows.From)+rows.From:], s.x[rows.From:rows.To]
 		if isNarrow {
 			s.k.Substitute(t.Upper, s.op != multiply, s.unit, width, a, t.Stride, x)
 		} else {
-			s.k.ApplyTriangle(t.Block(rows.from, rows.len()), op, a, x)
+			s.k.ApplyTriangle(t.Block(rows.From, rows.Len()), op, a, x)
 		}
 		if s.op != multiply {
 			s.region(rows, s.shape.beside(rows))

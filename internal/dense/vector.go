@@ -4,6 +4,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // stage returns a vector as the level 2 kernels need it, contiguous: the caller's own memory, or else a copy.
@@ -38,7 +39,7 @@ func unstage[T scalar.Number](k *kernel.Set[T], staged, x []T, inc int) {
 
 func conjugate[T scalar.Number](k *kernel.Set[T], x []T) {
 	for len(x) > 0 {
-		n := min(len(x), chunkBytes/scalar.Size[T]())
+		n := min(len(x), tuning.ChunkBytes/scalar.Size[T]())
 		k.Conjugate(x[:n])
 		x = x[n:]
 	}

@@ -2,9 +2,10 @@ package kernel
 
 import (
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
-// Band is those elements of a Rows×Cols matrix whose column lies in [From+i, To+i), for row i. There is at least one.
+// Band is part of a Rows×Cols matrix: row i has the columns in [From+i, To+i) that exist. It has at least one element.
 // Element (i, j) is Data[i·Stride + j].
 type Band[T scalar.Number] struct {
 	Data                         []T
@@ -22,18 +23,15 @@ func (s *Set[T]) DotBand(alpha T, a *Band[T], x, y []T) {
 	s.dotBand(a.Rows, a.Cols, a.From, a.To, 1, first(a.Data, a.reach(a.Stride)), a.Stride, alpha, first(x, a.Cols), first(y, a.Rows))
 }
 
-// Neighbouring rows would wait for each other's stores to y, so so many distant ones take turns.
-const bandTurns = 6
-
 // AxpyBand: y += alpha·Aᵀ·x, or alpha·Aᴴ·x for complex types.
 func (s *Set[T]) AxpyBand(conj bool, alpha T, a *Band[T], x, y []T) {
-	s.axpyBand[variant(conj)](a.Rows, a.Cols, a.From, a.To, a.Rows/bandTurns+1, first(a.Data, a.reach(a.Stride)), a.Stride,
+	s.axpyBand[variant(conj)](a.Rows, a.Cols, a.From, a.To, a.Rows/tuning.BandTurns+1, first(a.Data, a.reach(a.Stride)), a.Stride,
 		alpha, first(x, a.Rows), first(y, a.Cols))
 }
 
 // MirrorBand is MirrorRows for a band.
 func (s *Set[T]) MirrorBand(alpha T, a *Band[T], xCols, yRows, xRows, yCols []T) {
-	s.mirrorBand(a.Rows, a.Cols, a.From, a.To, a.Rows/bandTurns+1, first(a.Data, a.reach(a.Stride)), a.Stride,
+	s.mirrorBand(a.Rows, a.Cols, a.From, a.To, a.Rows/tuning.BandTurns+1, first(a.Data, a.reach(a.Stride)), a.Stride,
 		alpha, first(xCols, a.Cols), first(yRows, a.Rows), first(xRows, a.Rows), first(yCols, a.Cols))
 }
 

@@ -18,8 +18,9 @@ type DotProducts[T scalar.Number] struct {
 	Alpha, Beta            T
 }
 
-// Dots computes the given number of p's rows. It suits a long A and a B that stays in cache. A group's rows are
-// distant, so that each is part of a long stream, and while B's tiles take their turns it prefetches the next ones.
+// Dots computes the given number of p's rows. It suits a long A and a B that stays in cache.
+// The kernel takes a group of A's rows together. Those lie gap rows apart, so that each continues a long stream through
+// memory. While it goes through B's columns with one group, it prefetches the next.
 func (s *Set[T]) Dots(p *DotProducts[T], rows int, a, b, c []T) {
 	for done := 0; done < rows; {
 		group := bits.Len(uint(min(rows-done, 1<<(len(s.dots)-1)))) - 1

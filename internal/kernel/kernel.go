@@ -52,7 +52,7 @@ type Table[T scalar.Number] struct {
 
 	vectorBytes, transposeSide, dotColumns int
 	uncached                               *Table[T]
-	isAssembly                             bool // so there are kernels for spread rows, and gemm keeps a single row in registers
+	isAssembly                             bool // only assembly has the kernels for spread rows, and a gemm kernel fast on one row
 
 	axpy                       func(n int, alpha T, x, y *T)
 	scal                       func(n int, alpha T, x *T)
@@ -121,8 +121,8 @@ type Table[T scalar.Number] struct {
 	scatterWidePacked []packedKernel[T, float64]
 }
 
-// Uncached returns the kernels for contiguous vectors in main memory: those of level 1, less Swap, Rotate and IndexOfMax.
-// On x86 they have 128 bits, since wider loads overtake AMD's prefetcher, and end up slower.
+// Uncached returns the kernels for contiguous vectors that are too long for any cache. On x86 those use 128-bit vectors,
+// since wider loads overtake AMD's prefetcher, and end up slower. That set has only level 1, without Swap, Rotate or IndexOfMax.
 func (s *Set[T]) Uncached() *Set[T] {
 	if s.uncached != nil {
 		return (*Set[T])(unsafe.Pointer(s.uncached))
@@ -133,7 +133,8 @@ func (s *Set[T]) Uncached() *Set[T] {
 // Lanes returns the elements in a vector.
 func (s *Set[T]) Lanes() int { return s.vectorBytes / scalar.Size[T]() }
 
-// first returns the address of x's first n elements, which must exist. Kernels keep no pointer, so it need not escape.
+// first returns the address of x's first element, and panics unless x has n elements. Kernels keep no pointer, so the
+// address is hidden from escape analysis, and x may stay on a stack.
 func first[T any](x []T, n int) *T {
 	if uint(n) > uint(len(x)) {
 		panic("ballast: operand too short for its kernel")

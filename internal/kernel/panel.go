@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/ballast/ballast/internal/scalar"
+import (
+	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tuning"
+)
 
 // Panel is a rectangle of a matrix, with at least one row. Its second row starts Stride elements after its first,
 // and each later stride is Growth more than the one before, which is how a packed triangle is stored.
@@ -16,7 +19,8 @@ func (a *Panel[T]) start() *T { return first(a.Data, RowStart(a.Rows-1, a.Stride
 
 // spreadRows returns how many of the first rows to take as four distant streams, which is none of a small panel.
 func (s *Set[T]) spreadRows(a *Panel[T]) int {
-	if rowBytes := a.Cols * scalar.Size[T](); a.Rows*rowBytes < 64<<10 || rowBytes < 128 || a.Rows < 8 || a.Growth != 0 || !s.isAssembly {
+	if rowBytes := a.Cols * scalar.Size[T](); a.Rows*rowBytes < tuning.SpreadBytes || rowBytes < tuning.SpreadRowBytes ||
+		a.Rows < tuning.SpreadRows || a.Growth != 0 || !s.isAssembly {
 		return 0
 	}
 	return a.Rows &^ 3

@@ -6,7 +6,7 @@ import (
 	"github.com/ballast/ballast/internal/scalar"
 )
 
-// beside returns where row i of a triangle has elements off its diagonal: their distance from it, and their count.
+// beside describes row i's elements off the diagonal: how far from the diagonal the first one lies, and how many there are.
 func beside(i, n int, upper bool) (distance, count int) {
 	switch {
 	case !upper:
@@ -17,7 +17,8 @@ func beside(i, n int, upper bool) (distance, count int) {
 	return 0, 0 // an address must stay inside its operand
 }
 
-// setHermitian builds the kernels that conjugate, unless T is real, from those for one row.
+// setHermitian builds the kernels for symmetric or Hermitian matrices. add, mirror and addTwice each do one row, and
+// conjugate if T is complex.
 func setHermitian[T scalar.Number](s *Table[T], add rowUpdate[T], mirror func(n int, factor T, a, x, y *T) T, addTwice func(n int, f, g T, a, x, y *T)) {
 	s.updateRowsTwice = func(m, n int, alpha T, a *T, stride, growth int, x, y, xRows, yCols *T) {
 		for i, partner := 0, scalar.Conj(alpha); i < m; i++ {

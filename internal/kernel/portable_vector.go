@@ -184,7 +184,7 @@ func largestPair[T scalar.Float](n int, x *T, inc int) (index int, _ float64) {
 	return index, float64(greatest)
 }
 
-// exceeds is false for NaN, so its negation is not size <= greatest.
+// exceeds is a function so that its negation stays true for NaN, which size <= greatest would not be.
 func exceeds[T scalar.Float](size, greatest T) bool { return size > greatest }
 
 // magnitude is math.Abs without a conversion to float64 and back.

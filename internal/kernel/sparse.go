@@ -62,10 +62,11 @@ func (s *Set[T]) ScatterWide(x *Rows[T], z []float64, width int, sums []float64,
 	return eachPanel(kernels, s.vectorBytes/8, x, sums, stride, x.Cols*stride, z, width)
 }
 
-// mostVectors is how much of a row of Z a sparse kernel holds.
+// mostVectors is how many vector registers a sparse kernel fills with a row of Z. A wider Z takes several calls.
 const mostVectors = 4
 
-// panelAt describes the kernel call for the columns of Z from j on. No vectors means one contiguous column.
+// panelAt returns how many vectors the kernel call for Z's columns from j on takes, and how many lanes of the last one.
+// Zero vectors selects the kernel for a single contiguous column.
 func panelAt(j, width, stride, lanes int) (vectors, lastLanes int) {
 	if width == 1 && stride == 1 {
 		return 0, 1

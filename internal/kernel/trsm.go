@@ -9,7 +9,8 @@ type TriangularBlock struct {
 	Solve, Upper, Unit, Conj        bool
 }
 
-// Triangular overwrites B, a strip at a time. The lower strips are at the short end of the triangle.
+// Triangular overwrites B, a strip of rows at a time. Strips are a power of two high. Those of less than full height are
+// put where the triangle's rows are shortest, since they are slower.
 func (s *Set[T]) Triangular(t *TriangularBlock, a, b []T) {
 	tallest := 1 << (len(s.triangularStrip)/2 - 1)
 	for left := t.M; left > 0; {
@@ -24,7 +25,8 @@ func (s *Set[T]) Triangular(t *TriangularBlock, a, b []T) {
 	}
 }
 
-// triangularRows counts rows from the short end. It stays a call, so that the loop around it has a preemption point.
+// triangularRows does one strip. row counts from the triangle's shortest row, so an upper triangle is a lower one read
+// backwards. It stays a call, so that the loop around it has a preemption point.
 //
 //go:noinline
 func (s *Set[T]) triangularRows(t *TriangularBlock, row, height int, a, b []T) {

@@ -8,17 +8,13 @@ import (
 	"unsafe"
 
 	"github.com/ballast/ballast/internal/stack"
-)
-
-const (
-	yieldNanos = 20_000 // of work between a helper's yields
-	waitPolls  = 20_000 // by a caller for its helpers' last pieces, before it sleeps
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // jobWords holds a copy of a job's struct.
 type jobWords [512 / stack.WordSize]uintptr
 
-// batch is one job in progress.
+// batch is one job in progress, with all that its caller and its helpers share.
 type batch struct {
 	job        jobWords
 	standIns   standIns
@@ -33,14 +29,14 @@ type batch struct {
 	gate    sync.RWMutex
 	stopped atomic.Bool
 	failure atomic.Pointer[failure]
-	// An isolated batch's helpers run serveOnce, which is bound once because a go statement with arguments allocates.
-	// The caller outlasts them all, so none can stray into the batch's next job.
+	// An isolated batch starts helpers of its own, which run serveOnce. That closure is made once, because a go statement
+	// with arguments allocates. The caller waits until all have left, so none can stray into the batch's next job.
 	serveOnce func()
-	expected  atomic.Int32
-	departed  sync.Cond // follows each fall in expected
+	expected  atomic.Int32 // those helpers that have not yet left
+	departed  sync.Cond    // signalled whenever one leaves
 }
 
-// seat is a range of pieces, which anyone may claim from the front.
+// seat is the range of pieces that one worker starts on. A worker that has finished its own takes from the others'.
 type seat struct {
 	next atomic.Int64
 	end  int64
@@ -65,7 +61,7 @@ var batches = sync.Pool{New: func() any {
 func (b *batch) run(d doer, pieces int, team Team) {
 	workers := team.Helpers + 1
 	b.doer, b.isolated, b.helperCap = d, team.isolated, int32(team.threads-1)
-	b.yieldEvery = 1 + int(min(yieldNanos/team.nanos, 1)*float64(pieces))
+	b.yieldEvery = 1 + int(min(tuning.YieldNanos/team.nanos, 1)*float64(pieces))
 	b.seats = slices.Grow(b.seats[:0], workers)[:workers]
 	for i := range b.seats {
 		b.seats[i].next.Store(int64(pieces) * int64(i) / int64(workers))
@@ -105,8 +101,9 @@ func (b *batch) lead() (f *failure) {
 	return nil
 }
 
+// close waits until no helper is at work, and keeps later ones out.
 func (b *batch) close() {
-	for range waitPolls {
+	for range tuning.WaitPolls {
 		if b.gate.TryLock() {
 			return
 		}

@@ -3,13 +3,8 @@ package pool
 import (
 	"runtime"
 	"sync/atomic"
-)
 
-// An idle helper polls in rounds, yielding between them, and then exits. The bound is a count, because the clock
-// stands still in a synctest bubble. It comes to a few hundred microseconds.
-const (
-	idleRounds    = 200
-	pollsPerRound = 2000
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 var (
@@ -19,7 +14,7 @@ var (
 	board [16]atomic.Pointer[batch]
 	// posted changes whenever there is something new for an idle helper to see.
 	posted atomic.Uint32
-	// claims counts isolated batches, which idle helpers make room for.
+	// claims counts the open isolated batches. Those start their own helpers, so idle ones exit to leave room under the cap.
 	claims atomic.Int32
 )
 
@@ -71,7 +66,8 @@ func recruit(b *batch, wanted int) (started int) {
 		}
 	}
 	if started > 0 {
-		// The newest goroutine is kept for its starter's core, and an idle core sleeps before it steals that one.
+		// Go keeps the newest goroutine for the core that started it, and an idle core sleeps before it steals that one.
+		// An empty goroutine takes that place, so that the last helper can start at once.
 		go func() {}()
 	}
 	return started
@@ -101,11 +97,11 @@ func helpAny() bool {
 func awaitNews(seen uint32) bool {
 	idle.Add(1)
 	defer idle.Add(-1)
-	for range idleRounds {
+	for range tuning.IdleRounds {
 		if claims.Load() > 0 {
 			return false
 		}
-		for range pollsPerRound {
+		for range tuning.PollsPerRound {
 			if posted.Load() != seen {
 				return true
 			}

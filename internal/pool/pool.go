@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/ballast/ballast/internal/stack"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Job is a pointer to a struct that describes some work. Helpers get a copy of the struct, so Do must not change it.
@@ -19,15 +20,6 @@ type Job[J any] interface {
 	*J
 	Do(piece int)
 }
-
-// Costs, in nanoseconds of one thread's work.
-const (
-	leastShare = 2_500   // pays for handing work to a helper that is already spinning
-	wakingWork = 200_000 // pays for starting a helper
-)
-
-// copyShare is how many times longer than the copying of its operands a job must take, for threads to repay that.
-const copyShare = 4
 
 // MaxThreads bounds the thread count.
 const MaxThreads = 1024
@@ -68,22 +60,22 @@ type Team struct {
 
 // Plan returns the team for a job that would take one thread about nanos nanoseconds.
 func Plan(nanos float64) Team {
-	if nanos < 2*leastShare {
+	if nanos < 2*tuning.LeastShare {
 		return Team{}
 	}
-	if nanos < wakingWork && helpers.Load() == 0 && !watching.Load() {
-		if missedWork.Add(int64(nanos)) < wakingWork {
+	if nanos < tuning.WakingWork && helpers.Load() == 0 && !watching.Load() {
+		if missedWork.Add(int64(nanos)) < tuning.WakingWork {
 			return Team{}
 		}
 		missedWork.Store(0)
 	}
-	return newTeam(nanos, leastShare)
+	return newTeam(nanos, tuning.LeastShare)
 }
 
 // PlanIsolated is Plan for a job that runs the user's code. Its helpers are started by the caller and end with the
 // job, so that code stays in the caller's synctest bubble and keeps its profiler labels.
 func PlanIsolated(nanos float64) Team {
-	team := newTeam(nanos, wakingWork/2)
+	team := newTeam(nanos, tuning.WakingWork/2)
 	team.isolated = true
 	return team
 }
@@ -113,7 +105,7 @@ func share(d doer, job unsafe.Pointer, onStack uint64, pieces int, team Team) bo
 	b, layout := batches.Get().(*batch), d.layout()
 	// The collector does not scan this copy. The original keeps its referents alive.
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.job)), unsafe.Sizeof(b.job))[:layout.Size()], unsafe.Slice((*byte)(job), layout.Size()))
-	isShared := b.standIns.find(layout, &b.job, onStack) && b.standIns.nanos() <= team.nanos/copyShare
+	isShared := b.standIns.find(layout, &b.job, onStack) && b.standIns.nanos() <= team.nanos/tuning.CopyShare
 	if isShared {
 		copies := b.standIns.copyIn(job, &b.job)
 		b.run(d, pieces, team)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ballast/ballast/internal/stack"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 type funcJob struct{ do func(piece int) }
@@ -216,7 +217,7 @@ func TestWhatCannotBeCopiedOrIsNotWorthItStaysOnTheCaller(t *testing.T) {
 		var sum int
 		var counts [8000]int
 		Run(&sumJob{&sum}, 10, Plan(long))
-		Run(&countJob{counts[:]}, 3, Plan(4*leastShare))
+		Run(&countJob{counts[:]}, 3, Plan(4*tuning.LeastShare))
 		if sum != 4500 || counts[2] != 200 {
 			t.Errorf("counted %d and %d", sum, counts[2])
 		}

@@ -9,14 +9,12 @@ import (
 
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/internal/stack"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // A stack moves when it grows, so a helper must hold no pointer into its caller's. Instead the job runs on copies of
 // the slices that are there, which are then copied back. Go keeps no array of more than 128 KiB on a stack, and no other
 // goroutine can see one, so it is cheap and safe to copy each slice whole, both ways, whether the job writes it or not.
-
-// nanosPerByteCopied is the time to copy a byte in and out, with its trip to a helper's cache.
-const nanosPerByteCopied = 0.06
 
 // standIn is the copy of one of a job's slices.
 type standIn struct {
@@ -84,7 +82,7 @@ func (s *standIns) arrange() {
 	}
 }
 
-func (s *standIns) nanos() float64 { return float64(float64(s.bytes) * nanosPerByteCopied) }
+func (s *standIns) nanos() float64 { return float64(float64(s.bytes) * tuning.NanosPerByteCopied) }
 
 // original reads the pointer from the caller's own struct, which the runtime keeps right when the stack moves.
 func (in *standIn) original(job unsafe.Pointer) []byte {

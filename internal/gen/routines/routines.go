@@ -107,7 +107,7 @@ func Files() map[string]string {
 		tables.WriteString("},\n")
 	}
 	const internal = "\"github.com/ballast/ballast/internal/"
-	const imports = "import (\n" + internal + "dense\"\n" + internal + "kernel\"\n" + internal + "registry\"\n)\n"
+	const imports = "import (\n" + internal + "dense\"\n" + internal + "kernel\"\n" + internal + "registry\"\n" + internal + "tuning\"\n)\n"
 	const gonum = "import \"gonum.org/v1/gonum/blas\"\n\n"
 	return map[string]string{
 		"blas/implementation_gen.go": "package blas\n\n" + imports + methods.String(),

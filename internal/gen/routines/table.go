@@ -136,7 +136,7 @@ var shortcuts = map[string]struct{ call, condition string }{
 	"dotc":       {"k.DotConj(x[:n], y)", ""},
 	"nrm2":       {"dense.Nrm2From(k.SumSquares(x[:n]), n, x, 1)", ""},
 	"asum":       {"k.SumAbs(x[:n])", ""},
-	"iamax":      {"k.IndexOfMax(x[:n])", " && n <= dense.SearchLength && x[0] == x[0]"},
+	"iamax":      {"k.IndexOfMax(x[:n])", " && n <= tuning.SearchLength && x[0] == x[0]"},
 	"swap":       {"k.Swap(x[:n], y)", ""},
 	"copyVector": {"copy(y[:n], x[:n])", ""},
 	"axpy":       {"k.Axpy(alpha, x[:n], y)", " && alpha != 0"},

@@ -1,0 +1,35 @@
+// Package span is ranges of rows, columns or blocks, and ways to cut them among threads.
+package span
+
+import "math"
+
+// Span is the integers From ≤ i < To.
+type Span struct{ From, To int }
+
+// Of returns [from, to).
+func Of(from, to int) Span { return Span{from, to} }
+
+// None is the empty span that [Span.Join] ignores.
+var None = Span{From: math.MaxInt}
+
+// Len is zero or negative for an empty span.
+func (s Span) Len() int { return s.To - s.From }
+
+// IsEmpty reports whether s holds no integer.
+func (s Span) IsEmpty() bool { return s.From >= s.To }
+
+// Within returns what s and other have in common.
+func (s Span) Within(other Span) Span { return Span{max(s.From, other.From), min(s.To, other.To)} }
+
+// Join returns the shortest span that covers s and other.
+func (s Span) Join(other Span) Span { return Span{min(s.From, other.From), max(s.To, other.To)} }
+
+// Split returns one of so many nearly equal parts of [0, n), which meet at multiples of unit.
+func Split(n, unit, part, parts int) Span {
+	units := int(uint(n+unit-1) / uint(unit))
+	edge := func(part int) int { return int(min(int64(Edge(units, part, parts))*int64(unit), int64(n))) }
+	return Span{edge(part), edge(part + 1)}
+}
+
+// Edge returns where one of so many nearly equal parts of [0, n) starts.
+func Edge(n, part, parts int) int { return int(int64(n) * int64(part) / int64(parts)) }

@@ -1,0 +1,70 @@
+// Package tuning is the table of sizes, thresholds and costs by which work is cut and routed.
+//
+// The constants in this file decide the order of some sum, so changing one changes the last bits of results. They must be
+// the same on every CPU that shares a backend. Those in speed.go change no bit, and may follow the machine.
+// The kernels' register tiles are the generator's, in internal/gen/kernels.
+package tuning
+
+// Level 1. A long vector is cut into pieces for threads, and a piece into chunks, one for each kernel call.
+const (
+	ShortBytes      = 64 << 10  // of a vector that is not worth cutting, and of the least piece of a longer one
+	ChunkBytes      = 256 << 10 // of a contiguous vector in one kernel call
+	StridedChunk    = 2 << 10   // elements of a strided one, each of which may miss the cache
+	FewVectorPieces = 16        // beyond which the pieces first grow to a whole chunk
+	MaxVectorPieces = 256
+	PieceUnitBytes  = 1 << 10  // pieces are multiples of this, so that only the last has a tail
+	UncachedBytes   = 16 << 20 // two vectors of more are beyond any cache, and take narrower kernels on x86
+)
+
+// Level 2.
+const (
+	PanelElements = 32 << 10          // of A in one kernel call
+	SingleCall    = PanelElements / 2 // a matrix of no more elements goes to the kernel whole
+	TriangleOrder = 180               // so does a triangle of no more rows
+	DiagonalOrder = 64                // of the blocks on the diagonal of a larger triangle
+	NarrowBand    = 24                // the most diagonals beside the main one that a solve takes element by element
+	BandTurns     = 6                 // so many distant rows of a band take turns, or each would wait for its neighbour's stores
+
+	// A panel of at least this size is read as four distant streams of rows.
+	SpreadBytes, SpreadRowBytes, SpreadRows = 64 << 10, 128, 8
+
+	SweepPieceBytes = 128 << 10 // of A, at least, in one thread's piece
+	MaxSweepPieces  = 64
+	MaxPartials     = 32   // copies of y that the pieces of a transposed product add to
+	LeastPartCols   = 2048 // shorter runs of a row would defeat the prefetcher
+	LeastPartTerms  = 128  // for each element of a copy of y, so that clearing and adding it costs little
+)
+
+// Level 3.
+const (
+	DepthBytes   = 3 << 10   // of a row of A in one step, so that a strip of A stays in the first-level cache
+	BBlockBytes  = 288 << 10 // of B, packed into the second-level cache
+	SmallProduct = 512 << 10 // multiply-adds, times the bytes of their type, that are worth neither blocks nor threads
+
+	// A B with rows of StreamedRowBytes or more, which only FewStrips of A use, is read in place. It is taken StreamedDepth
+	// rows at a time, so that the hardware can prefetch them all.
+	FewStrips, StreamedDepth, StreamedRowBytes = 3, 8, 1 << 10
+
+	// A C with at most Skinny rows or columns may be computed as dot products. That is decided by counting vector
+	// instructions: DotCost to finish a dot product, one for each TransposedBytes of B that must be transposed, and TileCost
+	// for each of a tile's. Dot products that need a transposed copy must win by DotMargin.
+	Skinny                   = 32
+	DotCost, TransposedBytes = 4, 16
+	TileCost, DotMargin      = 1.1, 0.8
+	DotDepthBytes            = 4 << 10 // of a row in one kernel call
+
+	SmallSquare = 128 // the most rows of a syr2k that is one whole product plus its transpose
+	BaseRows    = 64  // of the largest triangle that trsm and trmm give to the kernel whole
+)
+
+// Sparse products with a dense operand. A panel is the columns of that operand that one pass over the sparse one serves.
+const (
+	CopiedPanel   = 16 // where B's panel is copied, or C's has accumulators
+	BorrowedPanel = 64 // where B's is read in place
+
+	// Aᵀ·B cuts A's blocks into parts. Parts that reach different columns run together, in a phase.
+	MaxParts          = 256
+	BlocksInPart      = 32 // a part starts with a block that nothing has prefetched
+	FewParts          = 16 // are worth having even if that makes them shorter
+	LeastPartsInPhase = 2
+)

@@ -1,0 +1,64 @@
+package tuning
+
+// No constant in this file changes any bit of a result.
+
+// Threads. Times are in nanoseconds of one thread's work.
+const (
+	LeastShare = 2_500   // pays for handing work to a helper that is already spinning
+	WakingWork = 200_000 // pays for starting a helper
+	YieldNanos = 20_000  // between a helper's yields to the rest of the process
+	WaitPolls  = 20_000  // by a caller for its helpers' last pieces, before it sleeps
+
+	// An idle helper polls in rounds, yielding between them, and then exits. The bound is a count, because the clock
+	// stands still in a synctest bubble. It comes to a few hundred microseconds.
+	IdleRounds, PollsPerRound = 200, 2000
+
+	// A job runs on copies of its operands on the stack if it takes at least CopyShare times as long as the copying.
+	CopyShare          = 4
+	NanosPerByteCopied = 0.06 // in and out again, with the trip to a helper's cache
+)
+
+// Levels 1 and 2.
+const (
+	NanosPerByte = 0.02    // to stream an operand from cache
+	SearchLength = 1 << 10 // the most elements in which Iamax looks for the index without narrowing the range first
+	ShortVector  = 64      // the most elements of a strided x that a small call copies to its stack
+)
+
+// Level 3.
+const (
+	NanosPerByteProduct = 0.005     // the time of one multiply-add, for each byte of its real type
+	YieldingProduct     = 40 << 20  // multiply-adds, times the bytes of their type, between yields: about 200 µs
+	WideBlockBytes      = 432 << 10 // of a packed block of B on Intel's cores, which need long runs of a row of C
+	BlockRows           = 1024      // of A and C that share one packing of B
+	UnpackedBytes       = 32 << 10  // an operand that spans no more stays in cache as it is, whatever its stride
+	StreamedBytes       = 6 << 10   // of a row of a B that is read in place, at a time
+	DotBlockRows        = 256       // of A that share each part of B, in a product by dot products
+
+	// C is cut into up to PiecesEach pieces for each thread, while they keep FreeRows and FreeCols, which cost no speed.
+	PiecesEach, FreeRows, FreeCols = 8, 512, 128
+
+	// trsm and trmm take B in independent panels of columns.
+	PanelRowBytes  = 4 << 10 // of a row of a panel, at most
+	LeastPanelCols = 32
+	BaseTiles      = 2 // of a panel in one kernel call, which stay in the first-level cache
+)
+
+// Sparse matrices. Times are in nanoseconds.
+const (
+	NanosPerEntry      = 1.5 // in a loop of plain Go
+	NanosPerTerm       = 4   // of a sparse × sparse product
+	NanosPerComparison = 4   // in a sparse sum
+	NanosPerMerge      = 0.3 // to add one element of one thread's copy of the result
+
+	MaxSparsePieces = 256  // enough for the pool to even out what an estimate of the work misses
+	PanelsEach      = 4    // for each thread, from which on threads take whole panels
+	MergeElements   = 4096 // of the result of Aᵀ·B are finished at a time, in cache
+	DenseRun        = 512  // elements of y in one piece of a dense × sparse vector, which stay in the first-level cache
+
+	// Sparse × sparse prefetches the rows of B that the next RowsAhead entries of A select, at most MostFetched at a time.
+	// It takes a selection that spans fewer than NearbyRows to be in cache already.
+	RowsAhead, MostFetched, NearbyRows = 32, 1024, 1024
+	// It computes a run of at least LeastRun shifted rows a term at a time, up to RunEntries of C, which stay in cache.
+	LeastRun, RunEntries = 4, 2048
+)
