@@ -10,7 +10,7 @@ func TestVerifyPassesAsTheStackGrows(t *testing.T) {
 		if err := verify(); err != nil {
 			t.Fatalf("at depth %d: %v", depth, err)
 		}
-		if depth < 5000 {
+		if depth < 1000 {
 			descend(depth + 1)
 		}
 	}

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	defaultRapidFlag("rapid.seed", "RAPID_SEED", "1")
 	defaultRapidFlag("rapid.shrinktime", "RAPID_SHRINKTIME", "2s")
 	// rapid runs a fifth of its checks under -short.
-	defaultRapidFlag("rapid.checks", "RAPID_CHECKS", strconv.Itoa(byEffort(10, 25, 50)))
+	defaultRapidFlag("rapid.checks", "RAPID_CHECKS", strconv.Itoa(byEffort(10, 25, 150)))
 	if seed = flag.Lookup("rapid.seed").Value.(flag.Getter).Get().(uint64); seed == 0 {
 		seed = rand.Uint64()
 		log.Printf("repeat this run with -rapid.seed=%d", seed)

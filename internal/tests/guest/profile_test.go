@@ -13,8 +13,8 @@ import (
 )
 
 func TestProfilesLeadFromKernelsToTheirCallers(t *testing.T) {
-	if testing.Short() {
-		t.Skip("this builds the pprof tool")
+	if os.Getenv("BALLAST_TEST_WIDE") != "1" {
+		t.Skip("this builds the pprof tool; BALLAST_TEST_WIDE=1 includes it")
 	}
 	all, path := everything(t), filepath.Join(t.TempDir(), "cpu.prof")
 	file, err := os.Create(path)

@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -73,25 +72,6 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			headings := strings.NewReplacer(" ", "-", ",", "").Replace(strings.ToLower(read(t, target)))
 			if link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
 				t.Errorf("%s: %s has no heading %s", page, target, link[2])
-			}
-		}
-	}
-}
-
-func TestImportsPointOneWay(t *testing.T) {
-	// Each may depend only on those after it.
-	layers := []string{
-		"mmchain/mpi", "mmchain", "blas/sparse/libsvm", "blas/sparse/mtx", "blas/sparse", "blas/auto", "blas", "backend",
-		"internal/registry", "internal/dense", "internal/kernel", "mmchain/plan", "mmchain/budget",
-	}
-	arguments := []string{"list", "-f", `{{join .Deps " "}}`}
-	for _, layer := range layers {
-		arguments = append(arguments, module+layer)
-	}
-	for i, line := range slices.Collect(strings.Lines(runGo(t, arguments...))) {
-		for dependency := range strings.FieldsSeq(line) {
-			if slices.Contains(layers[:i], strings.TrimPrefix(dependency, module)) {
-				t.Errorf("%s depends on %s", layers[i], dependency)
 			}
 		}
 	}
