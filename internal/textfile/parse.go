@@ -36,7 +36,7 @@ func Parse[P any](r *Reader, parser Parser[P]) iter.Seq2[*P, error] {
 				job.pieces = pieces[:count+1]
 			}
 			// The source is the user's code.
-			pool.Run(&job, 1+len(job.pieces), pool.PlanIsolated(nanosPerByte*float64(len(r.current.lines))))
+			pool.Run(&job, 1+len(job.pieces), pool.PlanIsolated(float64(nanosPerByte*float64(len(r.current.lines)))))
 
 			for _, p := range job.pieces {
 				if p.err != nil || !parser.Fits(&p.part) {

@@ -21,7 +21,7 @@ func Compress[T scalar.Float](rows int, blocks []Block[T]) (rowPtr []int64, colI
 	}
 	total := c.starts[bands]
 	c.rowPtr, c.colIdx, c.values = memory.Make[int64](rows+1), memory.Make[int32](total), memory.Make[T](total)
-	pool.Run(&c, bands, pool.Plan(nanosPerEntry*float64(total)+float64(rows)))
+	pool.Run(&c, bands, pool.Plan(float64(nanosPerEntry*float64(total))+float64(rows)))
 
 	kept := c.closeGaps()
 	if kept < total-total/4 {

@@ -16,13 +16,13 @@ func (c config) checkSize(h header, elementBytes int) error {
 	}
 	rows, stored := float64(h.rows), float64(h.entries)
 	if h.symmetry != general {
-		stored *= 2
+		stored = float64(2 * stored)
 	}
 	if h.array && elementBytes > 0 {
 		rows = 0 // only this case needs no row pointers
 	}
-	elements, size := float64(h.rows)*float64(h.cols), float64(elementBytes)
-	empty := 8*max(0, rows-stored) + size*max(0, elements-stored)
+	elements, size := float64(float64(h.rows)*float64(h.cols)), float64(elementBytes)
+	empty := float64(8*max(0, rows-stored)) + float64(size*max(0, elements-stored))
 	switch {
 	case empty > float64(c.maxEmptyBytes):
 		return fmt.Errorf("%w: %d×%d with %d entries takes %.0f bytes that hold no entry, but the MaxEmptyBytes option allows %d",
