@@ -16,6 +16,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
@@ -189,7 +190,12 @@ func TestThreadsChangeNothing(t *testing.T) {
 	good := string(text)
 	want := describe(Read[float64](strings.NewReader(good), inPieces(1<<20)))
 	filetest.EachThreadCount(func(threads int) {
-		if got := describe(Read[float64](strings.NewReader(good), inPieces(20_000))); got != want || !strings.HasPrefix(got, "40000×150 ") {
+		var got string
+		helped := pool.Helped(func() { got = describe(Read[float64](strings.NewReader(good), inPieces(20_000))) })
+		if threads > 1 && !helped {
+			t.Errorf("%d threads: no helper took part", threads)
+		}
+		if got != want || !strings.HasPrefix(got, "40000×150 ") {
 			t.Errorf("%d threads give another result: %.100s", threads, got)
 		}
 		bad := good + strings.Repeat("1 1:1\n", 9000) + strings.Repeat("x\n", 90_000)

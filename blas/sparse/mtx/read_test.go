@@ -16,6 +16,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
@@ -307,7 +308,12 @@ func TestThreadsChangeNothing(t *testing.T) {
 	}
 	want := describe(builder.Build())
 	filetest.EachThreadCount(func(threads int) {
-		if got := describe(Read[float64](strings.NewReader(file(entries)), inPieces(20_000))); got != want {
+		var got string
+		helped := pool.Helped(func() { got = describe(Read[float64](strings.NewReader(file(entries)), inPieces(20_000))) })
+		if threads > 1 && !helped {
+			t.Errorf("%d threads: no helper took part", threads)
+		}
+		if got != want {
 			t.Errorf("%d threads give another result: %.100s", threads, got)
 		}
 		later := strings.Repeat("1 2 3\n", 9000) + strings.Repeat("x\n", 90_000)
