@@ -17,8 +17,12 @@ import (
 // line. Compressed and UTF-16 files cannot be read from the middle: each reader parses all of one, and the rows are
 // dealt out in turn. A pipe is an error. Rows are checked for having a qid only against others that their reader parses.
 func PartRows[T blas.Float](path string, part, parts int, options ...Option) iter.Seq2[Row[T], error] {
+	return routinesFor[T]().partRows(path, part, parts, options)
+}
+
+func partRows[T blas.Float](path string, part, parts int, options []Option) iter.Seq2[Row[T], error] {
 	if part == 0 && parts == 1 {
-		return FileRows[T](path, options...)
+		return fileRows[T](path, options)
 	}
 	return func(yield func(Row[T], error) bool) {
 		if err := eachRowOfPart(path, part, parts, options, yield); err != nil {

@@ -22,6 +22,10 @@ type Dataset[T blas.Float] struct {
 // Zeros that are written out are stored, and input with no rows gives a matrix with none.
 // Bad input, or a failure of r, gives a [*ParseError] and no data.
 func Read[T blas.Float](r io.Reader, options ...Option) (*Dataset[T], error) {
+	return routinesFor[T]().read(r, options)
+}
+
+func read[T blas.Float](r io.Reader, options []Option) (*Dataset[T], error) {
 	c, err := newConfig(options)
 	if err != nil {
 		return nil, err
@@ -38,7 +42,11 @@ func Read[T blas.Float](r io.Reader, options ...Option) (*Dataset[T], error) {
 
 // ReadFile is [Read] on the file at path. Its errors name the file.
 func ReadFile[T blas.Float](path string, options ...Option) (*Dataset[T], error) {
-	return textfile.Load(path, func(r *os.File) (*Dataset[T], error) { return Read[T](r, options...) })
+	return routinesFor[T]().readFile(path, options)
+}
+
+func readFile[T blas.Float](path string, options []Option) (*Dataset[T], error) {
+	return textfile.Load(path, func(r *os.File) (*Dataset[T], error) { return read[T](r, options) })
 }
 
 func join[T blas.Float](runs []run[T], c config) (_ *Dataset[T], err error) {

@@ -23,6 +23,10 @@ type Row[T blas.Float] struct {
 // Its memory does not grow with the number of rows. An error is the last thing it yields, after every row before
 // the fault, and is the one that [Read] would return.
 func Rows[T blas.Float](r io.Reader, options ...Option) iter.Seq2[Row[T], error] {
+	return routinesFor[T]().rows(r, options)
+}
+
+func rows[T blas.Float](r io.Reader, options []Option) iter.Seq2[Row[T], error] {
 	return func(yield func(Row[T], error) bool) {
 		if err := eachRow(r, options, yield); err != nil {
 			yield(Row[T]{}, err)
@@ -32,6 +36,10 @@ func Rows[T blas.Float](r io.Reader, options ...Option) iter.Seq2[Row[T], error]
 
 // FileRows is [Rows] on the file at path, which each loop opens anew and closes. Its errors name the file.
 func FileRows[T blas.Float](path string, options ...Option) iter.Seq2[Row[T], error] {
+	return routinesFor[T]().fileRows(path, options)
+}
+
+func fileRows[T blas.Float](path string, options []Option) iter.Seq2[Row[T], error] {
 	return func(yield func(Row[T], error) bool) {
 		_, err := textfile.Load(path, func(r *os.File) (struct{}, error) { return struct{}{}, eachRow(r, options, yield) })
 		if err != nil {

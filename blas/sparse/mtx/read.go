@@ -14,6 +14,10 @@ import (
 // Read returns the matrix in r. It stores every entry of a coordinate file, zeros too, and the non-zero elements of an
 // array file. Bad input, or a failure of r, gives a [*ParseError] and no matrix.
 func Read[T blas.Float](r io.Reader, options ...Option) (*sparse.CSR[T], error) {
+	return routinesFor[T]().read(r, options)
+}
+
+func read[T blas.Float](r io.Reader, options []Option) (*sparse.CSR[T], error) {
 	file, err := parse[T](r, options, 0)
 	if err != nil {
 		return nil, err
@@ -33,6 +37,10 @@ func Read[T blas.Float](r io.Reader, options ...Option) (*sparse.CSR[T], error) 
 
 // ReadDense is [Read] into a dense matrix.
 func ReadDense[T blas.Float](r io.Reader, options ...Option) (blas.Matrix[T], error) {
+	return routinesFor[T]().readDense(r, options)
+}
+
+func readDense[T blas.Float](r io.Reader, options []Option) (blas.Matrix[T], error) {
 	file, err := parse[T](r, options, scalar.Size[T]())
 	if err != nil {
 		return blas.Matrix[T]{}, err
@@ -54,12 +62,20 @@ func ReadDense[T blas.Float](r io.Reader, options ...Option) (blas.Matrix[T], er
 
 // ReadFile is [Read] on the file at path. Its errors name the file.
 func ReadFile[T blas.Float](path string, options ...Option) (*sparse.CSR[T], error) {
-	return textfile.Load(path, func(r *os.File) (*sparse.CSR[T], error) { return Read[T](r, options...) })
+	return routinesFor[T]().readFile(path, options)
+}
+
+func readFile[T blas.Float](path string, options []Option) (*sparse.CSR[T], error) {
+	return textfile.Load(path, func(r *os.File) (*sparse.CSR[T], error) { return read[T](r, options) })
 }
 
 // ReadDenseFile is [ReadDense] on the file at path. Its errors name the file.
 func ReadDenseFile[T blas.Float](path string, options ...Option) (blas.Matrix[T], error) {
-	return textfile.Load(path, func(r *os.File) (blas.Matrix[T], error) { return ReadDense[T](r, options...) })
+	return routinesFor[T]().readDenseFile(path, options)
+}
+
+func readDenseFile[T blas.Float](path string, options []Option) (blas.Matrix[T], error) {
+	return textfile.Load(path, func(r *os.File) (blas.Matrix[T], error) { return readDense[T](r, options) })
 }
 
 // eachElement visits the values of an array file, and their mirror images.

@@ -16,6 +16,10 @@ import (
 // Write writes m as a real, general coordinate file. [Read] with the same element type returns the same entries with
 // the same bits, except that a NaN loses its sign and payload.
 func Write[T blas.Float](w io.Writer, m *sparse.CSR[T]) error {
+	return routinesFor[T]().write(w, m)
+}
+
+func write[T blas.Float](w io.Writer, m *sparse.CSR[T]) error {
 	if m == nil {
 		return errors.New("mtx: the matrix is nil")
 	}
@@ -43,6 +47,10 @@ func Write[T blas.Float](w io.Writer, m *sparse.CSR[T]) error {
 
 // WriteDense writes m as a real, general array file. [ReadDense] returns the same bits, as [Read] does after [Write].
 func WriteDense[T blas.Float](w io.Writer, m blas.Matrix[T]) error {
+	return routinesFor[T]().writeDense(w, m)
+}
+
+func writeDense[T blas.Float](w io.Writer, m blas.Matrix[T]) error {
 	if err := checkDims(m.Rows, m.Cols); err != nil {
 		return err
 	}
@@ -64,12 +72,20 @@ func WriteDense[T blas.Float](w io.Writer, m blas.Matrix[T]) error {
 // WriteFile is [Write] to the file at path, which is compressed if its name ends in .gz. Other compressed names, such
 // as .bz2, are refused. The file appears whole or not at all, and a failure leaves an earlier one as it was.
 func WriteFile[T blas.Float](path string, m *sparse.CSR[T]) error {
-	return textfile.Save(path, func(w io.Writer) error { return Write(w, m) })
+	return routinesFor[T]().writeFile(path, m)
+}
+
+func writeFile[T blas.Float](path string, m *sparse.CSR[T]) error {
+	return textfile.Save(path, func(w io.Writer) error { return write(w, m) })
 }
 
 // WriteDenseFile is [WriteDense] to the file at path, with the promises of [WriteFile].
 func WriteDenseFile[T blas.Float](path string, m blas.Matrix[T]) error {
-	return textfile.Save(path, func(w io.Writer) error { return WriteDense(w, m) })
+	return routinesFor[T]().writeDenseFile(path, m)
+}
+
+func writeDenseFile[T blas.Float](path string, m blas.Matrix[T]) error {
+	return textfile.Save(path, func(w io.Writer) error { return writeDense(w, m) })
 }
 
 func checkDims(rows, cols int) error {
