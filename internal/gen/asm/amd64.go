@@ -5,7 +5,8 @@ import "fmt"
 // amd64Regs leaves out the frame pointer, R15 (which dynamic linking overwrites) and amd64Temp.
 var amd64Regs = []Reg{"AX", "BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13"}
 
-// amd64Temp lives for one operation. The wrapper that calls assembly restores it.
+// amd64Temp is scratch within a single Machine operation. Go keeps the current goroutine in R14, but the wrapper
+// through which it calls assembly restores that.
 const amd64Temp = "R14"
 
 // amd64 is the integer half of both x86 machines.
@@ -73,8 +74,8 @@ func (m amd64) BranchIfClear(a Reg, bit int, to Label) {
 	m.emit("JEQ %s", to)
 }
 
-// Return clears the upper halves of the vector registers, which would slow Go's SSE code. A function that took
-// no vector register runs on any x86.
+// Return first clears the upper halves of the vector registers, because leaving them set would slow Go's SSE code. A
+// function that used no vector register skips that AVX instruction, and so runs on any x86.
 func (m amd64) Return() {
 	if m.usesVectors {
 		m.emit("VZEROUPPER")

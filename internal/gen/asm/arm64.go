@@ -9,14 +9,15 @@ import (
 var arm64Regs = []Reg{"R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"}
 
 const (
-	arm64Temp Reg = "R19" // lives for one operation
+	arm64Temp Reg = "R19" // scratch within a single Machine operation
 	arm64Mask Reg = "R20" // the count of masked lanes
 )
 
 // arm64 is the integer half of the NEON machine.
 type arm64 struct{ *Func }
 
-// addr returns an operand for an access of the given size, first adding an index that the operand cannot express.
+// addr returns the assembler's operand for an access of the given size at a. If no addressing mode fits, it first emits
+// an addition of the base and the index into the temporary register.
 func (m arm64) addr(a Addr, bytes int) string {
 	switch {
 	case a.Arg != "":
@@ -32,7 +33,8 @@ func (m arm64) addr(a Addr, bytes int) string {
 	return fmt.Sprintf("%d(%s)", a.Offset, arm64Temp)
 }
 
-// pointer puts an address in the temporary register, for instructions that take no offset.
+// pointer returns a register that holds the address a, for instructions that take no offset. It may use the temporary
+// one.
 func (m arm64) pointer(a Addr) Reg {
 	if a.Index != "" {
 		m.emit("ADD %s<<%d, %s, %s", a.Index, log2(a.Scale), a.Base, arm64Temp)

@@ -189,7 +189,7 @@ func (m *avx) ShiftDown(dst, src Vec, n int) {
 	}
 }
 
-// Exchange is for 256-bit vectors: AVX-512 shares the kernels that need it with AVX2.
+// Exchange handles only 256-bit vectors. That is enough, since AVX-512 uses AVX2's version of the kernels that call it.
 func (m *avx) Exchange(dst, a, b Vec, n int) {
 	switch n {
 	case 16:

@@ -9,8 +9,8 @@ import (
 type Func struct {
 	Machine
 	Target
-	// Lane is the size in bytes, 4 or 8, of the numbers that vector operations work on.
-	// Setting Width to it asks for scalar arithmetic.
+	// Lane is the size in bytes, 4 or 8, of the numbers that vector operations work on. With Width equal to Lane, the
+	// operations are scalar.
 	Lane int
 
 	frame  frame
@@ -135,7 +135,8 @@ func (f *Func) IfSet(a Reg, bit int, body func()) {
 	f.Place(skip)
 }
 
-// Narrowed runs body in a Scope, with vectors of at most so many bytes. Writing one clears the rest of its register.
+// Narrowed runs body in a Scope, with vectors of at most so many bytes. Writing to such a vector clears the upper part
+// of its register.
 func (f *Func) Narrowed(bytes int, body func()) {
 	width := f.Width
 	f.Width = min(width, bytes)

@@ -1,4 +1,6 @@
-// Package asm is a small vector machine that prints Go assembly for AVX2, AVX-512 and NEON.
+// Package asm prints Go assembly for AVX2, AVX-512 and NEON from one description. A kernel is written against
+// [Machine], a small set of integer and vector operations that each instruction set implements. [Func] adds arguments,
+// register allocation, loops and branches.
 package asm
 
 // Reg is an integer register. The zero Reg means none.
@@ -29,8 +31,8 @@ func (a Addr) Plus(offset int) Addr {
 	return a
 }
 
-// Part says how much of a vector a load or store moves: Whole, Masked, or that many low bytes.
-// A load zeroes the other lanes, and neither touches their memory.
+// Part says how much of a vector a load or store moves: Whole, Masked, or that many low bytes. A load zeroes the other
+// lanes. Neither a load nor a store touches the memory of those lanes.
 type Part int
 
 // The parts that are not a count of bytes.
@@ -62,11 +64,11 @@ const (
 	Mul
 	Div
 	And
-	Max    // b if b > a, else a: a NaN in b is ignored
-	MulAdd // dst += a·b, rounded once
-	MulSub // dst −= a·b, rounded once
-	ZipLow // in every 16 bytes, the lanes of a's low half and of b's take turns
-	ZipHigh
+	Max     // b if b > a, else a: a NaN in b is ignored
+	MulAdd  // dst += a·b, rounded once
+	MulSub  // dst −= a·b, rounded once
+	ZipLow  // within every 16 bytes, interleaves the low halves of a and b: a0, b0, a1, b1
+	ZipHigh // the same for the high halves
 )
 
 // Machine is what an instruction set must provide. Destinations come first.
@@ -94,7 +96,7 @@ type integerMachine interface {
 	BranchFlag(src Addr, c Cond, to Label)
 	BranchIfClear(a Reg, bit int, to Label)
 	Prefetch(src Addr)
-	// PrefetchFar brings a line no nearer than the second-level cache.
+	// PrefetchFar prefetches into the second-level cache, where Prefetch goes to the first.
 	PrefetchFar(src Addr)
 	// Goroutine loads the address of the running goroutine's descriptor.
 	Goroutine(dst Reg)
@@ -109,6 +111,7 @@ type vectorMachine interface {
 	Fence()
 	// SetMask makes Masked mean the first count lanes, from one to all. It may keep the mask in spare.
 	SetMask(count Reg, spare Vec)
+	// Splat loads one number into every lane, and SplatBits does so for a constant bit pattern.
 	Splat(dst Vec, src Addr)
 	SplatBits(dst Vec, bits uint64)
 	// Spread copies the first lane of src to every lane of dst.

@@ -8,12 +8,13 @@ var NEON = Target{
 	machine: func(f *Func) Machine { return neon{arm64{f}} },
 }
 
-const neonTemp Vec = 31 // lives for one operation
+const neonTemp Vec = 31 // scratch within a single Machine operation
 
-// neon has no masks: Masked branches on the count of lanes. It does scalar arithmetic in whole vectors.
+// neon is the vector half of the arm64 machine. NEON has no masks, so a Masked load or store branches on the count of
+// lanes. Scalar arithmetic uses the vector instructions, and ignores the other lanes.
 type neon struct{ arm64 }
 
-// lanes is the arrangement in Go's spelling.
+// lanes returns the assembler's suffix for a vector of the current lane size: four singles or two doubles.
 func (m neon) lanes() string { return map[int]string{4: "S4", 8: "D2"}[m.Lane] }
 
 func (m neon) bytes(p Part) int {
@@ -43,7 +44,8 @@ func (m neon) Store(dst Addr, src Vec, p Part) {
 	m.emit("%s F%d, %s", neonMoves[m.bytes(p)], src, m.addr(dst, m.bytes(p)))
 }
 
-// masked moves 16, 8 or 4 bytes as the count's highest bit says, and then the third of three lanes.
+// masked emits a load or store of the number of lanes in arm64Mask. move handles the largest power of two within that
+// count. Only three float32 lanes leave one over, which moveThird handles.
 func (m neon) masked(move func(Part), moveThird func()) {
 	done := m.NewLabel("moved")
 	for bytes := 16; bytes > m.Lane; bytes /= 2 {

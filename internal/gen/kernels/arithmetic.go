@@ -8,10 +8,12 @@ import (
 
 // This file hides the difference between real and complex arithmetic. Complex vectors interleave (re, im).
 
-// number is one element with each of its parts in every lane of a register.
+// number is a scalar that is ready for vector arithmetic: every lane of re has its real part, and every lane of im its
+// imaginary part. Real types leave im unused.
 type number struct{ re, im asm.Vec }
 
-// factor multiplies vectors: f·v = re·v + im·swap(v), with the signs of the product folded into the lanes.
+// factor is a scalar f prepared so that f·v = re·v + im·swap(v), lane by lane, where swap exchanges the parts of each
+// element. The minus sign of a complex product is already in the lanes of re or im. Real types use only re.
 type factor struct{ re, im asm.Vec }
 
 // realArg is the address of an argument's real part.
@@ -90,7 +92,7 @@ func (b builder) scaledNumber(conjugate bool, src asm.Addr) number {
 	return n
 }
 
-// factor turns n, in its own registers, into the factor that maps v to n·v, or to n·conj(v).
+// factor returns the factor that maps v to n·v, or to n·conj(v) if conjugate is set. It consumes n's registers.
 func (b builder) factor(n number, conjugate bool) factor {
 	if b.isComplex() {
 		b.Scope(func() {
@@ -126,7 +128,8 @@ func (b builder) mulAdd(sum asm.Vec, f factor, v asm.Vec) {
 	b.Scope(func() { b.apply(asm.MulAdd, sum, f, b.operand(v)) })
 }
 
-// operand is a vector and, for complex elements, that vector with the parts of each exchanged.
+// operand is a vector v together with swap(v), so that several complex products can share one shuffle. Real types leave
+// swapped unused.
 type operand struct{ v, swapped asm.Vec }
 
 func (b builder) operand(v asm.Vec) operand {
@@ -138,7 +141,7 @@ func (b builder) operand(v asm.Vec) operand {
 	return o
 }
 
-// apply adds f·x to sum, or subtracts it.
+// apply adds f·x to sum if op is MulAdd, and subtracts it if op is MulSub.
 func (b builder) apply(op asm.Op, sum asm.Vec, f factor, x operand) {
 	b.Do(op, sum, x.v, f.re)
 	if b.isComplex() {
@@ -146,7 +149,8 @@ func (b builder) apply(op asm.Op, sum asm.Vec, f factor, x operand) {
 	}
 }
 
-// divide: v = v / (the element at src), for each v. With signs negated, it divides by the conjugate.
+// divide sets v = v/d for each of vs, where d is the element at src. signs comes from [builder.signs]; if it has been
+// negated, the division is by conj(d).
 func (b builder) divide(vs []asm.Vec, src asm.Addr, signs asm.Vec) {
 	b.Scope(func() {
 		if !b.isComplex() {
@@ -168,8 +172,11 @@ func (b builder) divide(vs []asm.Vec, src asm.Addr, signs asm.Vec) {
 	})
 }
 
-// splitDivisor writes a complex d as size·u, where size is that of its larger part, and returns size and u/|u|².
-// Then v/size is within a factor of two of the quotient, whatever the range of v and d, and a real d divides exactly.
+// splitDivisor prepares a division by the complex d at src without forming |d|², which could overflow or underflow.
+//
+// It writes d = size·u, with size = max(|re d|, |im d|), and returns size and w = u/|u|², so that v/d =
+// (v/size)·conj(w). Since 1 ≤ |u| ≤ √2, v/size is within a factor of two of the quotient. A real d gives u = ±1, and so
+// divides exactly as a real division would.
 func (b builder) splitDivisor(src asm.Addr, signs asm.Vec) (size asm.Vec, w factor) {
 	size, w = b.Vec(), factor{b.Vec(), b.Vec()}
 	b.Narrowed(narrowest, func() {
@@ -199,7 +206,7 @@ func (b builder) splitDivisor(src asm.Addr, signs asm.Vec) (size asm.Vec, w fact
 	return size, w
 }
 
-// mulAddFrom adds f·(the step's elements behind p) to sum.
+// mulAddFrom adds f·x to sum, where x is the step's elements of the vector that p points to.
 func (s step) mulAddFrom(sum asm.Vec, f factor, p asm.Reg) {
 	s.Scope(func() {
 		if s.isComplex() {

@@ -2,16 +2,19 @@ package kernels
 
 import "github.com/ballast/ballast/internal/gen/asm"
 
-// A band is those elements of an m×n matrix whose column lies in [from+i, to+i), for row i.
+// These kernels work on a band of an m×n matrix: in row i, the elements whose column lies in [from+i, to+i).
 
-// eachBandRow runs body for each row that has elements, with its number, its first column in bytes, its first element
-// and its length. It takes every step-th row, again and again: a row's update then finds those of its neighbours in
-// the cache, and does not wait for stores that it only partly overlaps.
+// eachBandRow runs body for each row of the band that is not empty. body gets the row's number i, the offset in bytes
+// of its first column, a pointer to its first element, and its length n.
+//
+// The order is 0, step, 2·step, …, then 1, 1+step, and so on. Neighbouring rows update overlapping parts of a vector,
+// and a load that partly overlaps a recent store must wait for it. In this order that store has reached the cache.
 func (b builder) eachBandRow(body func(i, column, row, n asm.Reg)) {
 	left, i, first, a := b.IntArg("m"), b.Reg(), b.Reg(), b.IntArg("a")
 	b.SetInt(i, 0)
 	b.SetInt(first, 0)
 	b.Consume(left, 1, func() {
+		// Clip the columns [from+i, to+i) to the matrix. Until it is needed, the register row holds the matrix's width.
 		column, n, row := b.IntArg("from"), b.IntArg("to"), b.IntArg("n")
 		b.AddInt(column, column, i)
 		b.AddInt(n, n, i)
@@ -27,6 +30,7 @@ func (b builder) eachBandRow(body func(i, column, row, n asm.Reg)) {
 			b.ShiftLeft(column, log2(b.size()))
 			body(i, column, row, n)
 		})
+		// Go step rows down. Past the last row, start again one row lower than before.
 		b.AddInt(i, i, b.IntArg("step"))
 		b.UnlessLess(i, b.IntArg("m"), func() {
 			b.AddConst(first, 1)
@@ -42,13 +46,13 @@ func (b builder) elementOf(name string, i asm.Reg) asm.Reg {
 	return b.moved(p, name)
 }
 
-// moved adds an argument to p.
+// moved adds the named argument to p, and returns p. It turns an offset in bytes into a pointer into that operand.
 func (b builder) moved(p asm.Reg, name string) asm.Reg {
 	b.Scope(func() { b.AddInt(p, p, b.IntArg(name)) })
 	return p
 }
 
-// dotBand: y += alpha·A·x.
+// dotBand: y += alpha·A·x, by one dot product for each row.
 func dotBand(b builder) {
 	alpha := b.factor(b.numberArg("alpha"), false)
 	b.eachBandRow(func(i, column, row, n asm.Reg) {
@@ -58,7 +62,7 @@ func dotBand(b builder) {
 	})
 }
 
-// addToElement adds f times the first element of v to the one behind y.
+// addToElement adds f·v[0] to the single element that y points to.
 func (b builder) addToElement(y asm.Reg, f factor, v asm.Vec) {
 	b.Narrowed(narrowest, func() {
 		s := b.elementStep(0)
@@ -68,7 +72,8 @@ func (b builder) addToElement(y asm.Reg, f factor, v asm.Vec) {
 	})
 }
 
-// mirrorBand: y += alpha·A·x and yCols += alpha·Aᴴ·xRows, in one pass over A.
+// mirrorBand: y += alpha·A·x and yCols += alpha·Aᴴ·xRows, in one pass over A. This is how the stored half of a
+// Hermitian band also stands for its mirror image across the diagonal.
 func mirrorBand(b builder) {
 	alpha := b.factor(b.numberArg("alpha"), false)
 	b.eachBandRow(func(i, column, row, n asm.Reg) {
@@ -95,7 +100,7 @@ func addDiagonal(b builder) {
 	})
 }
 
-// axpyBand: y += alpha·Aᵀ·x, or alpha·Aᴴ·x.
+// axpyBand: y += alpha·Aᵀ·x, or alpha·Aᴴ·x. It adds each row i, times alpha·x[i], to y.
 func axpyBand(conjugate bool) func(builder) {
 	return func(b builder) {
 		b.eachBandRow(func(i, column, row, n asm.Reg) {
@@ -109,28 +114,31 @@ func axpyBand(conjugate bool) func(builder) {
 func mergeBand(b builder) {
 	beta := b.splat(b.realArg("beta"))
 	b.eachBandRow(func(i, column, row, n asm.Reg) {
+		// Point src at the same row and column as row.
 		src := b.CopyOf(i)
 		b.MulIntFrom(src, b.Arg("srcStride"))
 		b.ShiftLeft(src, log2(b.size()))
 		b.AddInt(src, src, b.moved(column, "src"))
-		pass := func(read bool) func() {
-			return func() {
-				b.sweep(n, 1, []asm.Reg{row, src}, func(s step) {
-					v := s.load(src)
-					if read {
-						b.MulAddFrom(v, beta, s.at(row), s.part, b.Vec())
-					}
-					s.store(row, v)
-				})
-			}
-		}
-		b.If("readA", pass(true), pass(false))
+		b.If("readA", func() { b.mergeRow(n, row, src, beta, true) }, func() { b.mergeRow(n, row, src, beta, false) })
 	})
 }
 
-// substitute solves a triangular band with k diagonals beside the main one, an element at a time. Its signed strides
-// lead from one diagonal element to the next, from one term of a row to the next, and from one unknown to the next.
-// The newest unknown comes last, so that the others' terms need not wait for its division.
+// mergeRow sets n elements of row to src + beta·row if read is set, and otherwise to src.
+func (b builder) mergeRow(n, row, src asm.Reg, beta asm.Vec, read bool) {
+	b.sweep(n, 1, []asm.Reg{row, src}, func(s step) {
+		v := s.load(src)
+		if read {
+			b.MulAddFrom(v, beta, s.at(row), s.part, b.Vec())
+		}
+		s.store(row, v)
+	})
+}
+
+// substitute: x = A⁻¹·x, an element at a time, for a triangular band with k diagonals beside the main one.
+//
+// Three strides, which may be negative, cover the upper, lower and transposed cases. rowStride leads from one diagonal
+// element to the next, termStride from one term of a row to the next, and inc from one unknown to the next. A row's sum
+// takes the newest unknown last, so that the other terms need not wait for its division.
 func substitute(b builder) {
 	b.Narrowed(narrowest, func() {
 		n, first, x, signs := b.IntArg("n"), b.IntArg("a"), b.IntArg("x"), b.signs()
@@ -139,16 +147,19 @@ func substitute(b builder) {
 		b.SetInt(terms, 0)
 		// first and x stay at the first term of the row, which has one more term each time, up to k.
 		b.Consume(n, 1, func() {
+			// Sum the terms of the unknowns that are already solved.
 			left, a, unknown, sums := b.CopyOf(terms), b.CopyOf(first), b.CopyOf(x), b.newDotSums(1, 1)
 			b.Consume(left, 1, func() {
 				s.addDots(sums, []asm.Reg{a}, unknown)
 				b.AddInt(a, a, termStride)
 				b.AddInt(unknown, unknown, inc)
 			})
+			// x[i] = (x[i] − sum) / A[i,i].
 			v := s.load(unknown)
 			b.Do(asm.Sub, v, v, b.firstElement(sums[0], false))
 			b.If("unit", nil, func() { b.divide([]asm.Vec{v}, s.at(a), signs) })
 			s.store(unknown, v)
+			// Move down the diagonal. Until rows have k terms, the next one also reaches one term further back.
 			b.AddInt(first, first, rowStride)
 			b.AddInt(x, x, inc)
 			full := b.NewLabel("full")

@@ -1,5 +1,16 @@
-// Package kernels describes each of Ballast's kernels once, for every instruction set and element type.
-// Their contracts are in package internal/kernel, beside the portable versions.
+// Package kernels describes each of Ballast's kernels once, for every instruction set and element type. Their contracts
+// are in package internal/kernel, beside the portable versions.
+//
+// The functions here compute nothing themselves: they emit the assembly that does. A Go loop or condition is decided
+// during generation, and so unrolls or specialises the code. The loops and branches that the kernel runs come from
+// methods of [asm.Func], such as Consume, Unless and If. Start with axpy in vector.go, and then read sweep.go.
+//
+// These terms recur:
+//
+//   - A lane is one real number in a vector register. A complex element takes two lanes.
+//   - A sweep is a vectorised loop over n elements, and a step is its work on one vector.
+//   - A tile is the part of a result that is held in registers, and a strip is a row of tiles.
+//   - A function that consumes a register overwrites it, so its caller must not use the old value again.
 package kernels
 
 import (
@@ -28,7 +39,8 @@ type builder struct {
 	*asm.Func
 	element
 	// strided makes a sweep go one element at a time, by the arguments incX and incY.
-	strided  bool
+	strided bool
+	// unmasked makes a sweep finish without masked loads and stores. See inPlace.
 	unmasked bool
 	// intel asks for the prefetches that suit Intel's cores, and may change nothing else.
 	intel bool
@@ -54,7 +66,7 @@ func (b builder) setMask(count asm.Reg) {
 	b.SetMask(count, b.Vec())
 }
 
-// unrolled lists the steps of a main loop and of the loop that finishes it.
+// unrolled lists the step sizes for an unrolled loop: unroll for the main loop, and then 1 for the remainder.
 func unrolled(unroll int) []int {
 	if unroll == 1 {
 		return []int{1}
@@ -62,10 +74,10 @@ func unrolled(unroll int) []int {
 	return []int{unroll, 1}
 }
 
-// narrowest is the width that every instruction set has. Shuffles within it are cheap.
+// narrowest is the vector width, in bytes, that every instruction set has. Shuffles within it are cheap.
 const narrowest = 16
 
-// combine leaves the first count of vs, with the others joined to them by op.
+// combine merges the second half of vs into the first by op, until at most count vectors are left, and returns those.
 func (b builder) combine(op asm.Op, vs []asm.Vec, count int) []asm.Vec {
 	for len(vs) > count {
 		half := len(vs) / 2
@@ -77,7 +89,8 @@ func (b builder) combine(op asm.Op, vs []asm.Vec, count int) []asm.Vec {
 	return vs
 }
 
-// fold combines vs by op, and then the lanes of the result, down to the given number of bytes in vs[0].
+// fold reduces all the lanes of vs by op, and returns vs[0], whose lowest bytes hold the result. With bytes the size of
+// a complex element, real and imaginary parts stay apart.
 func (b builder) fold(op asm.Op, vs []asm.Vec, bytes int) asm.Vec {
 	b.combine(op, vs, 1)
 	for n := b.Width / 2; n >= bytes; n /= 2 {

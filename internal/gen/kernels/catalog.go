@@ -7,12 +7,13 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// kernel is one field of kernel.Set. Its signature writes T for the element type.
+// kernel describes the function, or list of functions, for one field of kernel.Set. In its signature, T stands for the
+// element type.
 type kernel struct {
 	field, signature string
 	emit             func(builder)
 	variants         []func(builder) // instead of emit, for a field that is a list
-	narrow           int             // the first narrow functions gain nothing from 512 bits: avx512 takes avx2's
+	narrow           int             // how many of the first variants gain nothing from 512 bits, so that avx512 uses avx2's
 }
 
 const (
@@ -35,7 +36,8 @@ const (
 	rewriteArguments = "perRow *T, weighs, subtracts bool)"
 )
 
-// vectorKernels lists the level 1 kernels whose contiguous versions AVX128 has too.
+// vectorKernels lists the level 1 kernels that also have a 128-bit version on x86, for contiguous vectors in main
+// memory.
 func vectorKernels(e element) []kernel {
 	all := slices.Concat(
 		withStrides("axpy", axpySignature, axpy),
@@ -134,7 +136,9 @@ func catalog(t asm.Target, e element) []kernel {
 	return all
 }
 
-// sparseKernels lists one product's kernels for borrowed rows and for packed ones, in the order that kernel.Set gives.
+// sparseKernels lists the kernels of one sparse product: for CSR rows that are read in place (kernel.Rows), and for
+// packed blocks (kernel.Packed). The variants go by the width of the dense operand, and for packed blocks then by the
+// size of an index. kernel.Set relies on that order.
 func sparseKernels(field, denseType string, product func(vectors int, eachRow rowLoop) func(builder)) []kernel {
 	operands := "dense *" + denseType + ", denseStride int, z *" + denseType + ", zStride, lastLanes int)"
 	listed := kernel{field: field, signature: listedArguments + operands + " bool", narrow: 1}

@@ -2,18 +2,20 @@ package kernels
 
 import "github.com/ballast/ballast/internal/gen/asm"
 
-// The fields of a kernel.Row, in bytes.
+// The offsets of a kernel.Row's fields, and its size, in bytes.
 const rowNumber, rowStart, rowLength, rowSize = 0, 2, 4, 6
 
-// lookahead is kernel.Lookahead.
+// lookahead is how many rows early a row's entries are prefetched. It must equal kernel.Lookahead.
 const lookahead = 6
 
-// listedRows is the rowLoop of a kernel.Rows. It returns whether every index was in range.
+// listedRows is the rowLoop for a kernel.Rows: CSR arrays, and a list of the rows to visit. The arrays may be a user's,
+// so it checks each column index, and makes the kernel return false at the first that is out of range.
 func listedRows(k sparseKernel, body func(asm.Addr, entryLoop)) {
 	rows, row, ahead, corrupt := k.IntArg("n"), k.IntArg("rows"), k.IntArg("ahead"), k.NewLabel("corrupt")
 	index, values, cols, dense := k.IntArg("index"), k.IntArg("values"), k.IntArg("cols"), k.IntArg("dense")
 	k.Consume(rows, 1, func() {
 		z, entry, length, temp := k.Reg(), k.Reg(), k.Reg(), k.Reg()
+		// Prefetch a little of the next block, and then the entries of the row that comes lookahead rows later.
 		k.Prefetch(asm.Indexed(values, ahead, k.lane))
 		k.Prefetch(asm.Indexed(values, ahead, k.lane).Plus(cacheLine))
 		k.Prefetch(asm.Indexed(index, ahead, 4))
@@ -23,6 +25,7 @@ func listedRows(k sparseKernel, body func(asm.Addr, entryLoop)) {
 		k.Prefetch(asm.Indexed(values, temp, k.lane))
 		k.Prefetch(asm.Indexed(index, temp, 4))
 
+		// Visit this row's entries, and stop at a column that is out of range.
 		k.LoadInt(z, asm.At(row, rowNumber), 2)
 		k.LoadInt(entry, asm.At(row, rowStart), 2)
 		k.LoadInt(length, asm.At(row, rowLength), 2)

@@ -6,16 +6,20 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// dotColumns is the most rows of Bᵀ in a tile of dot products.
+// dotColumns is the most columns in a tile of dot products. Each takes five registers, for up to four sums and a vector
+// of B, and one more register holds a vector of A.
 func dotColumns(t asm.Target) int { return min(4, (t.Vecs-1)/5) }
 
-// dots: C = alpha·A·B + beta·C for a strip of rows×n, where A and Bᵀ both have contiguous rows. For each cache line
-// that it takes from a row of A, it prefetches a line that starts ahead bytes further on, and drift bytes more each time.
-// The arguments n, b and c change in place, for lack of registers.
+// dots: C = alpha·A·B + beta·C for a strip of rows×n. The rows of A and the columns of B are contiguous, so each
+// element of C is a dot product.
+//
+// For each cache line that it reads from a row of A, it prefetches the line ahead bytes further on, and ahead then
+// grows by drift. There are too few registers for n, b and c, so they are updated in the argument frame.
 func dots(rows int) func(builder) {
 	return func(b builder) {
 		ahead, most := b.IntArg("ahead"), dotColumns(b.Target)
 		again, done := b.NewLabel("tile"), b.NewLabel("done")
+		// Repeat the widest tile while it fits. At most one narrower tile then takes the remaining columns.
 		b.Place(again)
 		for cols := most; cols >= 1; cols-- {
 			narrower := b.NewLabel("narrower")
@@ -33,7 +37,8 @@ func dots(rows int) func(builder) {
 	}
 }
 
-// rowsFrom returns the addresses of count rows from the argument name on. It may leave the next one there.
+// rowsFrom returns pointers to the first count rows of the matrix argument name. If moveOn is set, it also advances
+// that argument to the row after them.
 func (b builder) rowsFrom(name string, count int, moveOn bool) []asm.Reg {
 	rows := []asm.Reg{b.IntArg(name)}
 	for range count - 1 {
@@ -52,6 +57,7 @@ func (b builder) rowsFrom(name string, count int, moveOn bool) []asm.Reg {
 	return rows
 }
 
+// dotTile computes a tile of rows×cols dot products, writes it to C, and moves the arguments b and c to the next tile.
 func (b builder) dotTile(rows, cols int, ahead asm.Reg) {
 	sums := make([][]dotSum, cols)
 	for j := range sums {
@@ -60,61 +66,69 @@ func (b builder) dotTile(rows, cols int, ahead asm.Reg) {
 	b.Scope(func() {
 		left, right := b.rowsFrom("a", rows, false), b.rowsFrom("b", cols, true)
 		k, drift := b.IntArg("k"), b.IntArg("drift")
-		b.sweep(k, cacheLine/b.Width, slices.Concat(left, right), func(s step) {
-			var columns []operand
-			for _, p := range right {
-				columns = append(columns, operand{v: s.load(p)})
-			}
-			startsLine := s.part == asm.Whole && s.offset == 0
-			for i, p := range left {
-				if startsLine {
-					b.PrefetchFar(asm.Indexed(p, ahead, 1))
-				}
-				b.Scope(func() {
-					a := s.load(p)
-					for j, column := range columns {
-						s.addTerm(asm.MulAdd, sums[j][i], a, column)
-					}
-				})
-			}
-			if startsLine {
-				b.AddInt(ahead, ahead, drift)
-			}
-		})
+		b.sweep(k, cacheLine/b.Width, slices.Concat(left, right), func(s step) { s.addTileDots(sums, left, right, ahead, drift) })
 	})
 	b.AddInt(ahead, ahead, b.strideArg("k"))
 	b.writeDots(sums)
 }
 
-// writeDots stores the columns of a tile an element at a time, since C may be transposed.
+// addTileDots adds left[i]·right[j] to sums[j][i], for the step's elements. It loads each row once.
+func (s step) addTileDots(sums [][]dotSum, left, right []asm.Reg, ahead, drift asm.Reg) {
+	var columns []operand
+	for _, p := range right {
+		columns = append(columns, operand{v: s.load(p)})
+	}
+	startsLine := s.part == asm.Whole && s.offset == 0
+	for i, p := range left {
+		if startsLine {
+			s.PrefetchFar(asm.Indexed(p, ahead, 1))
+		}
+		s.Scope(func() {
+			a := s.load(p)
+			for j, column := range columns {
+				s.addTerm(asm.MulAdd, sums[j][i], a, column)
+			}
+		})
+	}
+	if startsLine {
+		s.AddInt(ahead, ahead, drift)
+	}
+}
+
+// writeDots sets a tile of C to alpha·sums + beta·C, and advances the argument c past it. It stores an element at a
+// time, since C may be transposed.
 func (b builder) writeDots(sums [][]dotSum) {
-	column, rowStride, colStride, one := b.IntArg("c"), b.strideArg("cRowStride"), b.strideArg("cColStride"), b.elementStep(0)
+	column, rowStride, colStride := b.IntArg("c"), b.strideArg("cRowStride"), b.strideArg("cColStride")
 	for _, ofColumn := range sums {
 		b.Scope(func() {
 			c := b.CopyOf(column)
-			b.eachTotal(ofColumn, 0, func(s step, totals asm.Vec) {
-				b.Scope(func() { b.Do(asm.Mul, totals, totals, b.splat(b.Arg("alpha"))) })
-				write := func(readC bool) func() {
-					return func() {
-						for i := range int(s.part) / b.lane {
-							b.Scope(func() {
-								v := b.Vec()
-								b.takeLane(v, totals, i)
-								if readC {
-									b.Do(asm.MulAdd, v, b.splat(b.Arg("beta")), one.load(c))
-								}
-								one.store(c, v)
-							})
-							b.AddInt(c, c, rowStride)
-						}
-					}
-				}
-				b.If("readC", write(true), write(false))
-			})
+			b.eachTotal(ofColumn, 0, func(s step, totals asm.Vec) { s.writeTotals(totals, c, rowStride) })
 		})
 		b.AddInt(column, column, colStride)
 	}
 	b.StoreInt(b.Arg("c"), column, 8)
+}
+
+// writeTotals writes alpha·totals + beta·C down a column of C, starting at c, and moves c past what it wrote.
+func (s step) writeTotals(totals asm.Vec, c, rowStride asm.Reg) {
+	s.Scope(func() { s.Do(asm.Mul, totals, totals, s.splat(s.Arg("alpha"))) })
+	write := func(readC bool) {
+		for i := range int(s.part) / s.lane {
+			s.Scope(func() { s.writeLane(c, totals, i, readC) })
+			s.AddInt(c, c, rowStride)
+		}
+	}
+	s.If("readC", func() { write(true) }, func() { write(false) })
+}
+
+// writeLane sets the element at c to lane i of totals, plus beta times its old value if readC is set.
+func (b builder) writeLane(c asm.Reg, totals asm.Vec, i int, readC bool) {
+	v, one := b.Vec(), b.elementStep(0)
+	b.takeLane(v, totals, i)
+	if readC {
+		b.Do(asm.MulAdd, v, b.splat(b.Arg("beta")), one.load(c))
+	}
+	one.store(c, v)
 }
 
 // takeLane moves lane i of a narrowest vector to the first lane of dst.

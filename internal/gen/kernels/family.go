@@ -8,7 +8,8 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// family is one kernel.Family. That for Intel's cores shares every kernel whose prefetches it does not change.
+// family generates one kernel.Family: the kernels of one instruction set, for all four types. The variant for Intel's
+// cores has its own copy of a kernel only where the prefetches differ.
 type family struct {
 	asm.Target
 	intel bool
@@ -21,7 +22,8 @@ func (f family) name() string {
 	return f.Name
 }
 
-// narrow returns the family that has f's kernels of at most 256 bits.
+// narrow returns the family from which f takes kernels that gain nothing from 512 bits: avx2 for avx512, and otherwise
+// f.
 func (f family) narrow() family {
 	if f.Name == asm.AVX512.Name {
 		f.Target = asm.AVX2
@@ -29,7 +31,7 @@ func (f family) narrow() family {
 	return f
 }
 
-// listing is some functions, and their declarations.
+// listing collects assembly functions and their Go declarations.
 type listing struct{ text, declarations strings.Builder }
 
 func (l *listing) add(name, signature string, f *asm.Func) {

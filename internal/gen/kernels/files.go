@@ -24,8 +24,8 @@ func Files() map[string]string {
 
 func assemblyFile(text string) string { return constraint + "#include \"textflag.h\"\n" + text }
 
-// stackBound returns a function that reads one end of the running goroutine's stack. The two ends open the
-// goroutine's descriptor, at offsets that runtime/cgo and the linker rely on too.
+// stackBound returns a function that reads one end of the running goroutine's stack. The two ends are the first fields
+// of the runtime's goroutine descriptor, at offsets that runtime/cgo and the linker rely on too.
 func stackBound(t asm.Target, name string, offset int) string {
 	f := asm.NewFunc(t, "() uintptr", 8)
 	r := f.Reg()

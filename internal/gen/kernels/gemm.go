@@ -6,8 +6,10 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// tile is the part of C that gemm holds in registers. A complex row counts as two: the products of B with the real
-// and with the imaginary parts of A are summed apart, so the inner loop is the real one.
+// tile is the shape of the part of C that gemm holds in registers: so many rows, of so many vectors each.
+//
+// A complex row takes two of those rows. The products of B with the real and with the imaginary parts of A are summed
+// separately and joined at the end, so complex types run the same inner loop as real ones.
 type tile struct{ rows, vectors int }
 
 var tiles = map[string]tile{"avx2": {6, 2}, "avx512": {8, 3}, "neon": {8, 3}}
@@ -18,8 +20,10 @@ const cacheLine = 64
 func gemm(rows int) func(builder) {
 	return func(b builder) {
 		c, bTile, ahead := b.IntArg("c"), b.IntArg("b"), b.strideArg("aRowStride")
+		// Prefetching starts 8 rows of A further down, or 4 for complex types, and goes one row further with each tile.
 		b.ShiftLeft(ahead, 3-b.parts/2)
 		b.eachTile(rows, func(t gemmTile) {
+			// Sum the tile's k outer products in registers while C is on its way to the cache, and then update C once.
 			sums := t.newSums()
 			t.prefetchC(c)
 			t.Scope(func() {
@@ -38,7 +42,8 @@ func gemm(rows int) func(builder) {
 	}
 }
 
-// eachTile runs body on the tiles of a strip of n columns. The last is narrower, and may be masked.
+// eachTile runs body on each tile of a strip of n columns, and calls advance with the width of each full one. The
+// remaining columns make one narrower tile, whose last vector may be masked. The kernel returns after that tile.
 func (b builder) eachTile(rows int, body func(gemmTile), advance func(bytes int)) {
 	n, vectors := b.IntArg("n"), tiles[b.Name].vectors
 	b.Consume(n, vectors*b.perVec(), func() {
@@ -63,10 +68,11 @@ func (b builder) eachTile(rows int, body func(gemmTile), advance func(bytes int)
 	}
 }
 
+// gemmTile emits the code for a tile of one shape.
 type gemmTile struct {
 	builder
 	rows, vectors int
-	last          asm.Part // of the last vector in each row
+	last          asm.Part // how much of each row's last vector belongs to the tile
 }
 
 func (t gemmTile) part(vector int) asm.Part {
@@ -88,7 +94,7 @@ func (t gemmTile) isFull() bool {
 	return t.last == asm.Whole && tiles[t.Name] == tile{t.rows * t.parts, t.vectors}
 }
 
-// prefetchC leaves out a product so short that C could not arrive any sooner.
+// prefetchC prefetches the tile of C. It skips that for a small k, where the product would end before C could arrive.
 func (t gemmTile) prefetchC(c asm.Reg) {
 	t.Scope(func() {
 		t.Unless(t.IntArg("k"), asm.Less, 24, func() {
@@ -115,13 +121,13 @@ func (t gemmTile) eachRowOfC(c asm.Reg, body func(i int, row asm.Reg)) {
 	})
 }
 
-// rowsOfA returns the address of each row's first element, and the registers that move them all.
-// One register serves four rows, through shared offsets.
+// rowsOfA returns the address of the first element in each of the tile's rows of A. To save registers, up to four rows
+// share a base register, and differ by multiples of the stride. Advancing the bases moves all the rows along.
 func (t gemmTile) rowsOfA() (rows []asm.Addr, bases []asm.Reg) {
 	offsets := []asm.Addr{{}, {Index: t.strideArg("aRowStride"), Scale: 1}}
 	for i := 2; i < min(t.rows, 4); i++ {
 		stride := offsets[1].Index
-		if i == 2 && t.Arch == "amd64" { // which is short of registers, and scales an index for free
+		if i == 2 && t.Arch == "amd64" { // amd64 is short of registers, and can scale an index for free
 			offsets = append(offsets, asm.Addr{Index: stride, Scale: 2})
 			continue
 		}
@@ -143,10 +149,10 @@ func (t gemmTile) rowsOfA() (rows []asm.Addr, bases []asm.Reg) {
 	return rows, bases
 }
 
-// cursor is a column of A and the matching row of B, with the count of those that are left.
+// cursor is the inner loop's position: the current column of A, the matching row of B, and how many of the k are left.
 type cursor struct {
 	a       []asm.Addr
-	bases   []asm.Reg // of a
+	bases   []asm.Reg // the registers that the addresses in a are relative to
 	b, left asm.Reg
 }
 
@@ -155,8 +161,10 @@ func (t gemmTile) newCursor(bTile asm.Reg) cursor {
 	return cursor{a, bases, t.CopyOf(bTile), t.IntArg("k")}
 }
 
-// multiply adds the outer products that are left to sums, and returns what moves the cursor on by one.
-// If there is a register ahead, a full tile prefetches the rows of A that lie so far beyond its first and its fifth.
+// multiply is the inner loop: for each remaining position of the cursor, sums += (column of A)·(row of B). It returns a
+// function that emits one more advance of the cursor.
+//
+// A full tile is unrolled four times, and prefetches unless ahead is the zero Reg.
 func (t gemmTile) multiply(sums [][]asm.Vec, at cursor, ahead asm.Reg) (next func()) {
 	aStride, bStride := t.strideArg("aColStride"), t.strideArg("bRowStride")
 	next = func() {
@@ -187,8 +195,9 @@ func (t gemmTile) multiply(sums [][]asm.Vec, at cursor, ahead asm.Reg) (next fun
 	return next
 }
 
-// multiplyCompact does most of the steps if A's rows are contiguous and B's tile is packed. Their strides are then
-// constants, which spares the integer additions that would compete with the products for a port.
+// multiplyCompact is a faster inner loop for the usual case, in which A's rows are contiguous and B's tile is packed.
+// The strides are then constants, so it needs fewer integer additions, which compete with the products for execution
+// ports. It takes eight steps at a time and leaves the rest, or in any other case all of them, to multiply.
 func (t gemmTile) multiplyCompact(sums [][]asm.Vec, at cursor, ahead asm.Reg) {
 	const steps = 8
 	rowBytes := t.vectors * t.Width
@@ -215,6 +224,7 @@ func (t gemmTile) multiplyCompact(sums [][]asm.Vec, at cursor, ahead asm.Reg) {
 	})
 }
 
+// prefetchA prefetches the elements for so many steps, ahead bytes past each base register of the cursor.
 func (t gemmTile) prefetchA(at cursor, ahead asm.Reg, steps int) {
 	for _, base := range at.bases {
 		for offset := 0; offset < steps*t.size(); offset += cacheLine {
@@ -223,7 +233,7 @@ func (t gemmTile) prefetchA(at cursor, ahead asm.Reg, steps int) {
 	}
 }
 
-// prefetchB looks four rows ahead in a packed tile.
+// prefetchB prefetches four rows ahead in a packed tile of B, on Intel's cores only.
 func (t gemmTile) prefetchB(row asm.Addr) {
 	for offset := 0; t.intel && offset < t.vectors*t.Width; offset += cacheLine {
 		t.Prefetch(row.Plus(4*t.vectors*t.Width + offset))
@@ -239,6 +249,7 @@ func (t gemmTile) loadRow(p asm.Addr) []asm.Vec {
 	return row
 }
 
+// outerProduct: sums[i] += a[i]·row. A complex a[i] has two rows of sums, one for each of its parts.
 func (t gemmTile) outerProduct(sums [][]asm.Vec, a []asm.Addr, row []asm.Vec) {
 	t.Scope(func() {
 		element := t.Vec()
@@ -303,7 +314,7 @@ func (t gemmTile) joinParts(sums [][]asm.Vec) (joined [][]asm.Vec) {
 	return joined
 }
 
-// join adds swap(q)·signs to p, and overwrites q.
+// join sets p = p + i·q, or p − i·q if signs has been negated. It overwrites q.
 func (t gemmTile) join(p, q []asm.Vec, signs asm.Vec) {
 	for j := range q {
 		t.SwapPairs(q[j], q[j])

@@ -7,7 +7,8 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// addLimits writes package bench/internal/limits' loops for the instruction sets of one architecture.
+// addLimits generates, for one architecture, the loops with which bench/internal/limits measures the machine's peak
+// arithmetic rate and memory bandwidth.
 func addLimits(files map[string]string, targets ...asm.Target) {
 	var functions listing
 	var table strings.Builder
@@ -29,7 +30,7 @@ func addLimits(files map[string]string, targets ...asm.Target) {
 	files[path+".go"] = fmt.Sprintf("%spackage limits\n\nvar assembly = map[string]loops{\n%s}\n%s", constraint, &table, &functions.declarations)
 }
 
-// multiplyAdd adds a product to each of so many independent sums, in every step.
+// multiplyAdd runs fused multiply-adds on count independent sums, so that none waits for another's result.
 func multiplyAdd(count int) func(builder) {
 	return func(b builder) {
 		sums, x, y := b.Zeros(count), b.constant(1.0/3), b.constant(1.0/7)
@@ -41,7 +42,7 @@ func multiplyAdd(count int) func(builder) {
 	}
 }
 
-// read loads the streams side by side, and prefetches each.
+// read loads n elements from each of several streams, which start stride elements apart, and discards them.
 func read(streams int) func(builder) {
 	return func(b builder) {
 		n, stride, pointers := b.IntArg("n"), b.strideArg("stride"), []asm.Reg{b.IntArg("x")}

@@ -2,7 +2,8 @@ package kernels
 
 import "github.com/ballast/ballast/internal/gen/asm"
 
-// packTiles copies an m×n block of B, row by row, into tiles that are each m rows of one tile's width.
+// packTiles copies an m×n block of B into the layout that gemm reads fastest. The columns are cut into tiles, and each
+// tile's m rows are stored one after another. The tiles start dstStride elements apart.
 func packTiles(b builder) {
 	vectors := tiles[b.Name].vectors
 	m, src, srcStride := b.IntArg("m"), b.IntArg("src"), b.strideArg("srcStride")
@@ -15,6 +16,7 @@ func packTiles(b builder) {
 		b.MoveInt(from, src)
 		b.MoveInt(to, dst)
 		move := func(s step) { s.store(to, s.load(from)) }
+		// Copy the row into each full tile while prefetching four rows down. The sweep then copies what is left.
 		b.Consume(n, vectors*b.perVec(), func() {
 			for offset := 0; offset < vectors*b.Width; offset += cacheLine {
 				b.Prefetch(asm.Indexed(from, ahead, 1).Plus(offset))
@@ -31,37 +33,47 @@ func packTiles(b builder) {
 	})
 }
 
-// transpose: dst = srcᵀ, in squares of one vector a side. m and n are multiples of that side.
-// It takes enough squares at a time to fill lines of dst, which may not stay in cache for a second visit.
+// transpose: dst = srcᵀ. It transposes squares in registers, each one vector wide, and m and n must be multiples of
+// that width. It takes enough squares at a time to write a cache line's worth of each row of dst, because a line that
+// is half written may be evicted before the next visit.
 func transpose(b builder) {
 	side := b.perVec()
 	m, src, srcStride := b.IntArg("m"), b.IntArg("src"), b.strideArg("srcStride")
 	dst, dstStride := b.IntArg("dst"), b.strideArg("dstStride")
 	for _, squares := range unrolled(cacheLine / b.Width) {
 		b.Consume(m, squares*side, func() {
-			n, from, to, srcRow, dstRow := b.IntArg("n"), b.CopyOf(src), b.CopyOf(dst), b.Reg(), b.Reg()
-			b.Consume(n, side, func() {
-				b.MoveInt(srcRow, from)
-				for i := range squares {
-					b.Scope(func() {
-						b.MoveInt(dstRow, to)
-						for _, v := range b.loadTransposed(srcRow, srcStride) {
-							b.Store(asm.At(dstRow, i*b.Width), v, asm.Whole)
-							if b.intel && i == 0 { // whose stores to so many rows would miss one after another
-								b.PrefetchFar(asm.At(dstRow, cacheLine))
-							}
-							b.AddInt(dstRow, dstRow, dstStride)
-						}
-					})
-				}
-				b.MoveInt(to, dstRow)
-				b.AddConst(from, b.Width)
-			})
+			b.transposeStrip(squares, src, srcStride, dst, dstStride)
 			for range squares * side {
 				b.AddInt(src, src, srcStride)
 			}
 			b.AddConst(dst, squares*b.Width)
 		})
+	}
+}
+
+// transposeStrip turns a strip of src, n columns wide and the given number of squares high, into columns of dst.
+func (b builder) transposeStrip(squares int, src, srcStride, dst, dstStride asm.Reg) {
+	n, from, to, srcRow, dstRow := b.IntArg("n"), b.CopyOf(src), b.CopyOf(dst), b.Reg(), b.Reg()
+	b.Consume(n, b.perVec(), func() {
+		// Squares that lie one below another in src lie side by side in dst.
+		b.MoveInt(srcRow, from)
+		for i := range squares {
+			b.MoveInt(dstRow, to)
+			b.Scope(func() { b.storeSquare(b.loadTransposed(srcRow, srcStride), dstRow, dstStride, i) })
+		}
+		b.MoveInt(to, dstRow)
+		b.AddConst(from, b.Width)
+	})
+}
+
+// storeSquare stores the vectors in successive rows, i vectors from their start, and moves row past them.
+func (b builder) storeSquare(square []asm.Vec, row, stride asm.Reg, i int) {
+	for _, v := range square {
+		b.Store(asm.At(row, i*b.Width), v, asm.Whole)
+		if b.intel && i == 0 { // on Intel's cores, stores to so many rows would miss the cache one after another
+			b.PrefetchFar(asm.At(row, cacheLine))
+		}
+		b.AddInt(row, row, stride)
 	}
 }
 

@@ -2,24 +2,25 @@ package kernels
 
 import "github.com/ballast/ballast/internal/gen/asm"
 
-// The fields of a kernel.Group, in bytes.
+// The offsets of a kernel.Group's fields, and its size, in bytes. A packed block stores its rows in groups of equal
+// length.
 const groupRows, groupLength, groupSize = 0, 4, 8
 
-// indicesAhead is kernel.IndicesAhead.
+// indicesAhead is how many entries early an index is read for prefetching. It must equal kernel.IndicesAhead.
 const indicesAhead = 48
 
-// packedRow is a place in a kernel.Packed whose indices have the given size.
+// packedRow has the registers that point at the current row of a kernel.Packed, whose indices take indexBytes each.
 type packedRow struct {
 	sparseKernel
 	indexBytes int
 	// unrolled is the row's length if its code has no loop, and otherwise zero.
 	unrolled                                       int
 	group, number, index, values, ahead, aheadStep asm.Reg
-	length, temp                                   asm.Reg // free between loops over the entries
+	length, temp                                   asm.Reg // scratch: the caller may use them between loops over the entries
 }
 
-// eachPackedRow runs body for each row, which must move on past its entries. Each length up to mostUnrolled has code of
-// its own.
+// eachPackedRow runs body for each row of the block, group by group. body must leave the pointers at the next row, by
+// calling entries with isLast set. Each row length from 1 to mostUnrolled gets its own copy of body, without loops.
 func (k sparseKernel) eachPackedRow(indexBytes, mostUnrolled int, body func(packedRow)) {
 	groups, rows := k.IntArg("n"), k.Reg()
 	r := packedRow{
@@ -57,6 +58,7 @@ func (r packedRow) loadNumber(dst asm.Reg) asm.Reg {
 	return dst
 }
 
+// prefetchNext prefetches the line at ahead, and advances that by aheadStep. Calls are spread over a block's work.
 func (r packedRow) prefetchNext() {
 	r.PrefetchFar(asm.At(r.ahead, 0))
 	r.AddInt(r.ahead, r.ahead, r.aheadStep)
@@ -67,8 +69,11 @@ func (r packedRow) advance(entries int) {
 	r.AddConst(r.values, r.lane*entries)
 }
 
-// entries runs body for each of the row's entries, with its distance from the pointers, and the half of a sum that it
-// belongs to. The last loop over a row moves on to the next one, and prefetches.
+// entries runs body for each entry of the row. distance counts entries from the index and values pointers. half is 0 or
+// 1, and says which of two partial sums takes the entry. It is the same with and without unrolling, so both round
+// alike.
+//
+// If isLast is set, the pointers end at the next row and the loop prefetches. Otherwise they end where they began.
 func (r packedRow) entries(isLast bool, body func(distance, half int)) {
 	if r.unrolled > 0 {
 		for e := range r.unrolled {
@@ -100,8 +105,8 @@ func (r packedRow) rewind(p asm.Reg, entryBytes int) {
 	r.SubInt(p, r.length)
 }
 
-// selected returns the row of a dense operand that an entry selects. Indices of four bytes mean that the operand is too
-// long for the cache, so a single column's elements are prefetched.
+// selected returns the address of the dense operand's row for an entry's column. Four-byte indices imply an operand too
+// long for the cache, so if it is a single column, the element for a later entry is prefetched too.
 func (r packedRow) selected(dense asm.Reg, distance int) asm.Addr {
 	if r.indexBytes == 4 && r.vectors == 0 {
 		r.LoadInt(r.temp, asm.At(r.index, 4*(indicesAhead+distance)), 4)
@@ -113,7 +118,7 @@ func (r packedRow) selected(dense asm.Reg, distance int) asm.Addr {
 
 func (r packedRow) valueAt(distance int) asm.Vec { return r.value(asm.At(r.values, r.lane*distance)) }
 
-// groupedRows is the rowLoop of a kernel.Packed.
+// groupedRows is the rowLoop for a kernel.Packed. It does not check the indices.
 func groupedRows(indexBytes int) rowLoop {
 	return func(k sparseKernel, body func(asm.Addr, entryLoop)) {
 		dense, z := k.IntArg("dense"), k.Reg()

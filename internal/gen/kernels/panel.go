@@ -2,10 +2,11 @@ package kernels
 
 import "github.com/ballast/ballast/internal/gen/asm"
 
-// The level 2 kernels work on a panel of m rows and n columns, whose stride changes by growth from row to row.
+// These level 2 kernels work on a panel: a rectangle of m rows and n columns. The stride from one row to the next
+// changes by growth elements with each row. That is 0 in full storage, and lets a panel lie in a packed triangle.
 
-// eachRowGroup runs body on the panel's rows, group at a time and then singly.
-// The pointers in perRow move on by one element a row.
+// eachRowGroup runs body on the panel's rows, group at a time, and then on the remaining rows one by one. perRow points
+// into vectors that have an element for each row, and advances with the rows.
 func (b builder) eachRowGroup(group int, perRow []asm.Reg, body func(rows []asm.Reg)) {
 	m, next, stride := b.IntArg("m"), b.IntArg("a"), b.strideArg("stride")
 	for _, count := range unrolled(group) {
@@ -30,13 +31,14 @@ func (b builder) eachRowGroup(group int, perRow []asm.Reg, body func(rows []asm.
 	}
 }
 
-// eachSpreadGroup runs body on rows i, m+i, 2m+i and 3m+i of 4m, for each i, with their elements of a vector.
-// Each of the four is then a long stream, where short neighbouring rows would confuse the hardware's prefetcher.
+// eachSpreadGroup runs body on rows i, m+i, 2m+i and 3m+i of a panel of 4m rows, for each i < m. Memory is then read as
+// four long streams, where short neighbouring rows would confuse the hardware's prefetcher. element(j) points at the
+// jth of those rows' elements in the named vector.
 func (b builder) eachSpreadGroup(vector string, body func(rows []asm.Reg, element func(i int) asm.Reg)) {
 	m, a, first, gap := b.IntArg("m"), b.IntArg("a"), b.IntArg(vector), b.strideArg("m")
 	b.Consume(m, 1, func() {
 		rows, p := b.spreadRows(a, b.CopyOf(gap)), b.Reg()
-		body(rows, func(i int) asm.Reg { // in order
+		body(rows, func(i int) asm.Reg { // body must ask for i = 0, 1, 2, 3 in order
 			if i == 0 {
 				b.MoveInt(p, first)
 			} else {
@@ -49,7 +51,8 @@ func (b builder) eachSpreadGroup(vector string, body func(rows []asm.Reg, elemen
 	})
 }
 
-// spreadRows returns four rows from a on. It consumes gap, which is the count of rows between them, times an element's size.
+// spreadRows returns pointers to four evenly spaced rows, the first at a. gap holds their spacing in rows, multiplied
+// by the size of an element, and is consumed.
 func (b builder) spreadRows(a, gap asm.Reg) []asm.Reg {
 	rows := []asm.Reg{b.CopyOf(a), gap, b.Reg(), b.Reg()}
 	b.MulIntFrom(rows[1], b.Arg("stride"))
@@ -68,12 +71,13 @@ func (b builder) groupHeight() int {
 	return 4
 }
 
-// rowFactors returns the factors that multiply a vector, or its conjugate, by alpha·x[i] for a group of rows.
+// rowFactors returns a factor for each of count rows. The ith maps v to alpha·x[i]·v, or to alpha·x[i]·conj(v).
 func (b builder) rowFactors(count int, x asm.Reg, conjugate bool) []factor {
 	return b.factorsOf(count, func(i int) number { return b.scaledNumber(false, asm.At(x, i*b.size())) }, conjugate)
 }
 
-// partnerFactors is rowFactors for the second term of a Hermitian update, which has conj(alpha).
+// partnerFactors returns the factors for the second term of a Hermitian rank-2 update. The ith maps v to
+// conj(alpha)·y[i]·conj(v).
 func (b builder) partnerFactors(count int, y asm.Reg) []factor {
 	return b.factorsOf(count, func(i int) number { return b.scaledNumber(true, asm.At(y, i*b.size())) }, true)
 }
@@ -86,7 +90,7 @@ func (b builder) factorsOf(count int, value func(i int) number, conjugate bool) 
 	return factors
 }
 
-// addRows adds to y the rows times their factors, or subtracts them.
+// addRows: y += Σ factors[i]·rows[i], for the step's elements. If op is MulSub, it subtracts.
 func (s step) addRows(op asm.Op, factors []factor, rows []asm.Reg, y asm.Reg) {
 	sum := s.load(y)
 	for i, row := range rows {
@@ -99,7 +103,8 @@ func (s step) addRows(op asm.Op, factors []factor, rows []asm.Reg, y asm.Reg) {
 	s.store(y, sum)
 }
 
-// mirror is addDots and addRows, with one load of each row.
+// mirror: sums[i] += rows[i]·x and y += Σ factors[i]·rows[i]. It does the work of addDots and addRows, but loads each
+// row only once.
 func (s step) mirror(sums []dotSum, factors []factor, rows []asm.Reg, x, y asm.Reg) {
 	v, sum := s.operand(s.load(x)), s.load(y)
 	for i, row := range rows {
@@ -118,7 +123,8 @@ type term struct {
 	vector  asm.Reg
 }
 
-// update adds the terms to the given rows, and passes each result through finish, if there is one.
+// update adds each term's factors[i]·vector to rows[i], for the step's elements. It skips a row that is the zero Reg.
+// If finish is not nil, it may change each result before that is stored.
 func (s step) update(terms []term, rows []asm.Reg, finish func(row int, v asm.Vec)) {
 	var operands []operand
 	for _, t := range terms {
@@ -141,12 +147,13 @@ func (s step) update(terms []term, rows []asm.Reg, finish func(row int, v asm.Ve
 	}
 }
 
-// dotRows: y += alpha·A·x.
+// dotRows: y += alpha·A·x. It takes the dot products of four rows at a time, which share the loads of x.
 func dotRows(b builder) {
 	y, signs := b.IntArg("y"), b.signs()
 	b.eachRowGroup(4, []asm.Reg{y}, func(rows []asm.Reg) { b.addScaledSums(y, b.rowDots(rows), signs) })
 }
 
+// dotSpreadRows: y += alpha·A·x, like dotRows, but four distant rows at a time. It is for large matrices.
 func dotSpreadRows(b builder) {
 	alpha := b.factor(b.numberArg("alpha"), false)
 	b.eachSpreadGroup("y", func(rows []asm.Reg, y func(int) asm.Reg) {
@@ -156,6 +163,7 @@ func dotSpreadRows(b builder) {
 	})
 }
 
+// rowDots returns each row's dot product with x, with its lanes still to be added up.
 func (b builder) rowDots(rows []asm.Reg) []dotSum {
 	slots := min(4, 8/b.parts/len(rows))
 	sums := b.newDotSums(len(rows), slots)
@@ -169,7 +177,7 @@ func (b builder) rowDots(rows []asm.Reg) []dotSum {
 	return sums
 }
 
-// axpyRows: y += alpha·Aᵀ·x, or alpha·Aᴴ·x.
+// axpyRows: y += alpha·Aᵀ·x, or alpha·Aᴴ·x. It adds four scaled rows at a time, which share a load and a store of y.
 func axpyRows(conjugate bool) func(builder) {
 	return func(b builder) {
 		x := b.IntArg("x")
@@ -177,6 +185,7 @@ func axpyRows(conjugate bool) func(builder) {
 	}
 }
 
+// axpySpreadRows: y += alpha·Aᵀ·x, or alpha·Aᴴ·x, like axpyRows, but four distant rows at a time.
 func axpySpreadRows(conjugate bool) func(builder) {
 	return func(b builder) {
 		b.eachSpreadGroup("x", func(rows []asm.Reg, x func(int) asm.Reg) {
@@ -193,7 +202,8 @@ func (b builder) addRowsToY(factors []factor, rows []asm.Reg) {
 	})
 }
 
-// mirrorRows: y += alpha·A·x and yCols += alpha·Aᴴ·xRows, in one pass over A.
+// mirrorRows: y += alpha·A·x and yCols += alpha·Aᴴ·xRows, in one pass over A. This is how a stored panel of a Hermitian
+// matrix also stands for its mirror image across the diagonal.
 func mirrorRows(b builder) {
 	xRows, y, signs := b.IntArg("xRows"), b.IntArg("y"), b.signs()
 	b.eachRowGroup(b.groupHeight(), []asm.Reg{xRows, y}, func(rows []asm.Reg) {
@@ -210,7 +220,8 @@ func mirrorRows(b builder) {
 	})
 }
 
-// updateRows: A += alpha·x·yᵀ, or alpha·x·yᴴ.
+// updateRows: A += alpha·x·yᵀ, or alpha·x·yᴴ. It keeps alpha·x[i] in registers for a few rows, and sweeps them
+// together.
 func updateRows(conjugate bool) func(builder) {
 	return func(b builder) {
 		x := b.IntArg("x")
@@ -238,8 +249,8 @@ func updateRowsTwice(b builder) {
 	})
 }
 
-// prefetchRows looks only a little way ahead. Any further, and it slows the hardware's own prefetching.
-// On Intel's cores any distance does.
+// prefetchRows prefetches four cache lines ahead in each row. A longer distance slows the hardware's own prefetching.
+// On Intel's cores any distance does, so there it emits nothing.
 func (s step) prefetchRows(rows []asm.Reg) {
 	if s.intel {
 		return

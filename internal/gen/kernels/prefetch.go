@@ -16,7 +16,8 @@ func prefetchAt(b builder) {
 	}
 }
 
-// prefetchRows starts to load the ends of the CSR rows that selected names, and the second line of their values.
+// prefetchRows prefetches the CSR rows whose numbers are in selected: the first and last index and value of each, and
+// the second cache line of its values. It skips a number that is out of range.
 func prefetchRows(b builder) {
 	n, selected, rows, rowPtr := b.IntArg("n"), b.IntArg("selected"), b.IntArg("rows"), b.IntArg("rowPtr")
 	index, values, k, entry := b.IntArg("index"), b.IntArg("values"), b.Reg(), b.Reg()

@@ -2,11 +2,14 @@ package kernels
 
 import "github.com/ballast/ballast/internal/gen/asm"
 
-// sparseVectors is the most vectors that a sparse kernel keeps for one row of Z.
+// These kernels multiply a block X of sparse rows with dense matrices. Z has a row for each row of X. The other one,
+// called the dense operand, has a row for each column of X, so each entry of X selects one of its rows.
+
+// sparseVectors is the most vector registers that a kernel uses for one row of Z.
 const sparseVectors = 4
 
-// sparseKernel multiplies sparse rows with a panel that is vectors wide, the last of them masked.
-// Zero vectors means a single contiguous column, in scalar arithmetic.
+// sparseKernel emits a kernel for dense rows that fill the given number of vectors, of which the last is masked. Zero
+// vectors means that the dense matrices are single contiguous columns, and the arithmetic is scalar.
 type sparseKernel struct {
 	builder
 	vectors int
@@ -27,6 +30,7 @@ func gather(vectors int, eachRow rowLoop) func(builder) {
 	return func(b builder) {
 		k := newSparseKernel(b, vectors)
 		eachRow(k, func(z asm.Addr, eachEntry entryLoop) {
+			// Load the row of Z, add each entry's value times the row of V that it selects, and store the row again.
 			sums, spare := b.Vec(), b.Vec()
 			row := []asm.Vec{sums}
 			for range vectors - 1 {
@@ -55,12 +59,14 @@ func gather(vectors int, eachRow rowLoop) func(builder) {
 	}
 }
 
-// scatter: S += Xᵀ·Z, in numbers of lane bytes. The dense operand is S, whose rows are padded to whole vectors.
+// scatter: S += Xᵀ·Z. The dense operand is S, whose rows are padded to whole vectors. lane is the size in bytes of the
+// numbers in S and Z, which may be float64 for a float32 X.
 func scatter(lane, vectors int, eachRow rowLoop) func(builder) {
 	return func(b builder) {
 		b.Lane = lane
 		k := newSparseKernel(b, vectors)
 		eachRow(k, func(z asm.Addr, eachEntry entryLoop) {
+			// Load the row of Z, and add it, times each entry's value, to the row of S that the entry selects.
 			row, sum := make([]asm.Vec, max(vectors, 1)), b.Vec()
 			for j := range row {
 				row[j] = b.Vec()
@@ -84,11 +90,12 @@ func (k sparseKernel) part(vector int) asm.Part {
 	return asm.Whole
 }
 
-// entryLoop runs body for each entry of a row, with the half of a sum that it belongs to, its value, and the row of the
-// dense operand that it selects.
+// entryLoop runs body for each entry of a row. body gets the entry's value and the dense operand's row that it selects.
+// half is 0 or 1, for a body that alternates between two partial sums.
 type entryLoop func(body func(half int, value asm.Vec, dense asm.Addr))
 
-// rowLoop runs body for each row of a block, with that row of Z.
+// rowLoop runs body for each row of a block, with the matching row of Z and a loop over the row's entries. There is one
+// for each storage format: listedRows and groupedRows.
 type rowLoop func(k sparseKernel, body func(z asm.Addr, eachEntry entryLoop))
 
 // rowOfZ turns a row's number into its address in Z.
@@ -110,8 +117,11 @@ func (k sparseKernel) rowOfDense(dense, column asm.Reg) asm.Addr {
 	return asm.Indexed(dense, column, k.Lane)
 }
 
-// eachEntry runs body for length entries, with each one's distance from the last call of advance. A single column's
-// body is too short to pay for a branch each time, so its entries go one, two, and then four at a time.
+// eachEntry runs body for length entries. It calls advance to move the pointers after each run of entries, and distance
+// is an entry's place within its run.
+//
+// For a single column, body is so short that a branch for each entry would dominate. So the runs are one entry if
+// length is odd, two if its next bit is set, and then four at a time.
 func (k sparseKernel) eachEntry(length asm.Reg, body func(distance int), advance func(entries int)) {
 	run := func(entries int) func() {
 		return func() {

@@ -6,8 +6,8 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// dotSum is a dot product in progress, with registers for the slots of a sweep.
-// straight sums a·x lane by lane, and crossed, for complex elements, a·swap(x).
+// dotSum is a dot product in progress, with an accumulator for each slot of a sweep. straight sums a·x lane by lane.
+// For complex elements that gives re·re and im·im, and crossed sums a·swap(x), which gives re·im and im·re.
 type dotSum struct{ straight, crossed []asm.Vec }
 
 func (b builder) newDotSums(count, slots int) []dotSum {
@@ -18,7 +18,8 @@ func (b builder) newDotSums(count, slots int) []dotSum {
 	return sums
 }
 
-// sweepDots is a sweep that adds to sums.
+// sweepDots is sweepInto for a body that adds to sums. Afterwards sums lists only the accumulators that are still in
+// use.
 func (b builder) sweepDots(sums []dotSum, n asm.Reg, unroll int, pointers []asm.Reg, body func(step)) {
 	var lists [][]asm.Vec
 	for _, sum := range sums {
@@ -41,7 +42,7 @@ func (s step) addTerm(op asm.Op, sum dotSum, a asm.Vec, x operand) {
 	}
 }
 
-// addDots adds to each sum the product of the step's elements behind x and behind the matching row.
+// addDots: sums[i] += rows[i]·x, for the step's elements.
 func (s step) addDots(sums []dotSum, rows []asm.Reg, x asm.Reg) {
 	s.Scope(func() {
 		v := s.operand(s.load(x))
@@ -66,7 +67,8 @@ func (b builder) finish(sum dotSum, conjugate bool) asm.Vec {
 	return b.firstElement(sum, conjugate)
 }
 
-// firstElement is finish for a sum whose terms are all in the first element of its first slot.
+// firstElement is finish for a sum that needs no folding, because only the first element of its first accumulator is
+// used. For complex types, it combines the four real products into a real and an imaginary part.
 func (b builder) firstElement(sum dotSum, conjugate bool) asm.Vec {
 	if !b.isComplex() {
 		return sum.straight[0]
@@ -86,8 +88,11 @@ func (b builder) firstElement(sum dotSum, conjugate bool) asm.Vec {
 	return re
 }
 
-// eachTotal finishes 1, 2 or 4 sums side by side, and runs body on each narrowest vector of their totals.
-// Adding a zip's two halves folds two sums for the price of one. The last such stage joins complex parts.
+// eachTotal adds up the lanes of 1, 2 or 4 sums, and packs the totals side by side into 16-byte vectors. It runs body
+// on each vector, with a step whose offset and size match those totals' place in a contiguous result.
+//
+// Each stage interleaves two vectors and adds the low result to the high one, which folds two sums with one addition.
+// For complex types, the last stage multiplies by signs, to form re·re − im·im and re·im + im·re.
 func (b builder) eachTotal(sums []dotSum, signs asm.Vec, body func(s step, totals asm.Vec)) {
 	var vs []asm.Vec
 	for _, sum := range sums {

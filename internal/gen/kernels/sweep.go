@@ -2,15 +2,15 @@ package kernels
 
 import "github.com/ballast/ballast/internal/gen/asm"
 
-// step is one vector's worth of a sweep.
+// step is the work of a sweep on one vector, or on part of one. Its methods load and store at the step's offset.
 type step struct {
 	builder
-	slot   int // the position within the unrolled body
+	slot   int // which accumulator to use, so that the steps of an unrolled loop do not wait for each other
 	offset int // from the pointers, in bytes
 	part   asm.Part
 }
 
-// elementStep is the step for the one element so many from the pointers.
+// elementStep returns a step for the single element at index i from the pointers.
 func (b builder) elementStep(i int) step { return step{b, 0, i * b.size(), asm.Part(b.size())} }
 
 func (s step) at(p asm.Reg) asm.Addr { return asm.At(p, s.offset) }
@@ -30,20 +30,23 @@ func (s step) prefetch(p asm.Reg, bytes int) {
 	}
 }
 
-// sweep runs body over n elements behind each pointer: unroll vectors at a time, then half as many and so on, and then
-// the tail. It consumes n and the pointers.
+// sweep emits a loop over n elements of the vectors that pointers point to, and calls body to emit each step. The main
+// loop takes unroll vectors at a time. The remainder takes half as many, and so on, and ends with less than a vector.
+// It consumes n and the pointers.
 func (b builder) sweep(n asm.Reg, unroll int, pointers []asm.Reg, body func(step)) {
 	b.sweepInto(asm.Add, nil, n, unroll, pointers, body)
 }
 
-// sweepInto is a sweep in which each slot has its own accumulator in each list. A short sweep does not pay for them:
-// after the main loop, only the first spareSlots are left.
+// sweepInto is a sweep for reductions. Each of lists has an accumulator for each slot of the unrolled loop. After the
+// main loop, op merges each list into its first spareSlots, and the remainder uses only those. So a vector too short
+// for the main loop never pays for merging the others.
 func (b builder) sweepInto(op asm.Op, lists [][]asm.Vec, n asm.Reg, unroll int, pointers []asm.Reg, body func(step)) {
 	b.Scope(func() {
 		perStep, run := b.perVec(), b.contiguousRun(pointers, body)
 		if b.strided {
 			perStep, run = 1, b.stridedRun(pointers, body)
 		}
+		// The main loop.
 		b.Unless(n, asm.Less, unroll*perStep, func() {
 			b.Repeat(n, unroll*perStep, func() { run(unroll, unroll) })
 			for _, list := range lists {
@@ -53,6 +56,7 @@ func (b builder) sweepInto(op asm.Op, lists [][]asm.Vec, n asm.Reg, unroll int, 
 		if unroll*perStep == 1 {
 			return
 		}
+		// The remainder: each set bit of n stands for one run, of half the length of the one before.
 		b.Unless(n, asm.Equal, 0, func() {
 			for steps := unroll / 2; steps >= 1; steps /= 2 {
 				b.IfSet(n, log2(steps*perStep), func() { run(steps, spareSlots) })
@@ -64,6 +68,7 @@ func (b builder) sweepInto(op asm.Op, lists [][]asm.Vec, n asm.Reg, unroll int, 
 	})
 }
 
+// spareSlots is the number of accumulators in each list that stay in use after a sweep's main loop.
 const spareSlots = 2
 
 func (b builder) advance(pointers []asm.Reg, bytes int) {
@@ -72,6 +77,7 @@ func (b builder) advance(pointers []asm.Reg, bytes int) {
 	}
 }
 
+// contiguousRun returns a function that emits so many whole-vector steps, and then advances the pointers.
 func (b builder) contiguousRun(pointers []asm.Reg, body func(step)) func(steps, slots int) {
 	return func(steps, slots int) {
 		for i := range steps {
@@ -85,7 +91,8 @@ func (b builder) contiguousRun(pointers []asm.Reg, body func(step)) func(steps, 
 	}
 }
 
-// prefetchUncached reaches into the next page of vectors in main memory, where Intel's prefetcher does not go.
+// prefetchUncached prefetches 3 KiB ahead in the 128-bit kernels, which serve vectors in main memory. It does so only
+// for Intel's cores, whose own prefetcher stops at the end of a page.
 func (s step) prefetchUncached(pointers []asm.Reg) {
 	if s.intel && s.Name == asm.AVX128.Name {
 		for _, p := range pointers {
@@ -94,6 +101,7 @@ func (s step) prefetchUncached(pointers []asm.Reg) {
 	}
 }
 
+// stridedRun is contiguousRun for strided vectors, where a step is one element.
 func (b builder) stridedRun(pointers []asm.Reg, body func(step)) func(steps, slots int) {
 	var increments []asm.Reg
 	for i := range pointers {
@@ -109,7 +117,8 @@ func (b builder) stridedRun(pointers []asm.Reg, body func(step)) func(steps, slo
 	}
 }
 
-// tail takes less than a vector, as one masked step or as steps of halving width.
+// tail finishes a sweep's last elements, which are less than a vector: in one masked step, or in steps of halving
+// width.
 func (b builder) tail(n asm.Reg, unroll int, pointers []asm.Reg, body func(step)) {
 	if b.CheapMasks && !b.unmasked {
 		masked := func() {

@@ -6,19 +6,25 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// triangle walks the n rows of a triangular matrix from either end, a group at a time. A group is a small triangle on
-// the diagonal, its corner, which goes element by element, and the columns that all its rows have, which go by vectors.
-// The arguments a, x and y point at the first diagonal element of the walk, and stride leads to the second row.
+// triangle walks over the n rows of a triangular matrix, from the top or the bottom, a group of up to four at a time.
+// Each group has two parts:
+//
+//   - The corner is the small triangle on the diagonal. It is handled element by element.
+//   - The common columns are the rectangle beside it, where every row of the group has an element. They go by vectors.
+//
+// The argument a points at the diagonal element where the walk starts, and x and y at the matching elements of the
+// vectors. stride leads from that row to the next row of the walk.
 type triangle struct {
 	builder
 	growing   bool // whether the rows get longer
 	direction int  // 1 down, or −1 up
 
 	left, diagonal, stride asm.Reg
-	height                 int // of the group
+	height                 int // the number of rows in the current group
 }
 
-// walk returns the walk over an upper or a lower triangle in which the rows grow or shrink.
+// walk starts a walk over an upper or a lower triangle: from its shortest row if growing is set, and otherwise from its
+// longest.
 func (b builder) walk(upper, growing bool) triangle {
 	t := triangle{builder: b, growing: growing, direction: 1, left: b.IntArg("n"), diagonal: b.IntArg("a"), stride: b.strideArg("stride")}
 	if upper == growing {
@@ -27,7 +33,8 @@ func (b builder) walk(upper, growing bool) triangle {
 	return t
 }
 
-// eachGroup puts the lower groups at the short end. The vectors move on with the rows.
+// eachGroup runs body on each group of rows, and advances the pointers in vectors with them. If n is not a multiple of
+// the full height, the remainder makes groups of one or two rows, at the end where the rows are short.
 func (t triangle) eachGroup(vectors []asm.Reg, body func(group triangle)) {
 	most := t.groupHeight()
 	group := func(height int) func() {
@@ -52,7 +59,8 @@ func (t triangle) eachGroup(vectors []asm.Reg, body func(group triangle)) {
 	}
 }
 
-// rows returns the group's rows, at the column of its first diagonal element. The last call for a group moves on.
+// rows returns pointers to the group's rows, all at the column of the group's first diagonal element. The last call for
+// a group must set last, which moves the walk on to the next group.
 func (t triangle) rows(last bool) []asm.Reg {
 	rows := make([]asm.Reg, t.height)
 	for i := range rows {
@@ -76,10 +84,11 @@ func (t triangle) rows(last bool) []asm.Reg {
 // column is the step for one column of the corner.
 func (t triangle) column(j int) step { return t.elementStep(t.direction * j) }
 
-// has reports whether the corner stores an element.
+// has reports whether row i and column j of the corner, counted in the walk's direction, lie in the stored triangle.
 func (t triangle) has(i, j int) bool { return i == j || t.growing == (j < i) }
 
-// common sweeps the columns that the whole group has. It consumes rows, and gives body its own pointers to the vectors.
+// common sweeps the group's common columns. It consumes rows. It leaves vectors as they are, and passes body copies
+// that follow the sweep. A group of one row is always the triangle's shortest row, so it has no such columns.
 func (t triangle) common(rows, vectors []asm.Reg, body func(s step, vectors []asm.Reg)) {
 	if t.height == 1 {
 		return
@@ -118,6 +127,7 @@ func mirrorTriangle(upper bool) func(builder) {
 	return func(b builder) {
 		t, x, y, signs := b.inPlace().walk(upper, !upper), b.IntArg("x"), b.IntArg("y"), b.signs()
 		t.eachGroup([]asm.Reg{x, y}, func(g triangle) {
+			// Each stored A[i,j] counts twice: in row i's dot product with x, and conjugated, as a term of y[j].
 			rows, sums := g.rows(true), b.newDotSums(g.height, 1)
 			b.Narrowed(narrowest, func() { g.mirrorCorner(sums, rows, x, signs) })
 			b.Scope(func() {
@@ -161,26 +171,33 @@ func updateTriangle(twice bool) func(upper bool) func(builder) {
 	return func(upper bool) func(builder) {
 		return func(b builder) {
 			t, x, y := b.inPlace().walk(upper, !upper), b.IntArg("x"), b.IntArg("y")
-			t.eachGroup([]asm.Reg{x, y}, func(g triangle) {
-				rows, terms := g.rows(true), []term{{b.rowFactors(g.height, x, true), y}}
-				vectors := []asm.Reg{y}
-				if twice {
-					terms, vectors = append(terms, term{b.partnerFactors(g.height, y), x}), append(vectors, x)
-				}
-				for j := range rows {
-					b.Narrowed(narrowest, func() { g.updateColumn(terms, rows, j) })
-				}
-				g.common(rows, vectors, func(s step, v []asm.Reg) {
-					for i := range terms {
-						terms[i].vector = v[i]
-					}
-					s.update(terms, rows, nil)
-				})
-			})
+			t.eachGroup([]asm.Reg{x, y}, func(g triangle) { g.updateGroup(x, y, twice) })
 		}
 	}
 }
 
+// updateGroup is updateTriangle for one group of rows.
+func (t triangle) updateGroup(x, y asm.Reg, twice bool) {
+	// Row i gains (alpha·x[i])·conj(y), and for a rank-2 update (conj(alpha)·y[i])·conj(x) too.
+	rows, terms := t.rows(true), []term{{t.rowFactors(t.height, x, true), y}}
+	vectors := []asm.Reg{y}
+	if twice {
+		terms, vectors = append(terms, term{t.partnerFactors(t.height, y), x}), append(vectors, x)
+	}
+
+	// Update the corner a column at a time, and then the common columns by vectors.
+	for j := range rows {
+		t.Narrowed(narrowest, func() { t.updateColumn(terms, rows, j) })
+	}
+	t.common(rows, vectors, func(s step, v []asm.Reg) {
+		for i := range terms {
+			terms[i].vector = v[i]
+		}
+		s.update(terms, rows, nil)
+	})
+}
+
+// updateColumn adds the terms to column j of the corner, and clears the imaginary part of its diagonal element.
 func (t triangle) updateColumn(terms []term, rows []asm.Reg, j int) {
 	stored := make([]asm.Reg, len(rows))
 	for i, row := range rows {

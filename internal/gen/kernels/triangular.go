@@ -6,37 +6,47 @@ import (
 	"github.com/ballast/ballast/internal/gen/asm"
 )
 
-// These kernels overwrite x. Each walks in the direction in which no element is needed after it has changed.
-// If the argument unit is set, they do not read the diagonal.
+// These kernels overwrite x. A product walks the triangle in the direction that reads each element of x before it
+// changes, and a solve in the direction that finds each unknown before it is needed. If the argument unit is set, the
+// diagonal is taken to be ones, and is not read.
 
 // multiplyTriangle: x = A·x.
 func multiplyTriangle(upper bool) func(builder) {
 	return func(b builder) {
 		t, x, signs := b.walk(upper, false), b.IntArg("x"), b.signs()
 		t.eachGroup([]asm.Reg{x}, func(g triangle) {
+			// Take each row's dot product with x: first in the corner, and then in the common columns.
 			rows, sums := g.rows(true), b.newDotSums(g.height, 1)
-			b.Narrowed(narrowest, func() {
-				for j := 1; j < g.height; j++ {
-					g.column(j).addDots(sums[:j], rows, x)
-				}
-				b.If("unit", nil, func() {
-					for j := range rows {
-						g.column(j).addDots(sums[j:j+1], rows[j:], x)
-					}
-				})
-			})
+			b.Narrowed(narrowest, func() { g.multiplyCorner(sums, rows, x) })
 			g.common(rows, []asm.Reg{x}, func(s step, v []asm.Reg) { s.addDots(sums, rows, v[0]) })
-			lowest := b.CopyOf(x)
-			if g.direction < 0 {
-				slices.Reverse(sums)
-				b.AddConst(lowest, (1-g.height)*b.size())
-			}
-			b.eachTotal(sums, signs, func(s step, totals asm.Vec) {
-				b.If("unit", func() { b.Do(asm.Add, totals, totals, s.load(lowest)) }, nil)
-				s.store(lowest, totals)
-			})
+			g.replaceWithTotals(x, sums, signs)
 		})
 	}
+}
+
+// multiplyCorner adds the product of the corner and x to sums. It leaves out a unit diagonal.
+func (t triangle) multiplyCorner(sums []dotSum, rows []asm.Reg, x asm.Reg) {
+	for j := 1; j < t.height; j++ {
+		t.column(j).addDots(sums[:j], rows, x)
+	}
+	t.If("unit", nil, func() {
+		for j := range rows {
+			t.column(j).addDots(sums[j:j+1], rows[j:], x)
+		}
+	})
+}
+
+// replaceWithTotals stores the sums in the group's elements of x. With a unit diagonal, it adds them to those elements.
+func (t triangle) replaceWithTotals(x asm.Reg, sums []dotSum, signs asm.Vec) {
+	lowest := t.CopyOf(x)
+	if t.direction < 0 { // the totals are stored as vectors, so they must be in the order of memory
+		slices.Reverse(sums)
+		t.AddConst(lowest, (1-t.height)*t.size())
+	}
+	t.eachTotal(sums, signs, func(s step, totals asm.Vec) {
+		t.If("unit", func() { t.Do(asm.Add, totals, totals, s.load(lowest)) }, nil)
+		s.store(lowest, totals)
+	})
 }
 
 // multiplyTransposedTriangle: x = Aᵀ·x.
@@ -44,24 +54,29 @@ func multiplyTransposedTriangle(upper bool) func(builder) {
 	return func(b builder) {
 		t, x := b.inPlace().walk(upper, true), b.IntArg("x")
 		t.eachGroup([]asm.Reg{x}, func(g triangle) {
+			// Keep the group's elements of x in registers, since the corner overwrites them.
 			rows := g.rows(true)
 			factors := b.factorsOf(g.height, func(i int) number { return b.numberAt(g.column(i).at(x)) }, false)
 			for j := range rows {
-				b.Narrowed(narrowest, func() {
-					s, sum := g.column(j), b.Vec()
-					b.If("unit", func() { b.Load(sum, s.at(x), s.part) }, func() {
-						b.Load(sum, s.at(rows[j]), s.part)
-						b.mul(factors[j], sum)
-					})
-					for i := j + 1; i < g.height; i++ {
-						s.mulAddFrom(sum, factors[i], rows[i])
-					}
-					s.store(x, sum)
-				})
+				b.Narrowed(narrowest, func() { g.multiplyColumn(factors, rows, x, j) })
 			}
+			// In the common columns, add each row times its element of x.
 			g.common(rows, []asm.Reg{x}, func(s step, v []asm.Reg) { s.addRows(asm.MulAdd, factors, rows, v[0]) })
 		})
 	}
+}
+
+// multiplyColumn sets x[j] = Σ A[i,j]·factors[i], over the rows i ≥ j of the corner.
+func (t triangle) multiplyColumn(factors []factor, rows []asm.Reg, x asm.Reg, j int) {
+	s, sum := t.column(j), t.Vec()
+	t.If("unit", func() { t.Load(sum, s.at(x), s.part) }, func() {
+		t.Load(sum, s.at(rows[j]), s.part)
+		t.mul(factors[j], sum)
+	})
+	for i := j + 1; i < t.height; i++ {
+		s.mulAddFrom(sum, factors[i], rows[i])
+	}
+	s.store(x, sum)
 }
 
 // solveTriangle: x = A⁻¹·x.
@@ -69,6 +84,7 @@ func solveTriangle(upper bool) func(builder) {
 	return func(b builder) {
 		t, x, signs := b.walk(upper, true), b.IntArg("x"), b.signs()
 		t.eachGroup([]asm.Reg{x}, func(g triangle) {
+			// The common columns belong to unknowns that are already solved. Sum their terms, then solve the corner.
 			sums := b.newDotSums(g.height, 1)
 			b.Scope(func() {
 				rows := g.rows(false)
@@ -88,6 +104,7 @@ func solveTransposedTriangle(upper bool) func(builder) {
 	return func(b builder) {
 		t, x, signs := b.inPlace().walk(upper, false), b.IntArg("x"), b.signs()
 		t.eachGroup([]asm.Reg{x}, func(g triangle) {
+			// Solve the corner, then subtract its solutions' terms from the unknowns that remain.
 			rows := g.rows(true)
 			factors := g.solveCorner(rows, x, nil, signs)
 			for _, f := range factors {
@@ -100,8 +117,10 @@ func solveTransposedTriangle(upper bool) func(builder) {
 	}
 }
 
-// solveCorner substitutes within the corner, after taking any known terms from x. It returns the solutions as factors,
-// of which a real one is only in its first lane.
+// solveCorner solves for the group's elements of x by substitution in the corner, and stores them. If known is not nil,
+// it first subtracts known[i] from x[i]. A growing walk solves with the corner, and a shrinking one with its transpose.
+//
+// It returns the solutions as factors. For real types only their first lane is set.
 func (t triangle) solveCorner(rows []asm.Reg, x asm.Reg, known []asm.Vec, signs asm.Vec) (factors []factor) {
 	for i := range rows {
 		s := t.column(i)

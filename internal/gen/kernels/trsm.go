@@ -10,8 +10,11 @@ func triangularHeights(t asm.Target, e element) (heights []int) {
 	return heights
 }
 
-// triangularStrip overwrites the rows of B that follow its first k, with their part of A·B or of A⁻¹·B, for a lower
-// triangular A. The argument a is the first of the strip's rows. Negative strides make an upper triangle a lower one.
+// triangularStrip computes rows [k, k+rows) of A·B, or of A⁻¹·B if solve is set, for a lower triangular A. The results
+// overwrite those rows of B. The first k rows of B must hold their original values for a product, and their solutions
+// for a solve.
+//
+// The argument a points at row k of A. For an upper triangle, the caller passes negative strides.
 func triangularStrip(rows int) func(solve bool) func(builder) {
 	return func(solve bool) func(builder) {
 		return func(b builder) {
@@ -19,24 +22,33 @@ func triangularStrip(rows int) func(solve bool) func(builder) {
 			if b.isComplex() {
 				b.If("conjA", func() { b.SwapPairs(signs, signs) }, nil)
 			}
-			b.eachTile(rows, func(t gemmTile) {
-				sums := t.newSums()
-				at := t.newCursor(bTile)
-				next := t.multiply(sums, at, "")
-				for i := range rows {
-					if solve {
-						t.solveRow(sums[i*t.parts:], at.a[i:], at.b, signs)
-					} else {
-						t.multiplyRow(sums[i*t.parts:], at.a[i:], at.b, signs)
-					}
-					next()
-				}
-			}, func(bytes int) { b.AddConst(bTile, bytes) })
+			b.eachTile(rows,
+				func(t gemmTile) { t.triangularTile(solve, bTile, signs) },
+				func(bytes int) { b.AddConst(bTile, bytes) })
 		}
 	}
 }
 
-// solveRow finishes the first of the rows, and adds its terms to the others' sums.
+// triangularTile is triangularStrip for the columns of one tile.
+func (t gemmTile) triangularTile(solve bool, bTile asm.Reg, signs asm.Vec) {
+	// The first k columns of A and rows of B make an ordinary product.
+	sums := t.newSums()
+	at := t.newCursor(bTile)
+	next := t.multiply(sums, at, "")
+
+	// The cursor is now at the triangle on A's diagonal. Each of its columns finishes one row of B.
+	for i := range t.rows {
+		if solve {
+			t.solveRow(sums[i*t.parts:], at.a[i:], at.b, signs)
+		} else {
+			t.multiplyRow(sums[i*t.parts:], at.a[i:], at.b, signs)
+		}
+		next()
+	}
+}
+
+// solveRow solves one row of B: row = (row − sums[0]) / a[0], where a is a column of A from the diagonal down. It then
+// adds a[i]·row to the sums of the rows below.
 func (t gemmTile) solveRow(sums [][]asm.Vec, a []asm.Addr, row asm.Reg, signs asm.Vec) {
 	own := sums[0]
 	if t.isComplex() {
@@ -52,7 +64,8 @@ func (t gemmTile) solveRow(sums [][]asm.Vec, a []asm.Addr, row asm.Reg, signs as
 	t.outerProduct(sums[t.parts:], a[1:], own)
 }
 
-// multiplyRow adds the terms of the first of the rows to all the sums, and replaces that row with its own.
+// multiplyRow adds a[i]·row to each row's sums, where a is a column of A from the diagonal down. That completes the
+// first sum, which then replaces the row in B.
 func (t gemmTile) multiplyRow(sums [][]asm.Vec, a []asm.Addr, row asm.Reg, signs asm.Vec) {
 	t.Scope(func() {
 		old := t.loadRow(asm.At(row, 0))

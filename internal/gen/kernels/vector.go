@@ -16,7 +16,7 @@ func move(b builder) {
 	b.sweep(n, 4, []asm.Reg{x, y}, func(s step) { s.store(y, s.load(x)) })
 }
 
-// stream: y = x, for n cache lines of an aligned y that is not worth caching.
+// stream: y = x, for n cache lines, with stores that bypass the cache. y must be aligned.
 func stream(b builder) {
 	n, x, y := b.IntArg("n"), b.IntArg("x"), b.IntArg("y")
 	b.intel = false // a prefetch of y would cache it
@@ -85,8 +85,8 @@ func swap(b builder) {
 	})
 }
 
-// rotate: x, y = h11·x + h12·y, h21·x + h22·y. Nothing is fused, so that the products that a rotation is built to
-// cancel do cancel.
+// rotate: x, y = h11·x + h12·y, h21·x + h22·y. It uses no fused multiply-add: a rotation is built to make two products
+// cancel, and rounding only one of them would leave a residue.
 func rotate(b builder) {
 	n, x, y := b.IntArg("n"), b.IntArg("x"), b.IntArg("y")
 	h11, h12, h21, h22 := b.splat(b.Arg("h11")), b.splat(b.Arg("h12")), b.splat(b.Arg("h21")), b.splat(b.Arg("h22"))
@@ -131,7 +131,8 @@ func sumAbs(b builder) {
 // maxAbs: max |re x| + |im x|, ignoring NaN.
 func maxAbs(b builder) { b.returnFloat64(b.largest(b.magnitudeMask())) }
 
-// indexOfMax: the first index of maxAbs, which a second pass finds: by vectors, and then by elements.
+// indexOfMax: the first index at which |re x| + |im x| is largest. One pass finds that value. A second finds the first
+// vector that holds it, and then the element.
 func indexOfMax(b builder) {
 	magnitude := b.magnitudeMask()
 	largest, n, x := b.largest(magnitude), b.IntArg("n"), b.IntArg("x")
@@ -168,13 +169,15 @@ func (b builder) toSizes(v, magnitude asm.Vec) {
 	}
 }
 
+// magnitudeMask returns lanes with every bit set but the sign, so that And takes absolute values.
 func (b builder) magnitudeMask() asm.Vec {
 	v := b.Vec()
 	b.SplatBits(v, 1<<(8*b.Lane-1)-1)
 	return v
 }
 
-// reduce takes every vector of x into an accumulator, and returns all their lanes combined by op, in the first.
+// reduce sweeps x, and calls take to merge each vector into one of eight accumulators. It then combines all their lanes
+// by op, and returns a register with the result in its first lane.
 func reduce(b builder, op asm.Op, take func(accumulator, v asm.Vec)) asm.Vec {
 	n, x, accumulators := b.IntArg("n"), b.IntArg("x"), b.Zeros(8)
 	b.sweepInto(op, [][]asm.Vec{accumulators}, n, len(accumulators), []asm.Reg{x}, func(s step) { take(accumulators[s.slot], s.load(x)) })
@@ -201,8 +204,8 @@ func addWide(b builder) {
 	})
 }
 
-// sweepWide is a sweep in float64 lanes that hands body the float32 elements behind narrow, converted.
-// Its tail goes one element at a time.
+// sweepWide is a sweep in float64 arithmetic. The pointers in narrow are to float32 vectors, whose elements body gets
+// already loaded and converted. Those in wide are to float64 vectors. The tail goes one element at a time.
 func (b builder) sweepWide(n asm.Reg, unroll int, narrow, wide []asm.Reg, body func(step, []asm.Vec)) {
 	b.Lane = 8
 	for _, loop := range []struct{ slots, bytes int }{{unroll, b.Width}, {1, b.Width}, {1, 8}} {
