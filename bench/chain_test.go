@@ -17,7 +17,7 @@ func BenchmarkDenseChain(b *testing.B)  { chains(b, "dense-chain", true) }
 func BenchmarkSparseChain(b *testing.B) { chains(b, "sparse-chain", true) }
 func BenchmarkPacking(b *testing.B)     { chains(b, "packing", false) }
 
-// Python's threads are those of its own environment.
+// chains times the cases of one routine. It does not set Python's thread count, which comes from the environment.
 func chains(b *testing.B, routine string, inPython bool) {
 	for _, c := range cases.All() {
 		if c.Routine != routine {

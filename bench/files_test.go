@@ -18,7 +18,8 @@ import (
 // The files have values of 17 digits. The larger has ten times the entries and ten times the rows of the smaller.
 var fileMegabytes = []int{20, 200}
 
-// mmread gives unsorted triplets, which can be multiplied only slowly. With tocsr it gives what Ballast does.
+// SciPy is timed twice. mmread alone gives unsorted triplets, which are slow to multiply. Followed by tocsr, it gives
+// the same result as Ballast.
 func BenchmarkReadMatrixMarket(b *testing.B) {
 	py := startPython(b)
 	threads := func(n int) { py.Run("scipy.io._fast_matrix_market.PARALLELISM = %d", n) }

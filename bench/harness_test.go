@@ -24,7 +24,7 @@ type peer struct {
 	setThreads func(int)
 }
 
-// oneThread is the setThreads of a peer that has no others.
+// oneThread is the setThreads of a peer whose thread count is not set from here.
 func oneThread(int) {}
 
 var (
@@ -58,7 +58,8 @@ type contender struct {
 	call func()
 }
 
-// nativeSpin outlasts the spinning of a native library's idle threads, which would take a core from the next contender.
+// nativeSpin is how long to wait for a native library's idle threads to stop spinning. Otherwise they would take a core
+// from the next contender.
 const nativeSpin = 200 * time.Millisecond
 
 var rounds = flag.Int("rounds", 1, "how many turns each contender takes at a case")
@@ -72,7 +73,8 @@ func compare(b *testing.B, w work, contenders ...contender) {
 	takeTurns(b, w, takers, func(_ *testing.B, i int) func() { return contenders[i].call })
 }
 
-// takeTurns, unlike -count, gives each peer the same share of a machine whose speed drifts.
+// takeTurns times the peers in rotation. With -count, one peer's runs would all come together, and a drift in the
+// machine's speed would favour some peers.
 func takeTurns(b *testing.B, w work, takers []peer, prepare func(b *testing.B, taker int) (call func())) {
 	for _, threads := range slices.Compact([]int{1, cores}) {
 		for turn := range *rounds * len(takers) {

@@ -21,7 +21,7 @@ import (
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
-// orderLimit refuses the orders that blow up.
+// orderLimit is a memory limit that rules out the orders of multiplication with huge intermediate results.
 const orderLimit = 1 << 30
 
 // term is an operand for Ballast, for Python and, if it is dense, for gonum.
@@ -135,7 +135,8 @@ func spell(t plan.Tree, s plan.Step) string {
 	return "(" + strings.Join(parts, " ") + ")"
 }
 
-// fastest runs the calls in turn, and returns each one's best time in seconds. It drops those far behind the first.
+// fastest runs the calls in turn, and returns each one's best time in seconds. It stops repeating a call that is much
+// slower than calls[0].
 func fastest(rounds int, calls ...func()) []float64 {
 	best := slices.Repeat([]float64{math.Inf(1)}, len(calls))
 	for round := range rounds {

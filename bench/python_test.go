@@ -6,7 +6,7 @@ import (
 	"github.com/ballast/ballast/bench/internal/python"
 )
 
-// startPython returns nil for a missing peer.
+// startPython returns an interpreter for the benchmark, or nil if BALLAST_PYTHON names none.
 func startPython(b *testing.B) *python.Interpreter {
 	py := python.Start()
 	if py == nil {

@@ -23,7 +23,8 @@ import (
 
 const socketVariable = "BALLAST_BENCH_SOCKET"
 
-// spread is an X for BenchmarkRanks. One without rows times the sum alone.
+// spread describes a matrix X that BenchmarkRanks spreads over the ranks. With no rows, only the sum across ranks is
+// timed.
 type spread struct {
 	name       string
 	pattern    cases.Pattern
@@ -80,7 +81,7 @@ func startJob(b *testing.B, ranks, threads int) (j job) {
 	return j
 }
 
-// passes returns the largest peak RSS among the ranks.
+// passes has every rank run count passes over X, and returns the largest peak RSS among them.
 func (j job) passes(count int) (most int64) {
 	for _, rank := range j {
 		must.Do(binary.Write(rank, binary.NativeEndian, int64(count)))

@@ -12,7 +12,7 @@ import (
 
 const (
 	leastRatio = 0.9
-	repeats    = 2   // of a case under leastRatio, on new operands
+	repeats    = 2   // how often a case under leastRatio is measured again, on new operands
 	hopeless   = 2.5 // a peer this many times slower than another gets no more turns after its second
 )
 
@@ -20,7 +20,7 @@ type runner struct {
 	settings
 	builder
 	cases      []benchCase
-	identities map[string]string // or why a contender is missing
+	identities map[string]string // for each contender, what it loaded or why it is missing
 	results    []result
 }
 
@@ -73,7 +73,8 @@ func (r *runner) runSuite(ctx context.Context, s suite, threads int) error {
 			workers[i] = restarted
 		}
 		measured.suite, measured.threads = s.name, threads
-		// A repeat only says whether a loss is repeatable. The means keep the first figure.
+		// A case that loses is measured again, only to see whether the loss repeats. The means use the first
+		// measurement.
 		measured.bestRatio = measured.ratio()
 		for try := 0; try < repeats && err == nil && s.name == "blas" && measured.isGrid() && measured.bestRatio < leastRatio; try++ {
 			var again result
@@ -89,7 +90,7 @@ func (r *runner) runSuite(ctx context.Context, s suite, threads int) error {
 	return nil
 }
 
-// measure takes each contender's best turn. The first worker is Ballast's.
+// measure times one case. The workers take turns at it, and each one's best time counts. The first worker is Ballast's.
 func (r *runner) measure(index int, workers []*worker) (result, error) {
 	c := r.cases[index]
 	measured := result{benchCase: c, cacheBytes: r.cacheBytes}

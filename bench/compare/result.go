@@ -27,7 +27,7 @@ type result struct {
 
 func (r result) nanos() float64 { return r.timings[0].nanos }
 
-// peer returns NaN for a contender that was not timed.
+// peer returns the named contender's time in nanoseconds, or NaN if it was not timed.
 func (r result) peer(name string) float64 {
 	for _, t := range r.timings {
 		if t.name == name {
@@ -37,7 +37,7 @@ func (r result) peer(name string) float64 {
 	return math.NaN()
 }
 
-// fastestPeer has a time of NaN if there is none.
+// fastestPeer returns the best timing apart from Ballast's. Its time is NaN if no peer ran.
 func (r result) fastestPeer() timing {
 	fastest := timing{nanos: math.NaN()}
 	for i, t := range r.timings {
@@ -48,7 +48,7 @@ func (r result) fastestPeer() timing {
 	return fastest
 }
 
-// ratio is above 1 if Ballast is faster than every peer.
+// ratio is the fastest peer's time over Ballast's, so it is above 1 if Ballast wins.
 func (r result) ratio() float64 {
 	if len(r.timings) == 0 {
 		return math.NaN()
@@ -90,7 +90,7 @@ func figure(x float64) string {
 	return fmt.Sprintf("%.2f", x)
 }
 
-// results is a selection.
+// results is a list of results, with methods to filter and summarise it.
 type results []result
 
 func (all results) where(keep func(result) bool) (kept results) {
@@ -113,7 +113,7 @@ func (all results) inClass(class string) results {
 	return all.where(func(r result) bool { return r.class() == class })
 }
 
-// mean is the geometric mean of a figure over the cases that have it, or NaN of none.
+// mean is the geometric mean of value, over the cases where that is not NaN. It is NaN if there are none.
 func (all results) mean(value func(result) float64) float64 {
 	all = all.where(func(r result) bool { return !math.IsNaN(value(r)) })
 	sum := 0.0
@@ -123,7 +123,7 @@ func (all results) mean(value func(result) float64) float64 {
 	return math.Exp(sum / float64(len(all)))
 }
 
-// extreme folds a figure by min or max. It is NaN of none.
+// extreme returns the least or the greatest value, as fold chooses. It is NaN if there are no results.
 func (all results) extreme(fold func(a, b float64) float64, value func(result) float64) float64 {
 	if len(all) == 0 {
 		return math.NaN()

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// benchCase is what a worker says of a case.
+// benchCase is a case's description, as a worker process sends it.
 type benchCase struct {
 	Group, Routine, Variant string
 	Longest                 int
@@ -20,16 +20,16 @@ func (c benchCase) name() string { return c.Routine + "/" + c.Variant }
 
 func (c benchCase) isGrid() bool { return strings.HasPrefix(c.Group, "level") }
 
-// contender is a worker's build, library and environment.
+// contender is one library in the comparison, with the build tags and environment that its worker process needs.
 type contender struct {
 	name, tags, library string
 	env                 []string
 	threadsVariable     string
-	identity            string  // what the worker must turn out to be, if that matters
-	mostFlops           float64 // in a case that it is worth timing on, if it is slow
+	identity            string  // what the worker must report having loaded, if that matters
+	mostFlops           float64 // if set, this slow contender skips cases with more flops
 }
 
-// suite is some cases, for Ballast and then for its peers.
+// suite is a selection of cases, and the contenders that run them. The first is Ballast, and the others are its peers.
 type suite struct {
 	name       string
 	has        func(c benchCase, threads int) bool

@@ -95,7 +95,7 @@ func targets(all results, threads int) (list []target) {
 	return list
 }
 
-// count is NaN if there is nothing to count among.
+// count returns how many results satisfy counts, or NaN if there are no results at all.
 func count(all results, counts func(result) bool) float64 {
 	if len(all) == 0 {
 		return math.NaN()

@@ -119,14 +119,14 @@ func (w *worker) ask(r request) (a answer, err error) {
 	return a, w.signal(syscall.SIGSTOP)
 }
 
-// explain ends a worker that has failed, and adds the first thing that it said.
+// explain ends a worker that has failed, and adds the first line of its standard error to err.
 func (w *worker) explain(err error) error {
 	w.close()
 	said, _, _ := strings.Cut(w.errors.String(), "\n")
 	return fmt.Errorf("%s: %w: %s", w.name, err, said)
 }
 
-// close can be repeated. It has nothing to report that ask has not.
+// close ends the process, and may be called again. It ignores errors, since ask reports a worker's failures.
 func (w *worker) close() {
 	if !w.hasEnded() {
 		_, _, _ = w.signal(syscall.SIGCONT), w.input.Close(), w.process.Wait()

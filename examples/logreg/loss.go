@@ -5,8 +5,9 @@ import "math"
 // logisticLosses returns Σ log(1 + exp(∓score)), for classes 1 and 0. It replaces each score with the derivative of its
 // term, and sets curvatures to the second derivatives. No exponent is positive, so nothing overflows.
 func logisticLosses(scores, curvatures []float64, classes []int32) (total float64) {
-	// One logarithm serves many terms: Σ log(1 + odds) = log(1 + excess), where excess = Π(1 + odds) − 1 ≤ 2^terms.
-	// Nothing is subtracted from 1, so even a tiny loss is accurate.
+	// Each term is max(∓score, 0) + log(1 + odds), with odds = exp(−|score|) ≤ 1. Logarithms are slow, so a batch
+	// shares one: Σ log(1 + odds) = log(1 + excess), where excess = Π(1 + odds) − 1 < 2^terms. The excess is
+	// accumulated directly, not by subtracting 1 from the product, so even a tiny loss is accurate.
 	const terms = 256
 	for from := 0; from < len(scores); from += terms {
 		some, odds, excess := scores[from:min(from+terms, len(scores))], curvatures[from:], 0.0

@@ -74,8 +74,10 @@ func (m *model) hessianTimes(ctx context.Context, dst, v []float64) error {
 	})
 }
 
-// hessianDiagonal sets dst = (X∘X)ᵀℓ″(XW) in one pass. The softmax takes the mean of ℓ″ over the classes: adding one
-// vector to every column of W changes nothing, and only a diagonal that is the same for each keeps CG from trying it.
+// hessianDiagonal sets dst = (X∘X)ᵀℓ″(XW) in one pass, as a preconditioner.
+//
+// For the softmax it uses the mean of ℓ″ over the classes. Adding one vector to every column of W does not change the
+// loss, and CG stays out of those useless directions only if the preconditioner is the same for every class.
 func (m *model) hessianDiagonal(ctx context.Context, dst []float64) error {
 	if m.width == 1 {
 		return m.x.SquaredXtU(ctx, m.matrix(dst), m.curvature)

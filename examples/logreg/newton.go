@@ -11,7 +11,7 @@ import (
 
 const (
 	tolerance          = 1e-13 // relative error in the objective at which to stop: 12 digits are printed
-	sufficientDecrease = 1e-4  // the share of the slope's promise that a step must deliver
+	sufficientDecrease = 1e-4  // Armijo's rule: a step must achieve this share of the decrease that the slope predicts
 	maxHalvings        = 50
 	maxProducts        = 1000 // bounds the passes spent on one ill-conditioned system
 	// Each Newton system is solved to a relative residual between these two.

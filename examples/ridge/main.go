@@ -59,7 +59,8 @@ func train(ctx context.Context, c cli.Config, stdout io.Writer, progress *log.Lo
 	return err
 }
 
-// needs counts y with room to have grown, a vector of ones, and the solver's six vectors.
+// needs counts 10 bytes a row for y, which may have spare capacity, and 8 for a vector of ones. The solver has six
+// vectors with an element for each column.
 var needs = dataset.Needs{Width: 1, BytesPerRow: 10 + 8, BytesPerColumn: 6 * 8}
 
 // chooseProblem reads or generates what the command line asks for.

@@ -26,7 +26,7 @@ const MostNameBytes, MostVectors = 255, 1 << 12
 
 var magic = [8]byte{0x89, 'B', 'A', 'L', 'L', 'A', 'S', 'T'}
 
-// header is the same in every version. Like footer, it is followed by its own checksum.
+// header opens the file, and has this layout in every version. Like footer, it is followed by its own checksum.
 type header struct {
 	Magic   [8]byte
 	Version uint32
@@ -53,7 +53,7 @@ type Record struct {
 	Rows, Entries, Checksum uint32
 }
 
-// vectorRecord is followed by the name.
+// vectorRecord describes one named vector in the directory. The bytes of the name follow it.
 type vectorRecord struct{ Checksum, NameBytes uint32 }
 
 const (
@@ -63,7 +63,7 @@ const (
 	recordBytes   = 20
 )
 
-// checkByteOrder is there because blocks and vectors are stored as they lie in memory.
+// checkByteOrder refuses a big-endian machine, because blocks and vectors are stored as they lie in memory.
 func checkByteOrder() error {
 	if cpu.IsBigEndian {
 		return fmt.Errorf("block files need a little-endian machine: %w", errors.ErrUnsupported)

@@ -29,7 +29,7 @@ type vector struct {
 	checksum uint32
 }
 
-// Open reads the two ends of a file. What they say is bounded by its size.
+// Open reads and checks a file's header and footer. It refuses counts that a file of this size could not hold.
 func Open(source io.ReaderAt, size int64) (*File, error) {
 	if err := checkByteOrder(); err != nil {
 		return nil, err
@@ -82,8 +82,8 @@ func readHeader(source io.ReaderAt, size int64) error {
 	return nil
 }
 
-// ReadDirectory gives each block's record to note, in order, and lists the vectors. The records are known to be
-// undamaged only once it has returned.
+// ReadDirectory calls note with each block's offset and record, in order, and loads the list of vectors. The checksum
+// is verified only at the end, so do not trust the records unless it returns nil.
 func (f *File) ReadDirectory(note func(offset int64, r Record) error) error {
 	vectorBytes, checksum := int64(f.Rows)*int64(f.ElementBytes), crc32.NewIEEE()
 	directory := io.NewSectionReader(f.source, headerBytes+f.BlockBytes+int64(f.footer.Vectors)*vectorBytes, int64(f.footer.DirectoryBytes))

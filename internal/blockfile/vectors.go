@@ -10,10 +10,10 @@ import (
 // vectorStep is the bytes between checks for cancellation.
 const vectorStep = 1 << 20
 
-// Names returns those of the vectors, in order. The directory must have been read.
+// Names returns the vectors' names, sorted. Call [File.ReadDirectory] first.
 func (f *File) Names() []string { return slices.Sorted(maps.Keys(f.vectors)) }
 
-// ReadVector fills bytes with the vector of one of the Names.
+// ReadVector fills bytes with the named vector, which must be one of [File.Names].
 func (f *File) ReadVector(ctx context.Context, name string, bytes []byte) error {
 	v, checksum := f.vectors[name], uint32(0)
 	for piece := range slices.Chunk(bytes, vectorStep) {

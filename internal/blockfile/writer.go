@@ -11,7 +11,7 @@ import (
 	"github.com/ballast/ballast/internal/footprint"
 )
 
-// Writer takes all the blocks, then all the vectors, and is then finished.
+// Writer writes a block file. Call Block for every block, then Vector for every vector, and then Finish.
 type Writer struct {
 	out       *bufio.Writer // keeps its first error
 	directory []byte
@@ -38,7 +38,7 @@ func (w *Writer) Block(bytes []byte, rows, entries uint32, valueBytes, indexByte
 	return err
 }
 
-// Vector writes the bytes of one element for each row.
+// Vector writes a named vector, which has one element for each row of the matrix.
 func (w *Writer) Vector(ctx context.Context, name string, bytes []byte) error {
 	checksum := uint32(0)
 	for piece := range slices.Chunk(bytes, vectorStep) {

@@ -1,4 +1,5 @@
-// Package diskfile creates files that are whole or absent, and files that vanish.
+// Package diskfile has two ways to create a file safely. [Replace] never leaves a partly written file under its name,
+// and [Spill] makes a temporary file that cannot outlive the process.
 package diskfile
 
 import (
@@ -18,7 +19,8 @@ func Replace(path string, write func(io.Writer) error) error {
 	return replace(path, checkReplaceable, write)
 }
 
-// replace has check say, before any work is done, whether the system would refuse to replace an existing file.
+// replace is [Replace] with the system's check as a parameter, for tests. Before anything is written, check reports
+// whether the system would refuse to replace an existing file.
 func replace(path string, check func(path string, mode fs.FileMode) error, write func(io.Writer) error) error {
 	mode := fs.FileMode(0o666)
 	earlier, err := os.Stat(path)
@@ -64,7 +66,8 @@ func replace(path string, check func(path string, mode fs.FileMode) error, write
 		return err
 	}
 	renamed = true
-	// Syncing the directory makes the rename last. Not every system can, and either file is whole without it.
+	// Syncing the directory makes the rename survive a crash. Errors are ignored, since not every system supports it,
+	// and without it a crash still leaves the old file or the new one.
 	if folder, err := os.Open(dir + "."); err == nil {
 		_ = folder.Sync()
 		_ = folder.Close()

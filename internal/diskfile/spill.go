@@ -14,8 +14,8 @@ var ErrInMemory = errors.New("the directory is in memory")
 // lastingTemp is where Linux keeps temporary files on a disk, even if /tmp is tmpfs.
 const lastingTemp = "/var/tmp"
 
-// Spill returns a file that vanishes when it is closed, or the process ends in any way.
-// An empty dir means the system's temporary directory, or /var/tmp if that is in memory and not the user's choice.
+// Spill returns a file in dir that is deleted when it is closed, or when the process ends in any way. An empty dir
+// means the system's temporary directory, or /var/tmp if that directory is in memory and TMPDIR is not set.
 func Spill(dir string) (*os.File, error) {
 	if dir == "" {
 		if dir = os.TempDir(); os.Getenv("TMPDIR") == "" && inMemory(dir) {

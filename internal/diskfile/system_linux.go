@@ -6,7 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// inMemory leaves it to the creation of a file to report a directory that it cannot examine.
+// inMemory reports whether dir is on tmpfs or ramfs. If it cannot tell, it returns false, and creating the file will
+// report the problem.
 func inMemory(dir string) bool {
 	var fs unix.Statfs_t
 	return unix.Statfs(dir, &fs) == nil && (uint32(fs.Type) == unix.TMPFS_MAGIC || uint32(fs.Type) == unix.RAMFS_MAGIC)

@@ -81,7 +81,7 @@ func (c *comm) start() error {
 	return nil
 }
 
-// allGather fills all with each rank's own, in rank order.
+// allGather sets all to the concatenation of every rank's own, in rank order.
 func (c *comm) allGather(all, own []byte) error {
 	n := c.pieceLength(all)
 	return check("MPI_Allgather", C.MPI_Allgather(address(own[:n]), n, C.byte(), address(all), n, C.byte(), C.world()))

@@ -7,7 +7,7 @@ import "errors"
 // ErrFailed means that the library returned an error. MPI's state is then undefined, so every later call fails too.
 var ErrFailed = errors.New("the MPI library failed")
 
-// Place is where a process stands in its job.
+// Place is a process's rank, and the size of its MPI job.
 type Place struct {
 	Rank, Size int
 	OnHost     int // the ranks that share its memory, itself included

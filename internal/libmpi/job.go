@@ -10,7 +10,8 @@ import (
 // Built reports whether the library is linked.
 const Built = true
 
-// Job is the ranks that were launched together. It takes one call at a time, which every rank must make.
+// Job is this process's link to the ranks that were launched with it. Calls must not overlap, and every rank must make
+// the same ones.
 type Job struct {
 	Place
 	requests chan request
@@ -27,7 +28,7 @@ const (
 	abort
 )
 
-// request is a value, since a closure would be allocated for each call.
+// request describes one call for the thread that runs MPI. It is a struct, because a closure would allocate each time.
 type request struct {
 	action   action
 	all, own []byte
@@ -74,7 +75,7 @@ func (j *Job) do(r request) error {
 	return j.failure
 }
 
-// Gather fills all with each rank's own, in rank order. Those must be equally long, and under 2 GiB.
+// Gather sets all to the concatenation of every rank's own, in rank order. Those must be equally long, and under 2 GiB.
 func (j *Job) Gather(all, own []byte) error { return j.do(request{action: gather, all: all, own: own}) }
 
 // Sum replaces values, of one length on all ranks, with their totals: the same bits everywhere, added in rank order.

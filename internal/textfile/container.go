@@ -2,7 +2,7 @@ package textfile
 
 import "bytes"
 
-// The containers that can be read.
+// A container is a compression or archive format around the text. These two can be read.
 const gzipped, bzipped = "gzip", "bzip2"
 
 // tarOffset is where a tar archive has its signature. signatureBytes reaches the end of every signature.
@@ -11,7 +11,7 @@ const (
 	signatureBytes = tarOffset + 8
 )
 
-// signatures identify the compressed streams and archives that data sets come in. No format's text has one.
+// signatures identify the compressed streams and archives that data sets come in. No valid text file matches one.
 var signatures = [...]struct {
 	container string
 	offset    int

@@ -42,11 +42,11 @@ func asUTF8(text io.Reader) io.Reader {
 	return transform.NewReader(text, unicode.BOMOverride(transform.Nop))
 }
 
-// identify returns the [containerOf] source, and a reader of all of it.
+// identify peeks at source to name its container, as [containerOf] does. whole still yields every byte of source.
 func identify(source io.Reader, bufferBytes int) (container string, whole io.Reader) {
 	buffered := bufio.NewReaderSize(source, bufferBytes)
 	start, err := buffered.Peek(signatureBytes)
-	if err != nil { // Peek has taken the reader's last word, so it is not asked again
+	if err != nil { // the source has ended or failed: replay that error, since a second Read might not repeat it
 		return containerOf(start), io.MultiReader(bytes.NewReader(start), ended{err})
 	}
 	return containerOf(start), buffered

@@ -12,7 +12,7 @@ import (
 // ErrComma is the error for a number with a comma, which could be a decimal mark or either of two separators.
 var ErrComma = errors.New("contains a comma: write a decimal point, no thousands separator, and spaces between fields")
 
-// Bits returns the size of T.
+// Bits returns the size of T in bits.
 func Bits[T scalar.Float]() int { return 8 * scalar.Size[T]() }
 
 // ParseFloat returns the T nearest to a field. A float32 is rounded once, not by way of float64.

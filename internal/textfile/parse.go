@@ -6,17 +6,20 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 )
 
+// nanosPerByte estimates the time of parsing, from which the pool decides how many threads to use.
 const nanosPerByte = 3
 
-// Parser turns pieces of a text into parts of type P.
+// Parser turns pieces of a text into parts of type P. A piece is a run of whole lines that one thread parses, and a
+// part is the result.
 //
-// Pieces are parsed ahead of their turn, so the parser does not yet know all that precedes them. When its turn comes,
-// a piece that failed or does not fit is parsed again. So the first error is the one a reading in order would find.
+// Pieces are parsed concurrently, so the parser has not yet seen all the lines before a piece. The parts are then taken
+// in order, and a piece that failed, or whose part does not fit, is parsed again with that knowledge. So the first
+// error is the one that a sequential reader would find.
 type Parser[P any] interface {
-	// Parse replaces *part with what the lines hold, up to the first that is wrong, on which it leaves the scanner.
-	// It runs concurrently, and must not change the parser.
+	// Parse replaces *part with the content of the lines. At a bad line it stops, leaves the scanner there, and returns
+	// the error. It runs concurrently, and must not change the parser.
 	Parse(lines *Scanner, part *P) error
-	// Fits reports whether Parse would give the same part now, after those yielded since.
+	// Fits reports whether a part is still right, given the parts that have been yielded since it was parsed.
 	Fits(part *P) bool
 }
 
@@ -35,7 +38,7 @@ func Parse[P any](r *Reader, parser Parser[P]) iter.Seq2[*P, error] {
 				pieces[count].text, text = cutLines(text, r.config.PieceBytes)
 				job.pieces = pieces[:count+1]
 			}
-			// The source is the user's code.
+			// The job reads from the user's io.Reader, and a job that runs user code needs helpers of its own.
 			pool.Run(&job, 1+len(job.pieces), pool.PlanIsolated(float64(nanosPerByte*float64(len(r.current.lines)))))
 
 			for _, p := range job.pieces {
@@ -70,7 +73,7 @@ type piece[P any] struct {
 	_       [64]byte // keeps the next piece off this one's cache lines
 }
 
-// batchJob parses one batch and reads the next.
+// batchJob parses the pieces of one batch, and meanwhile reads the next batch. Index 0 is the read.
 type batchJob[P any] struct {
 	reader *Reader
 	parser Parser[P]

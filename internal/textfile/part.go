@@ -27,9 +27,11 @@ func IsPlain(file io.ReaderAt) (bool, error) {
 	return !isUTF16 && containerOf(start) == "", err
 }
 
-// Cut returns part index of count. Beyond the part, it reads only the ends of the lines that cross its bounds.
+// Cut divides a file's bytes into count equal ranges, and returns the lines that start in the range of the given index.
+// It reads only as much as it needs to find the line ends at the two bounds.
 //
-// If such a line is longer than the limit, the part that it starts in ends beyond that limit, and so fails to parse.
+// If a line that crosses a bound is longer than MaxLineBytes, the part in which it starts includes enough of it to fail
+// with that error.
 func (c Config) Cut(file io.ReaderAt, size int64, index, count int) (p Part, err error) {
 	bound := func(i int) int64 {
 		high, low := bits.Mul64(uint64(size), uint64(i))
@@ -45,7 +47,8 @@ func (c Config) Cut(file io.ReaderAt, size int64, index, count int) (p Part, err
 	return p, err
 }
 
-// lineStart returns the first place from at on where a line starts or the file ends, or else limit.
+// lineStart returns the first offset, at or after at, where a line starts or the file ends. It gives up at limit, and
+// returns that.
 func lineStart(file io.ReaderAt, at, limit int64) (int64, error) {
 	if at == 0 {
 		return 0, nil
@@ -66,7 +69,8 @@ func lineStart(file io.ReaderAt, at, limit int64) (int64, error) {
 	return limit, nil
 }
 
-// Reader returns the part's text. A later part gets a blank line first, so that its start is not taken for a file's.
+// Reader returns the part's text. Any part but the first gets a blank line in front, so that its first bytes cannot be
+// mistaken for a byte-order mark or the signature of a compressed file.
 func (p Part) Reader() io.Reader {
 	text := io.NewSectionReader(p.file, p.start, p.end-p.start)
 	if p.start == 0 {

@@ -37,7 +37,8 @@ func (c Config) LongLine() error {
 	return fmt.Errorf("no line end within %d bytes, the limit that the MaxLineBytes option sets: %w", c.MaxLineBytes, bufio.ErrTooLong)
 }
 
-// Batches double in size from the first, so that a small file, or an early fault, costs little.
+// A batch is the text that is read at one time. Batches start small and double in size, so that a small file, or an
+// early error, costs little.
 const (
 	firstBatchBytes = 4 << 10
 	piecesPerThread = 8
@@ -59,9 +60,9 @@ type batch struct {
 	buffer  []byte
 	lines   []byte // those not yet taken
 	partial []byte // the start of the next line
-	afterCR bool   // an LF that follows belongs to the last line
+	afterCR bool   // the buffer ends in CR, so an LF at the start of the next batch completes a CRLF
 	last    bool   // no lines follow
-	err     error  // why, unless the text has properly ended
+	err     error  // why no lines follow, or nil at the normal end of the text
 }
 
 // NewReader returns a reader of UTF-8, or UTF-16 with a byte-order mark, which may be compressed by gzip or bzip2.
@@ -93,7 +94,7 @@ func (r *Reader) Fields(limit int) (fields []string, ok bool, err error) {
 	return fields, true, nil
 }
 
-// stop returns the failure that ended the text, if any. It is that of the line after the last.
+// stop returns the error that ended the text, if any, and attributes it to the line after the last complete one.
 func (r *Reader) stop() error {
 	if r.current.err != nil {
 		r.line++
@@ -132,7 +133,8 @@ func (r *Reader) readNext() {
 	r.next = b
 }
 
-// readMore appends count bytes to text. Unlike [io.ReadFull], it keeps a proper end apart from a truncated stream.
+// readMore appends up to count bytes to text, and fewer only if the source ends or fails. [io.ReadFull] would not do:
+// it reports a normal end as io.ErrUnexpectedEOF, which is also how gzip reports a truncated stream.
 func (r *Reader) readMore(text []byte, count int) (_ []byte, ended bool, _ error) {
 	end := len(text) + count
 	text = slices.Grow(text, count)

@@ -38,7 +38,8 @@ func (s *Scanner) Field() string {
 	for start < length && isSpace(text[start]) {
 		start++
 	}
-	// This is the readers' innermost loop, so the checks of bounds that it makes itself are not made again.
+	// This is the readers' innermost loop. It skips eight bytes at a time while none can end the field. Its own
+	// conditions keep it within text, so it uses unsafe to avoid a second bounds check.
 	base, end := unsafe.Pointer(unsafe.SliceData(text)), start
 	for ; end < length; end++ {
 		for ; end+8 < length; end += 8 {
@@ -57,8 +58,8 @@ func (s *Scanner) Field() string {
 	return unsafe.String((*byte)(unsafe.Add(base, start)), end-start)
 }
 
-// lowBytes marks, in its top bit, the first byte of a word that is below '&', as all separators are. Digits, signs and
-// letters are not. The marks of later bytes mean nothing.
+// lowBytes finds the first byte of a little-endian word that is below '&', and sets that byte's top bit in the result.
+// Spaces, line ends and comment marks are below '&', and digits, signs and letters are not. Higher bits mean nothing.
 func lowBytes(word uint64) uint64 {
 	const ones = 0x0101010101010101
 	return (word - '&'*ones) &^ word & (0x80 * ones)

@@ -1,8 +1,9 @@
 // Package triplet turns unordered (row, column, value) entries into compressed sparse rows.
 //
-// It is a radix sort in two levels, so that its scattered writes stay in cache. Entries are packed a few thousand at a
-// time into blocks, grouped by bands of rows. Each band then collects its share of every block. Every step is stable,
-// so repeated entries are summed in the order given, however they were divided into blocks.
+// It is a radix sort in two levels, so that its scattered writes stay in cache. The matrix's rows are divided into at
+// most 128 ranges, called bands. [Pack] sorts a few thousand entries by band, into a [Block]. [Compress] then collects
+// each band's entries from all the blocks, and sorts them by row and column. Every step is stable, so repeated entries
+// are summed in the order given, however they were divided into blocks.
 package triplet
 
 import (
@@ -31,10 +32,11 @@ func bandShift(rows int) uint { return uint(max(0, bits.Len(uint(max(rows, 1)-1)
 // Block is a run of entries, grouped by band.
 type Block[T scalar.Float] struct {
 	entries []Entry[T]
-	starts  []int32 // of each band, and the end of the last
+	starts  []int32 // band b is entries[starts[b]:starts[b+1]]
 }
 
-// Pack copies fewer than 2³¹ entries of a matrix with that many rows. Their indices must be in range.
+// Pack copies entries into a block, for a matrix with the given number of rows. There must be fewer than 2³¹ of them,
+// and their indices must be in range.
 func Pack[T scalar.Float](rows int, entries []Entry[T]) Block[T] {
 	if len(entries) == 0 {
 		return Block[T]{}

@@ -59,7 +59,8 @@ func (c *compression[T]) Do(band int) {
 	c.ends[band] = kept
 }
 
-// sortByRow is a counting sort. Each row's pointer is its count, then its next place, and so at last its end.
+// sortByRow puts a band's entries into colIdx and values, by a counting sort on their rows. It works in rowPtr: a row's
+// element first counts its entries, then tracks where the next one goes, and so finishes as the row's end.
 func (c *compression[T]) sortByRow(band int) {
 	next, firstRow := c.rowEnds(band)
 	for i := range c.blocks {
@@ -81,7 +82,7 @@ func (c *compression[T]) sortByRow(band int) {
 	}
 }
 
-// closeGaps makes the bands adjacent and returns the number of entries.
+// closeGaps moves the bands together, over the gaps left by summing repeated entries. It returns the number of entries.
 func (c *compression[T]) closeGaps() (kept int) {
 	for band, end := range c.ends {
 		start := c.starts[band]

@@ -36,7 +36,8 @@ type Library interface {
 	gonumblas.Complex128
 }
 
-// Peer does the work. Chains go to Python if it is set, and otherwise to Ballast.
+// Peer is the implementation being timed. BLAS cases call Library. Chains run in Python if that is set, and otherwise
+// in Ballast.
 type Peer struct {
 	Library
 	Python *python.Interpreter

@@ -57,7 +57,8 @@ func sparseChains() (all []Case) {
 	return all
 }
 
-// chain multiplies Python's X if there is one, and otherwise the operator that build returns.
+// chain returns a call that computes the chain: on the matrix X in the trial's Python if it has one, and otherwise on
+// the operator that build returns.
 func chain(t *Trial, rows, cols, width int, build func() (*mmchain.Operator[float64], error)) func() {
 	v, w, dst := Random[float64](t, cols*width), Random[float64](t, rows), make([]float64, cols*width)
 	if t.Python != nil {

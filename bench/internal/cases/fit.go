@@ -13,8 +13,8 @@ import (
 	"github.com/ballast/ballast/blas/sparse"
 )
 
-// fits go from a LIBSVM file to the objective of a logistic regression. Ballast's time is that of the whole program,
-// and scikit-learn's leaves out starting Python.
+// fits returns the cases that read a LIBSVM file and fit a logistic regression. Ballast's time is that of the whole
+// program, and scikit-learn's leaves out starting Python.
 func fits() []Case {
 	const rows, cols = 1_000_000, 1000
 	return []Case{{Group: "chain", Routine: "logreg", Variant: fmt.Sprint(rows, "x", cols), Longest: rows, Prepare: func(t *Trial) func() {

@@ -25,12 +25,12 @@ func grid[T blas.Number, R blas.Float]() []Case {
 	return l.cases
 }
 
-// letter is the type's place in "sdcz".
+// letter returns the index of T's BLAS prefix in "sdcz".
 func letter[T blas.Number]() int {
 	return slices.Index([]string{"float32", "float64", "complex64", "complex128"}, fmt.Sprintf("%T", T(0)))
 }
 
-// add lists a case by its multiply-adds and the elements in its operands.
+// add appends a case. terms is its number of multiply-adds, and elements the number of elements in its operands.
 func (l *lister[T, R]) add(name, flags string, sizes []int, terms, elements float64, prepare func(*Trial) func()) {
 	flops := 2 * terms
 	if scalar.IsComplex[T]() {
@@ -79,7 +79,7 @@ func transposes[T blas.Number]() []blas.Transpose {
 
 func spell(letters ...byte) string { return string(letters) }
 
-// order returns the odd side of a square with about so many megabytes.
+// order returns the side of a square matrix of about so many megabytes, rounded to an odd number.
 func order[T blas.Number](megabytes float64) int {
 	return int(math.Sqrt(megabytes*1e6/float64(scalar.Size[T]()))) | 1
 }

@@ -37,7 +37,7 @@ func (l *lister[T, R]) level3() {
 	l.triangular(32, 3000)
 }
 
-// leading returns the row stride of an operand whose op is rows×cols.
+// leading returns the row stride of a contiguous matrix A, given that op(A) is rows×cols.
 func leading(op blas.Transpose, rows, cols int) int {
 	if op == blas.NoTrans {
 		return cols

@@ -7,7 +7,7 @@ import (
 	"github.com/ballast/ballast/bench/internal/limits"
 )
 
-// limitCases do no useful work, as fast as the machine can, on each of Ballast's threads.
+// limitCases measure the machine's limits, its peak arithmetic rate and memory bandwidth, on each of Ballast's threads.
 func limitCases() []Case {
 	const flops, bytes = 2e9, 800_000_000
 	onEachThread := func(share func(thread, threads int)) func() {

@@ -53,7 +53,8 @@ var (
 	}}
 )
 
-// RandomCSR also gives the matrix to the trial's Python under a name.
+// RandomCSR returns a random matrix with the pattern p. If the trial has a Python, that gets a copy under the given
+// name.
 func RandomCSR[T blas.Float](t *Trial, name string, p Pattern, rows, cols int) *sparse.CSR[T] {
 	rowPtr, index := make([]int64, 1, rows+1), make([]int32, 0, 12*rows)
 	for i := range rows {

@@ -69,7 +69,8 @@ func factorisations() (all []Case) {
 	return all
 }
 
-// callers share the same products between one goroutine or many. Each goroutine has operands of its own.
+// callers returns cases that divide a fixed number of matrix products among 1 or 64 goroutines. Each goroutine has
+// operands of its own.
 func callers() (all []Case) {
 	const products = 1024
 	for _, n := range []int{100, 300} {

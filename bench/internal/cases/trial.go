@@ -7,7 +7,7 @@ import (
 	"github.com/ballast/ballast/internal/scalar"
 )
 
-// Trial is one peer's time with a case. Every peer gets the same data.
+// Trial holds the data and results of one peer's run of one case. Its seed is fixed, so every peer gets the same data.
 type Trial struct {
 	Peer
 	source   *rand.Rand
@@ -48,7 +48,8 @@ func Random[T blas.Number](t *Trial, n int) []T {
 	return values
 }
 
-// output is Random for an operand that counts towards the checksum. Of a long one, a few thousand elements do.
+// output is Random for an operand that the call writes, and adds it to the checksum. A long operand is sampled at a few
+// thousand elements.
 func output[T blas.Number](t *Trial, n int) []T {
 	values := Random[T](t, n)
 	t.check(func() (sum float64) {
@@ -63,8 +64,8 @@ func output[T blas.Number](t *Trial, n int) []T {
 // result is a variable that counts towards the checksum.
 func result[T blas.Number](t *Trial) *T { return &output[T](t, 1)[0] }
 
-// nearIdentity returns a matrix of the given order and length. Applying it or its inverse again and again stays far
-// from overflow and from subnormal numbers.
+// nearIdentity returns a matrix very close to the identity, in length elements, with element (i, i) at diagonal(i). A
+// benchmark can apply it, or its inverse, again and again without reaching overflow or subnormal numbers.
 func nearIdentity[T blas.Number](t *Trial, order, length int, diagonal func(i int) int) []T {
 	a := Random[T](t, length)
 	blas.Scal(1e-10, a)
@@ -74,7 +75,8 @@ func nearIdentity[T blas.Number](t *Trial, order, length int, diagonal func(i in
 	return a
 }
 
-// routine returns the one of the alternatives that has the type F, which a case spells in its element type.
+// routine returns the alternative whose type is F. Generic code uses it to choose among a routine's s, d, c and z
+// versions.
 func routine[F any](alternatives ...any) F {
 	for _, alternative := range alternatives {
 		if f, ok := alternative.(F); ok {

@@ -21,7 +21,7 @@ import (
 	"github.com/ballast/ballast/blas"
 )
 
-// peers each return a peer and what it turned out to be.
+// peers has a constructor for each library. It also returns an identity, which says what was really loaded.
 var peers = map[string]func() (cases.Peer, string){
 	"ballast": func() (cases.Peer, string) {
 		must.Do(backend.Init(backend.Options{}))
@@ -34,8 +34,8 @@ var peers = map[string]func() (cases.Peer, string){
 	},
 }
 
-// request starts on a case, by its place in the list, or else times the current one for about so long.
-// A place past the end only frees the current one.
+// request is a message from the compare command. It either prepares the case with the index Case, or times the prepared
+// case for about the duration For. An index past the end of the list only frees the prepared case.
 type request struct {
 	Case int
 	For  time.Duration
@@ -86,7 +86,7 @@ func main() {
 type timer struct {
 	trial *cases.Trial
 	call  func()
-	nanos float64 // of a call, at the last count
+	nanos float64 // per call, in the latest measurement
 }
 
 func (t *timer) repeat(calls int) float64 {
@@ -98,8 +98,8 @@ func (t *timer) repeat(calls int) float64 {
 	return t.nanos
 }
 
-// time returns the nanoseconds in a call. Unless calls are long, it first spends as long again on waking the
-// library's threads and on filling the caches, which another process has just had.
+// time returns the nanoseconds per call, measured for about one turn. Unless calls are long, it first warms up for at
+// least half a turn, since another process has just used the caches and the library's threads are asleep.
 func (t *timer) time(turn time.Duration) float64 {
 	const long, leastCalls = 10e6, 2
 	if t.nanos > long {

@@ -14,7 +14,7 @@ type Option func(*config)
 type config struct {
 	text       textfile.Config
 	firstIndex int64 // the index that means column 0
-	cols       int   // the most there may be
+	cols       int   // the most columns that the matrix may have
 	fixedCols  bool
 	dropExtra  bool
 }
@@ -40,7 +40,7 @@ func newConfig(options []Option) (config, error) {
 	return c, nil
 }
 
-// checkLastColumn reports a row's last column if it is one too many.
+// checkLastColumn returns an error if a row's last column is beyond the matrix, unless such features are to be dropped.
 func (c *config) checkLastColumn(col int32) error {
 	if int(col) < c.cols || c.dropExtra {
 		return nil

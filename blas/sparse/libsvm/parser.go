@@ -24,7 +24,7 @@ const (
 	withoutQueries
 )
 
-// run is some consecutive rows.
+// run holds consecutive rows. Their features lie end to end in colIdx and values.
 type run[T blas.Float] struct {
 	labels   []T
 	queryIDs []int64
@@ -35,14 +35,15 @@ type run[T blas.Float] struct {
 
 type rowLength struct{ kept, dropped int32 }
 
-// part is what one piece of the text holds.
+// part is the result of parsing one piece of the text. Its buffers are reused for later pieces.
 type part[T blas.Float] struct {
 	run[T]
-	copied  run[T] // outlasts the part's reuse, if the parser keeps rows
+	copied  run[T] // a copy of run that may be kept, made only if parser.keeps is set
 	queries queryUse
 	sorter  triplet.Sorter[T]
 }
 
+// parser is the [textfile.Parser] for this format. If keeps is set, it copies each part's rows for the caller to keep.
 type parser[T blas.Float] struct {
 	config
 	keeps   bool
@@ -87,7 +88,8 @@ func (p *parser[T]) Parse(lines *textfile.Scanner, out *part[T]) error {
 	return nil
 }
 
-// parseRow appends the row on a line, if there is one. Its label comes last, so a row that fails is not counted.
+// parseRow appends the row on a line, if there is one. It appends the label and the length last, so a row that fails
+// leaves neither, and callers do not see it.
 func (p *parser[T]) parseRow(line *textfile.Scanner, out *part[T]) error {
 	field := line.Field()
 	if field == "" {

@@ -66,7 +66,7 @@ func eachRowOfPart[T blas.Float](path string, part, parts int, options []Option,
 	return err
 }
 
-// renumber makes a fault's line count from the start of the file.
+// renumber converts the line number in a [*ParseError] from one within the reader's own part to one within the file.
 func renumber(fault error, own textfile.Part) error {
 	parse, ok := errors.AsType[*ParseError](fault)
 	if !ok {

@@ -28,7 +28,8 @@ const (
 	skewSymmetric
 )
 
-// The banner's words. Those that the specification lacks are SciPy's.
+// The words that a banner may use. "double" and "unsigned-integer" are not in the specification, but SciPy accepts
+// them.
 var (
 	valueKinds = map[string]valueKind{
 		"real": realValues, "double": realValues, "integer": integerValues, "unsigned-integer": integerValues, "pattern": noValues,
@@ -67,7 +68,8 @@ func readHeader(text *textfile.Reader) (h header, err error) {
 	return h, h.parseSizes(fields)
 }
 
-// nextFields returns the start of the next line that is not blank.
+// nextFields returns the first few fields of the next line that is not blank. wanted names that line, for the error if
+// the file ends first.
 func nextFields(text *textfile.Reader, wanted string) ([]string, error) {
 	const enough = 6 // to see that a banner has too many
 	for {

@@ -12,13 +12,14 @@ import (
 	"github.com/ballast/ballast/internal/triplet"
 )
 
-// progress is what a line must agree with in the lines before it.
+// progress is the state that carries over from line to line, and that each new entry is checked against.
 type progress struct {
 	count    int64 // of entries
 	triangle int   // of a file with symmetry: +1 for the lower, -1 for the upper, 0 while that is unknown
 }
 
-// part is what one piece of the text holds. Only block and copied outlast its reuse.
+// part is the result of parsing one piece of the text. entries and values are buffers that later pieces reuse. block
+// and copied are their copies, which may be kept.
 type part[T blas.Float] struct {
 	progress
 	entries        []triplet.Entry[T]

@@ -50,7 +50,7 @@ func readDense[T blas.Float](r io.Reader, options []Option) (blas.Matrix[T], err
 		file.eachElement(func(i, j int, v T) { m.Data[i*m.Stride+j] = v })
 		return m, nil
 	}
-	// Summing in place would turn a lone -0 into 0.
+	// Sum repeated entries first and then assign. Adding each entry to the zeroed matrix would turn a lone -0 into 0.
 	rowPtr, colIdx, values := triplet.Compress(file.rows, file.blocks)
 	for i := range m.Rows {
 		for k := rowPtr[i]; k < rowPtr[i+1]; k++ {
@@ -94,7 +94,7 @@ func (c *content[T]) eachElement(visit func(i, j int, v T)) {
 	}
 }
 
-// firstRow returns where an array file starts a column.
+// firstRow returns the row of the first value that an array file lists for a column.
 func (h *header) firstRow(col int) int {
 	switch h.symmetry {
 	case symmetric:

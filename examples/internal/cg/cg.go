@@ -12,7 +12,7 @@ import (
 // ErrOverflow means that a sum was not finite.
 var ErrOverflow = errors.New("the arithmetic overflowed: scale the data down, or lower -lambda")
 
-// System is H.
+// System gives the matrix H by its products and its diagonal.
 type System struct {
 	// Multiply sets dst = Hv.
 	Multiply func(ctx context.Context, dst, v []float64) error
@@ -86,7 +86,8 @@ func (s *Solver) Solve(ctx context.Context, x, b []float64, mostProducts int, en
 	}
 }
 
-// invertDiagonal gives 0 to an unknown that the system does not involve, which then stays at zero.
+// invertDiagonal computes the preconditioner, the inverse of the diagonal of H + λI. An unknown that the system does
+// not involve gets 0, and so stays at zero.
 func (s *Solver) invertDiagonal(ctx context.Context) error {
 	if err := s.Diagonal(ctx, s.inverse); err != nil {
 		return err

@@ -43,7 +43,7 @@ func (cmd Command) Main() {
 		log.Fatalf("%s: %v", cmd.Name, err)
 	}
 	status := cmd.runIn(ctx, world, os.Args[1:], os.Stdout, os.Stderr)
-	// Rank 0 has reported before any rank can exit, which would end the job.
+	// Close waits for all ranks. So rank 0 has printed its report before any rank exits, which could end the whole job.
 	if err := world.Close(); err != nil {
 		log.Fatalf("%s: %v", cmd.Name, err)
 	}

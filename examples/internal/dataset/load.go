@@ -16,8 +16,10 @@ const (
 	parserBytesPerThread   = 12 << 20
 )
 
-// Load streams this rank's part of a LIBSVM file that has rows and features into an operator, which must then be given
-// its [Needs] by [Machine.Replan]. If ctx ends first, a lone process abandons the read, even one that is waiting on a pipe.
+// Load streams this rank's part of a LIBSVM file into an operator, and returns it with the labels. The file must have
+// rows and features. Before fitting, the caller must pass its [Needs] to [Machine.Replan].
+//
+// If ctx ends first, a process that runs alone abandons the read, even one that is waiting on a pipe.
 func Load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, []float64, error) {
 	if m.World.Size() > 1 {
 		return load(ctx, m, path, zeroBased)

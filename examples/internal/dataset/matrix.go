@@ -13,7 +13,7 @@ type Matrix struct {
 	AllRows, AllEntries int64
 }
 
-// count closes the operator if it fails.
+// count adds up the rows and entries of all ranks, and returns op with those totals. On an error it closes op.
 func (m Machine) count(ctx context.Context, op *mmchain.Operator[float64]) (Matrix, error) {
 	own := op.Plan().Problem.X
 	all := []float64{float64(own.Rows), float64(own.NonZeros)}

@@ -16,7 +16,7 @@ import (
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
-// Machine is where a problem's operator is built.
+// Machine is the resources for building an operator: the ranks, the memory and the disk.
 type Machine struct {
 	World *mpi.World
 	// Memory is for the whole process. Zero leaves it to the operator's default.
@@ -27,7 +27,8 @@ type Machine struct {
 	parserBytes int64
 }
 
-// Needs is what a fit keeps beside the operator, and the width of its weights.
+// Needs is the memory that a fit uses beside the operator, for each row and each column of X. Width is the number of
+// columns in its weights.
 type Needs struct {
 	Width                       int
 	BytesPerRow, BytesPerColumn int64
@@ -68,7 +69,7 @@ func (m Machine) options(n Needs) []mmchain.Option {
 // Replan makes room for a fit whose needs were not known until its file had been read.
 func (m Machine) Replan(ctx context.Context, x Matrix, n Needs) error {
 	if m.Memory > 0 {
-		debug.FreeOSMemory() // the reader's, before blocks take its place
+		debug.FreeOSMemory() // release the parser's buffers before the operator's blocks take their place
 	}
 	return m.explain(x.Replan(ctx, m.sizing(n)...))
 }

@@ -48,14 +48,15 @@ func OnRanks(ranks int) Runner {
 	}
 }
 
-// Job is a FILE for so many ranks.
+// Job is a number of ranks, and the FILE argument to run them with.
 type Job struct {
 	Ranks int
 	Path  string
 }
 
-// Jobs returns one file for 1, 2 and 3 ranks, and then its rows in a file for each of three.
-// Of those, rank 0 has no rows, and rank 1 has only the first row's class, which rank 2 never sees.
+// Jobs returns four jobs: the whole file on 1, 2 and 3 ranks, and then its rows split into one file for each of 3
+// ranks. That split is awkward on purpose: rank 0 has no rows, and rank 1 has only the first row's class, which rank 2
+// never sees.
 func Jobs(t *testing.T, path string) []Job {
 	text, err := os.ReadFile(path)
 	filetest.Check(t, err)
