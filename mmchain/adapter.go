@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/compiled"
 	"github.com/ballast/ballast/internal/matvec"
 )
 
@@ -38,10 +39,10 @@ func (a *Adapter[T]) Dims() (rows, cols int) {
 	if a == nil || a.op == nil {
 		panic(errNoOperator)
 	}
-	if a.normal {
-		return a.op.cols, a.op.cols
+	if rows, cols = a.op.Dims(); a.normal {
+		return cols, cols
 	}
-	return a.op.Dims()
+	return rows, cols
 }
 
 // Err returns the first failure of any product, or nil.
@@ -58,6 +59,10 @@ func (a *Adapter[T]) Err() error {
 // MulVecTo sets dst to the matrix, or its transpose, times x. An empty dst is resized, and dst may be x.
 // Vectors of the wrong length are a failure like any other, which matches [ErrShape].
 func (a *Adapter[T]) MulVecTo(dst *mat.VecDense, trans bool, x mat.Vector) {
+	compiled.For[T, operatorRoutines[T]](&operatorTables).mulVecTo(a, dst, trans, x)
+}
+
+func mulVecTo[T blas.Float](a *Adapter[T], dst *mat.VecDense, trans bool, x mat.Vector) {
 	rows, cols := a.Dims()
 	if trans {
 		rows, cols = cols, rows
@@ -66,11 +71,11 @@ func (a *Adapter[T]) MulVecTo(dst *mat.VecDense, trans bool, x mat.Vector) {
 		a.record(errNotBuilt)
 	}
 	if !matvec.Fit(dst, rows, cols, x) && a.Err() == nil {
-		a.record(a.op.run(a.ctx, nil, fmt.Errorf("mmchain: %w: dst has %d elements and x has %d, but the matrix is %d×%d",
+		a.record(a.op.engine.(*operator[T]).run(a.ctx, nil, fmt.Errorf("mmchain: %w: dst has %d elements and x has %d, but the matrix is %d×%d",
 			ErrShape, dst.Len(), x.Len(), rows, cols)))
 	}
 	if a.Err() == nil {
-		matvec.Apply(dst, x, func(y, x []T) { a.record(a.product(y, trans, x)) })
+		matvec.Apply(dst, x, func(y, x []T) { a.record(adapterProduct(a, y, trans, x)) })
 	}
 	if a.Err() != nil {
 		for i := range dst.Len() {
@@ -85,7 +90,7 @@ func (a *Adapter[T]) record(err error) {
 	}
 }
 
-func (a *Adapter[T]) product(y []T, trans bool, x []T) (err error) {
+func adapterProduct[T blas.Float](a *Adapter[T], y []T, trans bool, x []T) (err error) {
 	switch {
 	case !a.normal && trans:
 		return a.op.Xtu(a.ctx, y, x)

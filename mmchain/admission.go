@@ -24,7 +24,7 @@ func newTurns(calls int64) *semaphore.Weighted {
 }
 
 // enter admits a call, which must then call leave. It never waits: only Close takes the write lock.
-func (op *Operator[T]) enter() bool {
+func (op *operator[T]) enter() bool {
 	if !op.calls.TryRLock() {
 		return false
 	}
@@ -35,17 +35,17 @@ func (op *Operator[T]) enter() bool {
 	return true
 }
 
-func (op *Operator[T]) leave() { op.calls.RUnlock() }
+func (op *operator[T]) leave() { op.calls.RUnlock() }
 
 // takeTurn waits until the plan has room for one more call. The caller must release one of op.turns.
-func (op *Operator[T]) takeTurn(ctx context.Context) error {
+func (op *operator[T]) takeTurn(ctx context.Context) error {
 	if err := ctx.Err(); err != nil || op.turns.TryAcquire(1) || op.addTurn() {
 		return err
 	}
 	return op.turns.Acquire(ctx, 1)
 }
 
-func (op *Operator[T]) addTurn() bool {
+func (op *operator[T]) addTurn() bool {
 	if op.turnsFrozen.Load() { // and the lock may be held for long
 		return false
 	}
@@ -57,7 +57,7 @@ func (op *Operator[T]) addTurn() bool {
 }
 
 // alone runs change once no call is running, and then gives out as many turns as the plan has come to have.
-func (op *Operator[T]) alone(ctx context.Context, change func() error) error {
+func (op *operator[T]) alone(ctx context.Context, change func() error) error {
 	if err := op.replanning.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -73,14 +73,14 @@ func (op *Operator[T]) alone(ctx context.Context, change func() error) error {
 	return change()
 }
 
-func (op *Operator[T]) plannedTurns() int64 {
+func (op *operator[T]) plannedTurns() int64 {
 	op.planning.Lock()
 	defer op.planning.Unlock()
 	return min(int64(op.account.problem.Calls), mostTurns)
 }
 
 // planFor makes the plan hold a call of the given width and sums. It returns how many of the threads the call may use.
-func (op *Operator[T]) planFor(width, sums, threads int) (int, error) {
+func (op *operator[T]) planFor(width, sums, threads int) (int, error) {
 	op.planning.Lock()
 	defer op.planning.Unlock()
 	a, p := op.account, &op.account.problem

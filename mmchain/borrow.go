@@ -12,8 +12,8 @@ import (
 // fromMatrix returns an operator for an X that the caller holds. It either packs the rows, or reserves from the
 // planner's bounds and has index set the operator's source and layout.
 func fromMatrix[T blas.Float](ctx context.Context, s settings, problem plan.Problem,
-	cut cutter[T], sumStride func(int) int, index func(*Operator[T]) error,
-) (*Operator[T], error) {
+	cut cutter[T], sumStride func(int) int, index func(*operator[T]) error,
+) (*operator[T], error) {
 	if err := cmp.Or(s.checkColumns(int(problem.X.Cols)), ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -23,7 +23,7 @@ func fromMatrix[T blas.Float](ctx context.Context, s settings, problem plan.Prob
 	if s.maxBlockRows < math.MaxInt {
 		problem.MaxBlockRows = s.maxBlockRows
 	}
-	op := &Operator[T]{rows: int(problem.X.Rows), cols: int(problem.X.Cols), sumStride: sumStride, cutBorrowed: cut, settings: s}
+	op := &operator[T]{rows: int(problem.X.Rows), cols: int(problem.X.Cols), sumStride: sumStride, cutBorrowed: cut, settings: s}
 	op.account = newAccount(&s, problem)
 	return op.construct(func() (err error) {
 		if err := op.place(ctx, true, &unwatched); err != nil {

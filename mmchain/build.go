@@ -10,25 +10,24 @@ import (
 
 // recipe is a constructor's own part of building an operator.
 type recipe[T blas.Float] struct {
-	build   func(context.Context, settings) (*Operator[T], error)
+	build   func(context.Context, settings) (*operator[T], error)
 	path    string // of the block file that it opens
 	streams bool   // it can take its columns from its rows
 }
 
-func (how recipe[T]) follow(ctx context.Context, options []Option) (_ *Operator[T], err error) {
+func (how recipe[T]) follow(ctx context.Context, s settings) (_ *operator[T], err error) {
 	defer nameError(&err)
-	s, err := defaultSettings().with(options)
-	if s.err = err; s.team != nil {
+	if s.team != nil {
 		return buildAcross(ctx, s, how)
 	}
-	if err != nil {
-		return nil, err
+	if s.err != nil {
+		return nil, s.err
 	}
 	return how.build(ctx, s)
 }
 
 // construct runs build, and closes the operator if that fails or panics.
-func (op *Operator[T]) construct(build func() error) (built *Operator[T], err error) {
+func (op *operator[T]) construct(build func() error) (built *operator[T], err error) {
 	defer func() {
 		if built == nil {
 			_ = op.Close() // the first fault is the one to report
@@ -40,7 +39,7 @@ func (op *Operator[T]) construct(build func() error) (built *Operator[T], err er
 	if err := op.settle(); err != nil {
 		return nil, err
 	}
-	op.turns, op.replanning = newTurns(op.plannedTurns()), semaphore.NewWeighted(1)
+	op.turns, op.replanning = newTurns(op.plannedTurns()), *semaphore.NewWeighted(1)
 	op.account.releaseWhenLost()
 	return op, nil
 }

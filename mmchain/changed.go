@@ -24,7 +24,7 @@ func explainChange(err error) error {
 }
 
 // checkStructure reads every row pointer and index of a sparse operand.
-func (o *Operand[T]) checkStructure() error {
+func checkStructure[T blas.Float](o *Operand[T]) error {
 	if o.layout != plan.CSR {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (o *Operand[T]) checkStructure() error {
 }
 
 // checkRanges is the part of checkStructure that costs little beside a copy: it leaves out the order of the indices.
-func (o *Operand[T]) checkRanges() error {
+func checkRanges[T blas.Float](o *Operand[T]) error {
 	if o.layout != plan.CSR {
 		return nil
 	}
@@ -44,11 +44,11 @@ func (o *Operand[T]) checkRanges() error {
 	if _, index, _ := o.csr.Raw(); !rowblock.InRange(index, cols) {
 		return errChanged
 	}
-	return o.checkPointers()
+	return checkPointers(o)
 }
 
 // checkPointers reads the row pointers of a sparse operand, which cost little beside a product with another.
-func (o *Operand[T]) checkPointers() error {
+func checkPointers[T blas.Float](o *Operand[T]) error {
 	if rowPtr, index, _ := o.csr.Raw(); !rowblock.PointersIntact(rowPtr, len(index)) {
 		return errChanged
 	}
@@ -64,7 +64,7 @@ func blameChange[T blas.Float](operands []Operand[T], err *error) {
 		return
 	}
 	for i := range operands {
-		if changed := operands[i].checkStructure(); changed != nil {
+		if changed := checkStructure(&operands[i]); changed != nil {
 			*err = fmt.Errorf("%s: %w", operands[i].label(i), changed)
 			return
 		}

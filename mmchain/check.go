@@ -8,21 +8,21 @@ import (
 	"github.com/ballast/ballast/internal/memory"
 )
 
-func (op *Operator[T]) checkPerRow(name string, x []T) error {
+func (op *operator[T]) checkPerRow(name string, x []T) error {
 	if len(x) != op.rows {
 		return fmt.Errorf("mmchain: %w: %s has %d elements, but X has %d rows", ErrShape, name, len(x), op.rows)
 	}
 	return nil
 }
 
-func (op *Operator[T]) checkPerColumn(name string, x []T) error {
+func (op *operator[T]) checkPerColumn(name string, x []T) error {
 	if len(x) != op.cols {
 		return fmt.Errorf("mmchain: %w: %s has %d elements, but X has %d columns", ErrShape, name, len(x), op.cols)
 	}
 	return nil
 }
 
-func (op *Operator[T]) checkApply(dst, v blas.Matrix[T]) error {
+func (op *operator[T]) checkApply(dst, v blas.Matrix[T]) error {
 	if err := cmp.Or(checkMatrix("dst", dst), checkMatrix("v", v)); err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (op *Operator[T]) checkApply(dst, v blas.Matrix[T]) error {
 	return nil
 }
 
-func (op *Operator[T]) checkSquared(dst, u blas.Matrix[T]) error {
+func (op *operator[T]) checkSquared(dst, u blas.Matrix[T]) error {
 	if err := cmp.Or(checkMatrix("dst", dst), checkMatrix("u", u)); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func regionOf[T blas.Float](m blas.Matrix[T]) memory.Region {
 	return memory.RegionOf(m.Data, m.Rows, m.Cols, m.Stride)
 }
 
-func (op *Operator[T]) checkOverlap(r *request[T]) error {
+func (op *operator[T]) checkOverlap(r *request[T]) error {
 	dst, perRow := regionOf(r.dst), regionOf(column(r.perRow))
 	if r.rewrite == storeRows {
 		dst, perRow = perRow, dst

@@ -6,7 +6,9 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/compiled"
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/mmchain/plan"
@@ -19,17 +21,21 @@ type csrBlocks[T blas.Float] struct{ list *rowblock.List[T] }
 // during one. Its row pointers and column indices must not change: a call that finds that they have returns
 // [sparse.ErrMalformed].
 func FromCSR[T blas.Float](ctx context.Context, x *sparse.CSR[T], options ...Option) (*Operator[T], error) {
-	return recipe[T]{build: func(ctx context.Context, s settings) (*Operator[T], error) { return fromCSR(ctx, s, x) }}.follow(ctx, options)
+	return compiled.For[T, csrRoutines[T]](&csrTables).fromCSR(ctx, constructorSettings(options...), x)
 }
 
-func fromCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*Operator[T], error) {
+func buildCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*operator[T], error) {
+	return recipe[T]{build: func(ctx context.Context, s settings) (*operator[T], error) { return fromCSR(ctx, s, x) }}.follow(ctx, s)
+}
+
+func fromCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*operator[T], error) {
 	if x == nil {
 		return nil, fmt.Errorf("%w: X is nil", ErrShape)
 	}
 	rows, cols := x.Dims()
 	rowPtr, index, values := x.Raw()
 	problem := plan.Problem{X: shapeOf[T](rows, cols, int64(x.NNZ())), Source: plan.CSR}
-	return fromMatrix(ctx, s, problem, cutCSR(x), sparseStride, func(op *Operator[T]) error {
+	return fromMatrix(ctx, s, problem, cutCSR(x), sparseStride, func(op *operator[T]) error {
 		list, err := rowblock.New(ctx, cols, rowPtr, index, values, op.settings.maxBlockRows)
 		if err != nil {
 			return explainChange(err)
@@ -48,11 +54,11 @@ func (c csrBlocks[T]) multiply(k *kernel.Set[T], at visit[T], v, z blas.Matrix[T
 func (c csrBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
 	wide, borrowed := widen(k, z.Data)
 	defer scratch.Put(borrowed)
-	return c.verdict(at.block, c.list.ScatterWide(k, at.last(), wide, z.Cols, sum))
+	return c.verdict(at.block, c.list.ScatterWide(k, registry.Kernels[float64](), at.last(), wide, z.Cols, sum))
 }
 
-func (c csrBlocks[T]) accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error {
-	return c.verdict(at.block, c.list.ScatterSquares(at.block, z.Data, z.Cols, sum))
+func (c csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[float64], sum []float64) error {
+	return c.verdict(at.block, c.list.ScatterSquares(k, registry.Kernels[float64](), at.block, z.Data, z.Cols, sum))
 }
 
 func (c csrBlocks[T]) verdict(block int, inRange bool) error {

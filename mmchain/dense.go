@@ -6,6 +6,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/compiled"
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
@@ -22,10 +23,14 @@ type denseBlocks[T blas.Float] struct {
 
 // FromDense returns an operator that borrows x. Its elements may change between calls, but not during one.
 func FromDense[T blas.Float](ctx context.Context, x blas.Matrix[T], options ...Option) (*Operator[T], error) {
-	return recipe[T]{build: func(ctx context.Context, s settings) (*Operator[T], error) { return fromDense(ctx, s, x) }}.follow(ctx, options)
+	return compiled.For[T, operatorRoutines[T]](&operatorTables).fromDense(ctx, constructorSettings(options...), x)
 }
 
-func fromDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) (*Operator[T], error) {
+func buildDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) (*operator[T], error) {
+	return recipe[T]{build: func(ctx context.Context, s settings) (*operator[T], error) { return fromDense(ctx, s, x) }}.follow(ctx, s)
+}
+
+func fromDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) (*operator[T], error) {
 	if err := matrixFault("X", x); err != nil {
 		return nil, err
 	}
@@ -33,7 +38,7 @@ func fromDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) 
 		x.Stride = 0
 	}
 	shape := shapeOf[T](x.Rows, x.Cols, footprint.Product(int64(x.Rows), int64(x.Cols)))
-	return fromMatrix(ctx, s, plan.Problem{X: shape, Source: plan.Dense}, cutRows(denseRows(x)), denseStride, func(op *Operator[T]) error {
+	return fromMatrix(ctx, s, plan.Problem{X: shape, Source: plan.Dense}, cutRows(denseRows(x)), denseStride, func(op *operator[T]) error {
 		size := int64(scalar.Size[T]())
 		height := min(int(footprint.DenseHeight(shape.Cols, size)), op.settings.maxBlockRows)
 		var blocks []int
@@ -97,7 +102,7 @@ func (d *denseBlocks[T]) chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Re
 	return true
 }
 
-func (d *denseBlocks[T]) accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error {
+func (d *denseBlocks[T]) accumulateSquares(_ *kernel.Set[T], at visit[T], z blas.Matrix[float64], sum []float64) error {
 	accumulateDenseSquares(d.block(&at, z.Rows), z.Data, z.Cols, sum, z.Cols)
 	return nil
 }

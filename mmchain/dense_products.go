@@ -52,7 +52,7 @@ func accumulateDenseSquares[T blas.Float](x blas.Matrix[T], z []float64, width i
 		for i := range x.Rows {
 			row := squares[i*step:][:cols]
 			for c, value := range x.Row(i)[j:][:cols] {
-				row[c] = float64(value) * float64(value)
+				row[c] = float64(float64(value) * float64(value))
 			}
 		}
 		dense.Gemm(registry.Kernels[float64](), blas.Trans, blas.NoTrans, cols, width, x.Rows,

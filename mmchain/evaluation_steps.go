@@ -21,7 +21,7 @@ func (e *evaluation[T]) multiply(v *value[T], a, b *Operand[T], s *plan.Step, is
 	rows, _ := a.dims()
 	_, cols := b.dims()
 	if a.layout == plan.CSR && b.layout == plan.CSR { // with a dense operand, indexing the rows checks them
-		if err := cmp.Or(a.checkPointers(), b.checkPointers()); err != nil {
+		if err := cmp.Or(checkPointers(a), checkPointers(b)); err != nil {
 			return err
 		}
 	}
@@ -48,12 +48,12 @@ func (e *evaluation[T]) multiply(v *value[T], a, b *Operand[T], s *plan.Step, is
 		})
 	case s.Layout == plan.Dense:
 		return e.working(b.asSparse().ByRows(e.size()), func() error {
-			multiplyIntoDense(a.csr, a.transposed, b.byRows(), v.dense)
+			multiplyIntoDense(a.csr, a.transposed, byRows(b), v.dense)
 			return nil
 		})
 	}
 	return e.working(footprint.Sum(a.asSparse().ByRows(e.size()), b.asSparse().ByRows(e.size())), func() error {
-		left, right := a.byRows(), b.byRows()
+		left, right := byRows(a), byRows(b)
 		depth, _ := right.Dims()
 		return e.working(footprint.TimesSparse(int64(depth), int64(cols), int64(right.NNZ()), threads), func() error {
 			return e.multiplySparse(v, left, right, s.NonZeros)
@@ -62,7 +62,7 @@ func (e *evaluation[T]) multiply(v *value[T], a, b *Operand[T], s *plan.Step, is
 }
 
 // byRows returns a sparse operand in row form, which for a transposed one is a copy.
-func (o *Operand[T]) byRows() *sparse.CSR[T] {
+func byRows[T blas.Float](o *Operand[T]) *sparse.CSR[T] {
 	if o.transposed {
 		return o.csr.Transposed().ToCSR()
 	}
@@ -132,12 +132,12 @@ func (e *evaluation[T]) onePass(v *value[T], s *plan.Step, right blas.Matrix[T],
 		index = footprint.Product(int64(rows), footprint.RowIndexBytes)
 	}
 	return e.working(index, func() (err error) {
-		var op *Operator[T]
+		var op *operator[T]
 		unlimited := Budget(budget.New("product", budget.Unlimited)) // the allowance counts it
-		if x.layout == plan.CSR {
-			op, err = FromCSR(e.ctx, x.csr, unlimited, MaxRightColumns(right.Cols))
+		if given := constructorSettings(unlimited, MaxRightColumns(right.Cols)); x.layout == plan.CSR {
+			op, err = buildCSR(e.ctx, given, x.csr)
 		} else {
-			op, err = FromDense(e.ctx, x.dense, unlimited, MaxRightColumns(right.Cols))
+			op, err = buildDense(e.ctx, given, x.dense)
 		}
 		if err != nil {
 			return err
@@ -174,7 +174,7 @@ func (e *evaluation[T]) scale(v, m *value[T], d []T, ofRows, isResult bool) erro
 }
 
 func (e *evaluation[T]) copy(v *value[T], m *Operand[T], layout plan.Layout, isResult bool) error {
-	if err := m.checkRanges(); err != nil { // a copy would pass a fault on unnoticed
+	if err := checkRanges(m); err != nil { // a copy would pass a fault on unnoticed
 		return err
 	}
 	rows, cols := m.dims()
@@ -194,13 +194,13 @@ func (e *evaluation[T]) copy(v *value[T], m *Operand[T], layout plan.Layout, isR
 	case m.layout == layout:
 		copyRows(v.dense, m.dense, 0)
 	default:
-		m.spread(v.dense)
+		spread(m, v.dense)
 	}
 	return nil
 }
 
 // spread writes out a sparse or diagonal operand.
-func (o *Operand[T]) spread(dst blas.Matrix[T]) {
+func spread[T blas.Float](o *Operand[T], dst blas.Matrix[T]) {
 	clear(dst.Data)
 	rowStride, colStride := dst.Stride, 1
 	if o.transposed {
@@ -229,7 +229,7 @@ func (e *evaluation[T]) copySparse(v *value[T], m *Operand[T], rows int) (err er
 	}
 	switch v.layout, v.made, v.bytes = plan.CSR, true, bytes; {
 	case m.transposed:
-		v.csr = m.byRows()
+		v.csr = byRows(m)
 	case m.layout == plan.CSR:
 		v.csr = m.csr.Clone()
 	default:

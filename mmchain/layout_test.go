@@ -24,7 +24,7 @@ func TestPartitionsShareEntriesNotRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := op.layout
+	l := op.engine.(*operator[float32]).layout
 	count := len(l.summing) - 1
 	if count < 8 || count*cols > len(index)/10 {
 		t.Fatalf("%d partitions for %d entries in %d columns", count, len(index), cols)

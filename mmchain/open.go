@@ -8,6 +8,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/blockfile"
+	"github.com/ballast/ballast/internal/compiled"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/scalar"
@@ -18,10 +19,14 @@ import (
 // reads the others from the file, which stays open until Close. Every read is verified, so damage gives [ErrCorrupt]:
 // here, or from each pass that meets it.
 func Open[T blas.Float](ctx context.Context, path string, options ...Option) (*Operator[T], error) {
-	return recipe[T]{path: path, build: func(ctx context.Context, s settings) (*Operator[T], error) { return open[T](ctx, s, path) }}.follow(ctx, options)
+	return compiled.For[T, operatorRoutines[T]](&operatorTables).open(ctx, constructorSettings(options...), path)
 }
 
-func open[T blas.Float](ctx context.Context, s settings, path string) (*Operator[T], error) {
+func buildFromFile[T blas.Float](ctx context.Context, s settings, path string) (*operator[T], error) {
+	return recipe[T]{path: path, build: func(ctx context.Context, s settings) (*operator[T], error) { return open[T](ctx, s, path) }}.follow(ctx, s)
+}
+
+func open[T blas.Float](ctx context.Context, s settings, path string) (*operator[T], error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -56,7 +61,7 @@ func open[T blas.Float](ctx context.Context, s settings, path string) (*Operator
 }
 
 // count takes the problem and its census from the file, with all the blocks as resident.
-func (op *Operator[T]) count(file *os.File) error {
+func (op *operator[T]) count(file *os.File) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
@@ -94,6 +99,13 @@ func (op *Operator[T]) VectorNames() []string {
 	if op == nil {
 		panic(errNotBuilt)
 	}
+	if op.engine == nil {
+		return nil
+	}
+	return op.engine.VectorNames()
+}
+
+func (op *operator[T]) VectorNames() []string {
 	if op.file == nil {
 		return nil
 	}
@@ -102,10 +114,17 @@ func (op *Operator[T]) VectorNames() []string {
 
 // ReadVector fills dst, which has an element for each row, with one of the vectors that were saved with X.
 func (op *Operator[T]) ReadVector(ctx context.Context, dst []T, name string) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
+	return op.engine.ReadVector(ctx, dst, name)
+}
+
+func (op *operator[T]) ReadVector(ctx context.Context, dst []T, name string) error {
 	return op.together(ctx, "ReadVector", "", func(ctx context.Context) error { return op.readVector(ctx, dst, name) })
 }
 
-func (op *Operator[T]) readVector(ctx context.Context, dst []T, name string) (err error) {
+func (op *operator[T]) readVector(ctx context.Context, dst []T, name string) (err error) {
 	if err := op.checkPerRow("dst", dst); err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (o *Operand[T]) asSparse() footprint.Sparse {
 	return footprint.Sparse{Rows: int64(rows), Cols: int64(cols), Entries: int64(o.csr.NNZ()), Transposed: o.transposed}
 }
 
-func (o *Operand[T]) holdsTheSame(other *Operand[T]) bool {
+func holdsTheSame[T blas.Float](o, other *Operand[T]) bool {
 	a, b := o.dense, other.dense
 	return o.layout == other.layout && o.csr == other.csr && a.Rows == b.Rows && a.Cols == b.Cols && a.Stride == b.Stride &&
 		(isEmpty(a) || &a.Data[0] == &b.Data[0])
@@ -97,12 +97,12 @@ func factorsOf[T blas.Float](operands []Operand[T]) ([]plan.Factor, error) {
 	factors := make([]plan.Factor, len(operands))
 	for i := range operands {
 		o, f := &operands[i], &factors[i]
-		if err := o.check(); err != nil {
+		if err := checkOperand(o); err != nil {
 			return nil, fmt.Errorf("%s: %w", o.label(i), err)
 		}
 		rows, cols := o.heldDims()
 		*f = plan.Factor{Name: o.name, Layout: o.layout, Rows: int64(rows), Cols: int64(cols), Transposed: o.transposed}
-		for f.Matrix = 1; !o.holdsTheSame(&operands[f.Matrix-1]); {
+		for f.Matrix = 1; !holdsTheSame(o, &operands[f.Matrix-1]); {
 			f.Matrix++
 		}
 		if o.layout == plan.CSR {
@@ -112,7 +112,7 @@ func factorsOf[T blas.Float](operands []Operand[T]) ([]plan.Factor, error) {
 	return factors, nil
 }
 
-func (o *Operand[T]) check() error {
+func checkOperand[T blas.Float](o *Operand[T]) error {
 	if o.layout == "" || o.layout == plan.CSR && o.csr == nil {
 		return fmt.Errorf("%w: the operand has no matrix", ErrShape)
 	}
@@ -131,7 +131,7 @@ func addCounts[T blas.Float](factors []plan.Factor, operands []Operand[T]) (err 
 			f.RowCounts, f.ColCounts = first.RowCounts, first.ColCounts
 			continue
 		}
-		if err := operands[i].checkPointers(); err != nil {
+		if err := checkPointers(&operands[i]); err != nil {
 			return fmt.Errorf("%s: %w", operands[i].label(i), err)
 		}
 		rowPtr, index, _ := operands[i].csr.Raw()

@@ -33,6 +33,12 @@ import (
 //
 // It must come from a constructor. A nil or zero Operator gives [ErrShape], or a panic where a method returns no error.
 type Operator[T blas.Float] struct {
+	_      [0]func() // operators cannot be compared
+	engine engine[T]
+}
+
+// operator is the implementation of an Operator. No exported function or method may name it; compiled.go says why.
+type operator[T blas.Float] struct {
 	rows, cols int
 	source     source[T]
 	sumStride  func(width int) int // the row stride of the source's sums
@@ -51,7 +57,7 @@ type Operator[T blas.Float] struct {
 	settings settings
 	turns    *semaphore.Weighted
 	// A Replan holds replanning, and keeps the number of turns from growing.
-	replanning  *semaphore.Weighted
+	replanning  semaphore.Weighted
 	turnsFrozen atomic.Bool
 
 	calls  sync.RWMutex // read-locked by each call
@@ -61,15 +67,20 @@ type Operator[T blas.Float] struct {
 }
 
 // isBuilt reports whether a constructor made the operator.
-func (op *Operator[T]) isBuilt() bool { return op != nil && op.account != nil }
+func (op *Operator[T]) isBuilt() bool { return op != nil && op.engine != nil }
 
 // Dims returns the dimensions of X.
 func (op *Operator[T]) Dims() (rows, cols int) {
 	if op == nil {
 		panic(errNotBuilt)
 	}
-	return op.rows, op.cols
+	if op.engine == nil {
+		return 0, 0
+	}
+	return op.engine.Dims()
 }
+
+func (op *operator[T]) Dims() (rows, cols int) { return op.rows, op.cols }
 
 // Close refuses new calls, waits for those that have begun, frees the operator's memory and files, and then releases its
 // reservation. Closing again does nothing. It must not be called from one of the operator's own callbacks, which it
@@ -78,6 +89,10 @@ func (op *Operator[T]) Close() error {
 	if !op.isBuilt() {
 		return errNotBuilt
 	}
+	return op.engine.Close()
+}
+
+func (op *operator[T]) Close() error {
 	op.calls.Lock()
 	defer op.calls.Unlock()
 	err := op.spare.Free()

@@ -41,6 +41,13 @@ func defaultSettings() settings {
 	return settings{sizing: sizing{memoryLimit: plan.Unlimited}, construction: construction{maxBlockRows: math.MaxInt}}
 }
 
+// constructorSettings leaves a bad option's error in the settings, because the other ranks must be told of it.
+func constructorSettings(options ...Option) settings {
+	s, err := defaultSettings().with(options)
+	s.err = err
+	return s
+}
+
 func (s settings) with(options []Option) (settings, error) {
 	if s.apply(options); s.denseResult {
 		return s, fmt.Errorf("%w: DenseResult is only for a Product", ErrOption)

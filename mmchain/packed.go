@@ -5,6 +5,7 @@ import (
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/packed"
+	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/mmchain/plan"
 )
@@ -13,9 +14,9 @@ import (
 type packedBlocks[T blas.Float] struct{}
 
 // newPacked returns an operator that has yet to count and place its blocks.
-func newPacked[T blas.Float](s settings, store *packed.Store[T], problem plan.Problem) *Operator[T] {
+func newPacked[T blas.Float](s settings, store *packed.Store[T], problem plan.Problem) *operator[T] {
 	problem.Census.Layout = plan.Packed
-	return &Operator[T]{source: packedBlocks[T]{}, sumStride: sparseStride, store: store, settings: s, account: newAccount(&s, problem)}
+	return &operator[T]{source: packedBlocks[T]{}, sumStride: sparseStride, store: store, settings: s, account: newAccount(&s, problem)}
 }
 
 func countBlock(c *plan.Census, rows, entries uint32, bytes int64) {
@@ -24,7 +25,7 @@ func countBlock(c *plan.Census, rows, entries uint32, bytes int64) {
 }
 
 // adoptStore takes the dimensions and the partitions from a complete store.
-func (op *Operator[T]) adoptStore() {
+func (op *operator[T]) adoptStore() {
 	s := op.store
 	op.rows, op.cols = s.FirstRows[s.Blocks()], s.Cols
 	op.layout = newLayout(s.FirstRows, s.Cols, func(block int) float64 {
@@ -56,7 +57,7 @@ func (packedBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T
 	}
 	wide, borrowed := widen(k, z.Data)
 	defer scratch.Put(borrowed)
-	at.packed.Scatter(k, at.last(), wide, z.Cols, sum)
+	at.packed.Scatter(k, registry.Kernels[float64](), at.last(), wide, z.Cols, sum)
 	return nil
 }
 
@@ -64,11 +65,11 @@ func (packedBlocks[T]) chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Rewr
 	return at.packed.Dense() == nil && at.packed.Chain(k, v, f.From(at.rows.from), sum)
 }
 
-func (packedBlocks[T]) accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error {
+func (packedBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[float64], sum []float64) error {
 	if x, ok := at.full(); ok {
 		accumulateDenseSquares(x, z.Data, z.Cols, sum, sparseStride(z.Cols))
 	} else {
-		at.packed.ScatterSquares(z.Data, z.Cols, sum)
+		at.packed.ScatterSquares(k, registry.Kernels[float64](), z.Data, z.Cols, sum)
 	}
 	return nil
 }

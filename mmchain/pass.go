@@ -18,7 +18,7 @@ import (
 // pass is a request in progress. It lives on the heap, with all that it points to, so that helpers can share it.
 type pass[T blas.Float] struct {
 	request[T]
-	op         *Operator[T]
+	op         *operator[T]
 	ctx        context.Context // nil if it can never be cancelled
 	k          *kernel.Set[T]
 	partitions []int
@@ -30,7 +30,7 @@ type pass[T blas.Float] struct {
 }
 
 // run makes a pass, unless the request has a mistake in its shapes. Other ranks must hear of that too.
-func (op *Operator[T]) run(ctx context.Context, r *request[T], mistake error) (err error) {
+func (op *operator[T]) run(ctx context.Context, r *request[T], mistake error) (err error) {
 	if team := op.settings.team; team != nil {
 		if err := team.Begin(); err != nil {
 			return err
@@ -84,7 +84,8 @@ func (p *pass[T]) run() error {
 	if p.f != nil || p.ctx != nil || p.meter.report != nil {
 		plan = pool.PlanIsolated
 	}
-	count, team := len(p.partitions)-1, plan(layout.work*rowblock.NanosPerWork*(0.75+0.25*float64(p.v.Cols)))
+	slowdown := 0.75 + float64(0.25*float64(p.v.Cols)) // each further column of V adds a quarter of the first one's time
+	count, team := len(p.partitions)-1, plan(float64(layout.work*rowblock.NanosPerWork*slowdown))
 	threads, err := p.op.planFor(p.v.Cols, len(p.sums), team.Helpers+1)
 	if err != nil {
 		return err
@@ -201,7 +202,7 @@ func (p *pass[T]) block(reader *packed.Reader[T], at visit[T], buffer []T, produ
 		copyRows(z, p.v, first)
 		wide, borrowed := widen(p.k, z.Data)
 		defer scratch.Put(borrowed)
-		return p.op.source.accumulateSquares(at, blas.Matrix[float64]{Rows: z.Rows, Cols: z.Cols, Data: wide, Stride: z.Stride}, product)
+		return p.op.source.accumulateSquares(p.k, at, blas.Matrix[float64]{Rows: z.Rows, Cols: z.Cols, Data: wide, Stride: z.Stride}, product)
 	case p.f != nil:
 		if err := p.f(first, z, sums); err != nil {
 			return err

@@ -14,6 +14,10 @@ func (op *Operator[T]) Plan() plan.Plan {
 	if !op.isBuilt() {
 		panic(errNotBuilt)
 	}
+	return op.engine.Plan()
+}
+
+func (op *operator[T]) Plan() plan.Plan {
 	op.planning.Lock()
 	defer op.planning.Unlock()
 	return op.account.report()
@@ -23,10 +27,17 @@ func (op *Operator[T]) Plan() plan.Plan {
 // shown how many classes there are, and moves blocks to or from disk to match. No result changes. It waits for running
 // calls, but not for memory. After an error the earlier options hold.
 func (op *Operator[T]) Replan(ctx context.Context, options ...Option) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
+	return op.engine.Replan(ctx, options...)
+}
+
+func (op *operator[T]) Replan(ctx context.Context, options ...Option) error {
 	return op.together(ctx, "Replan", "", func(ctx context.Context) error { return op.replanAlone(ctx, options) })
 }
 
-func (op *Operator[T]) replanAlone(ctx context.Context, options []Option) (err error) {
+func (op *operator[T]) replanAlone(ctx context.Context, options []Option) (err error) {
 	defer nameError(&err)
 	if given, err := defaultSettings().with(options); err != nil {
 		return err
@@ -40,7 +51,7 @@ func (op *Operator[T]) replanAlone(ctx context.Context, options []Option) (err e
 	return op.alone(ctx, func() error { return op.replan(ctx, options) })
 }
 
-func (op *Operator[T]) replan(ctx context.Context, options []Option) (err error) {
+func (op *operator[T]) replan(ctx context.Context, options []Option) (err error) {
 	a, before := op.account, *op.account
 	s, _ := op.settings.with(options)
 	a.resize(&s)
@@ -58,7 +69,7 @@ func (op *Operator[T]) replan(ctx context.Context, options []Option) (err error)
 }
 
 // place keeps as much of the census's resident bytes in memory as can be reserved, and moves the blocks to match.
-func (op *Operator[T]) place(ctx context.Context, building bool, loaded *meter) error {
+func (op *operator[T]) place(ctx context.Context, building bool, loaded *meter) error {
 	a := op.account
 	wanted := a.problem.Census.ResidentBytes
 	err := a.fit()
@@ -96,14 +107,14 @@ func (op *Operator[T]) place(ctx context.Context, building bool, loaded *meter) 
 	}
 }
 
-func (op *Operator[T]) evict(ctx context.Context) error {
+func (op *operator[T]) evict(ctx context.Context) error {
 	if op.store == nil {
 		return nil
 	}
 	return op.store.Evict(ctx, op.account.problem.Census.ResidentBytes)
 }
 
-func (op *Operator[T]) settleStore() error {
+func (op *operator[T]) settleStore() error {
 	if op.store == nil {
 		return nil
 	}
@@ -111,7 +122,7 @@ func (op *Operator[T]) settleStore() error {
 }
 
 // settle gives back the memory and the reservation that the blocks turned out not to need.
-func (op *Operator[T]) settle() error {
+func (op *operator[T]) settle() error {
 	err := op.settleStore()
 	if op.store != nil {
 		op.account.problem.Census.ResidentBytes = op.store.ResidentBytes()

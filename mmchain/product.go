@@ -6,6 +6,8 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/compiled"
+	"github.com/ballast/ballast/internal/stack"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
@@ -28,6 +30,10 @@ func Product[T blas.Float](ctx context.Context, operands []Operand[T], options .
 	if err != nil {
 		return Result[T]{}, err
 	}
+	return compiled.For[T, productRoutines[T]](&productTables).product(ctx, operands, s)
+}
+
+func planAndEvaluate[T blas.Float](ctx context.Context, operands []Operand[T], s settings) (Result[T], error) {
 	if err := ctx.Err(); err != nil {
 		return Result[T]{}, err
 	}
@@ -46,7 +52,11 @@ func PlanProduct[T blas.Float](operands []Operand[T], options ...Option) (_ plan
 	if err != nil {
 		return plan.Tree{}, err
 	}
-	return order(operands, &s)
+	// The list may stay on the caller's stack. What it points to may not: the tree keeps the names.
+	for i := range operands {
+		stack.Escape(operands[i])
+	}
+	return compiled.For[T, productRoutines[T]](&productTables).plan(stack.HideSlice(operands), s)
 }
 
 // Evaluate multiplies the operands in a tree's order, and gives the layout of its root. They must have the shapes and
@@ -58,6 +68,10 @@ func Evaluate[T blas.Float](ctx context.Context, tree plan.Tree, operands []Oper
 	if err != nil {
 		return Result[T]{}, err
 	}
+	return compiled.For[T, productRoutines[T]](&productTables).evaluate(ctx, tree, operands, s)
+}
+
+func checkAndEvaluate[T blas.Float](ctx context.Context, tree plan.Tree, operands []Operand[T], s settings) (Result[T], error) {
 	if s.denseResult && tree.Root.Layout != plan.Dense {
 		return Result[T]{}, fmt.Errorf("%w: DenseResult, but the tree was planned without it", ErrOption)
 	}

@@ -12,6 +12,10 @@ func (op *Operator[T]) Xv(ctx context.Context, dst, v []T) error {
 	if !op.isBuilt() {
 		return errNotBuilt
 	}
+	return op.engine.Xv(ctx, dst, v)
+}
+
+func (op *operator[T]) Xv(ctx context.Context, dst, v []T) error {
 	mistake := cmp.Or(op.checkPerRow("dst", dst), op.checkPerColumn("v", v))
 	return op.run(ctx, &request[T]{name: "Xv", rewrite: storeRows, v: column(v), perRow: dst}, mistake)
 }
@@ -21,29 +25,39 @@ func (op *Operator[T]) Xtu(ctx context.Context, dst, u []T) error {
 	if !op.isBuilt() {
 		return errNotBuilt
 	}
+	return op.engine.Xtu(ctx, dst, u)
+}
+
+func (op *operator[T]) Xtu(ctx context.Context, dst, u []T) error {
 	mistake := cmp.Or(op.checkPerColumn("dst", dst), op.checkPerRow("u", u))
 	return op.run(ctx, &request[T]{name: "Xtu", rewrite: loadRows, dst: column(dst), v: column[T](nil), perRow: u}, mistake)
 }
 
 // XtXv sets dst = Xᵀ(X·v).
 func (op *Operator[T]) XtXv(ctx context.Context, dst, v []T) error {
-	return op.chain(ctx, "XtXv", keepRows, dst, v, nil)
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
+	return op.engine.chain(ctx, "XtXv", keepRows, dst, v, nil)
 }
 
 // XtwXv sets dst = Xᵀ(w ⊙ X·v).
 func (op *Operator[T]) XtwXv(ctx context.Context, dst, v, w []T) error {
-	return op.chain(ctx, "XtwXv", weighRows, dst, v, w)
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
+	return op.engine.chain(ctx, "XtwXv", weighRows, dst, v, w)
 }
 
 // XtXvy sets dst = Xᵀ(X·v − y).
 func (op *Operator[T]) XtXvy(ctx context.Context, dst, v, y []T) error {
-	return op.chain(ctx, "XtXvy", subtractRows, dst, v, y)
-}
-
-func (op *Operator[T]) chain(ctx context.Context, name string, r rewrite, dst, v, perRow []T) (mistake error) {
 	if !op.isBuilt() {
 		return errNotBuilt
 	}
+	return op.engine.chain(ctx, "XtXvy", subtractRows, dst, v, y)
+}
+
+func (op *operator[T]) chain(ctx context.Context, name string, r rewrite, dst, v, perRow []T) (mistake error) {
 	if r != keepRows {
 		mistake = op.checkPerRow(perRowNames[r], perRow)
 	}
@@ -66,6 +80,12 @@ func (op *Operator[T]) Apply(ctx context.Context, dst, v blas.Matrix[T], sums []
 	if !op.isBuilt() {
 		return errNotBuilt
 	}
+	return op.engine.Apply(ctx, dst, v, sums, f)
+}
+
+func (op *operator[T]) Apply(ctx context.Context, dst, v blas.Matrix[T], sums []float64,
+	f func(firstRow int, z blas.Matrix[T], sums []float64) error,
+) error {
 	return op.run(ctx, &request[T]{name: "Apply", rewrite: keepRows, dst: dst, v: v, sums: sums, f: f}, op.checkApply(dst, v))
 }
 
@@ -75,6 +95,10 @@ func (op *Operator[T]) SquaredXtU(ctx context.Context, dst, u blas.Matrix[T]) er
 	if !op.isBuilt() {
 		return errNotBuilt
 	}
+	return op.engine.SquaredXtU(ctx, dst, u)
+}
+
+func (op *operator[T]) SquaredXtU(ctx context.Context, dst, u blas.Matrix[T]) error {
 	return op.run(ctx, &request[T]{name: "SquaredXtU", rewrite: squareX, dst: dst, v: u}, op.checkSquared(dst, u))
 }
 

@@ -21,12 +21,12 @@ import (
 func (s *settings) Join(team ranks.Team) { s.team = team }
 
 // buildAcross builds each rank's part, once the ranks are known to compute alike, and gives all the same columns.
-func buildAcross[T blas.Float](ctx context.Context, s settings, how recipe[T]) (built *Operator[T], err error) {
+func buildAcross[T blas.Float](ctx context.Context, s settings, how recipe[T]) (built *operator[T], err error) {
 	team := s.team
 	if err := team.Begin(); err != nil {
 		return nil, err
 	}
-	var op *Operator[T]
+	var op *operator[T]
 	defer func() {
 		if err = team.End(err); built == nil && op != nil {
 			_ = op.Close() // the first fault is the one to report
@@ -89,7 +89,7 @@ func checkPaths(team ranks.Team, path string) error {
 }
 
 // agreeOnColumns widens a part that took its columns from its own rows, and requires the others to be equally wide.
-func (op *Operator[T]) agreeOnColumns(ctx context.Context, call ranks.Call, mayWiden bool) error {
+func (op *operator[T]) agreeOnColumns(ctx context.Context, call ranks.Call, mayWiden bool) error {
 	team := op.settings.team
 	gather := func() (cols []int, err error) {
 		texts, err := team.Gather(strconv.Itoa(op.cols))
@@ -119,7 +119,7 @@ func (op *Operator[T]) agreeOnColumns(ctx context.Context, call ranks.Call, mayW
 }
 
 // widen gives a packed X more columns, whose vectors and accumulators may push blocks to disk.
-func (op *Operator[T]) widen(ctx context.Context, cols int) error {
+func (op *operator[T]) widen(ctx context.Context, cols int) error {
 	op.account.problem.X.Cols = int64(cols)
 	if err := op.place(ctx, false, &unwatched); err != nil {
 		return fmt.Errorf("with the %d columns of the widest rank, %w", cols, err)
@@ -130,10 +130,7 @@ func (op *Operator[T]) widen(ctx context.Context, cols int) error {
 }
 
 // together runs work that involves no other rank, but whose failure they must share. path is the file that it writes.
-func (op *Operator[T]) together(ctx context.Context, name, path string, work func(context.Context) error) (err error) {
-	if !op.isBuilt() {
-		return errNotBuilt
-	}
+func (op *operator[T]) together(ctx context.Context, name, path string, work func(context.Context) error) (err error) {
 	team := op.settings.team
 	if team == nil {
 		return work(ctx)

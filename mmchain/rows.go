@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/compiled"
 	"github.com/ballast/ballast/internal/diskfile"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/packed"
@@ -23,12 +24,16 @@ import (
 // It ranges over rows once, and keeps no row, so the iterator may reuse its buffers. A row's indices must increase.
 // A bad row gives a [*sparse.StructureError]. That, or an error from the iterator, is returned in place of an operator.
 func FromRows[T blas.Float](ctx context.Context, rows iter.Seq2[sparse.Vector[T], error], options ...Option) (*Operator[T], error) {
-	return recipe[T]{streams: true, build: func(ctx context.Context, s settings) (*Operator[T], error) {
+	return compiled.For[T, rowRoutines[T]](&rowTables).fromRows(ctx, constructorSettings(options...), rows)
+}
+
+func buildFromRows[T blas.Float](ctx context.Context, s settings, rows iter.Seq2[sparse.Vector[T], error]) (*operator[T], error) {
+	return recipe[T]{streams: true, build: func(ctx context.Context, s settings) (*operator[T], error) {
 		if rows == nil {
 			return nil, fmt.Errorf("%w: rows is nil", ErrShape)
 		}
 		return pack(ctx, s, plan.Problem{X: shapeOf[T](0, s.cols, 0)}, cutRows(rows))
-	}}.follow(ctx, options)
+	}}.follow(ctx, s)
 }
 
 func shapeOf[T blas.Float](rows, cols int, entries int64) plan.Shape {
@@ -41,7 +46,7 @@ func shapeOf[T blas.Float](rows, cols int, entries int64) plan.Shape {
 
 // builder fills an operator's store.
 type builder[T blas.Float] struct {
-	*Operator[T]
+	*operator[T]
 	packedRows, entries int64
 	meter               meter
 	// tooLarge says that no plan fits. The rest of an X in memory is then only counted, to find the least that would.
@@ -49,9 +54,9 @@ type builder[T blas.Float] struct {
 }
 
 // pack takes what is known of X beforehand from problem.
-func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, cut cutter[T]) (*Operator[T], error) {
+func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, cut cutter[T]) (*operator[T], error) {
 	store := packed.NewStore[T](func() (*os.File, error) { return diskfile.Spill(s.spillDir) })
-	b := &builder[T]{Operator: newPacked(s, store, problem), meter: meter{report: s.progress, stage: Packing, total: int(problem.X.Rows)}}
+	b := &builder[T]{operator: newPacked(s, store, problem), meter: meter{report: s.progress, stage: Packing, total: int(problem.X.Rows)}}
 	return b.construct(func() error {
 		if err := b.makeRoom(ctx); err != nil {
 			return err

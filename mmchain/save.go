@@ -28,10 +28,17 @@ import (
 // Windows cannot replace a file that is open, as one from [Open] is until Close. There, Save to such a path fails before
 // it writes anything, with an error that matches [os.ErrPermission].
 func (op *Operator[T]) Save(ctx context.Context, path string, vectors map[string][]T) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
+	return op.engine.Save(ctx, path, vectors)
+}
+
+func (op *operator[T]) Save(ctx context.Context, path string, vectors map[string][]T) error {
 	return op.together(ctx, "Save", path, func(ctx context.Context) error { return op.save(ctx, path, vectors) })
 }
 
-func (op *Operator[T]) save(ctx context.Context, path string, vectors map[string][]T) (err error) {
+func (op *operator[T]) save(ctx context.Context, path string, vectors map[string][]T) (err error) {
 	names := slices.Sorted(maps.Keys(vectors))
 	for _, name := range names {
 		if err := op.checkPerRow(fmt.Sprintf("the vector %q", name), vectors[name]); err != nil {
@@ -59,7 +66,7 @@ func (op *Operator[T]) save(ctx context.Context, path string, vectors map[string
 	return nil
 }
 
-func (op *Operator[T]) write(ctx context.Context, w io.Writer, names []string, vectors map[string][]T, saved *meter) error {
+func (op *operator[T]) write(ctx context.Context, w io.Writer, names []string, vectors map[string][]T, saved *meter) error {
 	file, err := blockfile.NewWriter(w)
 	if err != nil {
 		return err
@@ -84,7 +91,7 @@ func (op *Operator[T]) write(ctx context.Context, w io.Writer, names []string, v
 	return file.Finish(op.cols, scalar.Size[T]())
 }
 
-func (op *Operator[T]) eachPackedBlock(ctx context.Context, use func(block []byte) error) error {
+func (op *operator[T]) eachPackedBlock(ctx context.Context, use func(block []byte) error) error {
 	if op.store == nil {
 		return op.packBorrowed(ctx, use)
 	}
@@ -105,7 +112,7 @@ func (op *Operator[T]) eachPackedBlock(ctx context.Context, use func(block []byt
 	return nil
 }
 
-func (op *Operator[T]) packBorrowed(ctx context.Context, use func(block []byte) error) (err error) {
+func (op *operator[T]) packBorrowed(ctx context.Context, use func(block []byte) error) (err error) {
 	var buffers memory.Spares
 	var reserved int64
 	reserve := func(bytes int64) error {

@@ -17,7 +17,7 @@ type source[T blas.Float] interface {
 	// accumulate adds Xᵀ·z for one block to sum.
 	accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error
 	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum, all in float64.
-	accumulateSquares(at visit[T], z blas.Matrix[float64], sum []float64) error
+	accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[float64], sum []float64) error
 }
 
 // chainer is a source that can do both products of a single column at once.

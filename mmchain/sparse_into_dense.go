@@ -54,6 +54,6 @@ func (p *intoDense[T]) Do(piece int) {
 func addRow[T blas.Float](factor T, row sparse.Vector[T], sums []T) {
 	values := row.Values[:len(row.Indices)]
 	for e, j := range row.Indices {
-		sums[j] += factor * values[e]
+		sums[j] += T(factor * values[e])
 	}
 }

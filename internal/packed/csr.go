@@ -66,7 +66,7 @@ func teamFor[T scalar.Float](drafts []Draft[T], nanosPerEntry float64) pool.Team
 	for i := range drafts {
 		entries += float64(drafts[i].Entries)
 	}
-	return pool.Plan(entries * nanosPerEntry)
+	return pool.Plan(float64(entries * nanosPerEntry))
 }
 
 // measuring also checks that the borrowed indices still increase, since a full block is recognised by its size alone.

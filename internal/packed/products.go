@@ -3,13 +3,12 @@ package packed
 import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/memory"
-	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
 )
 
 // The products are for a block that is not full, and take a compact z with its rows.
-// The sums have the stride of the float64 kernels.
+// The sums have the stride of wide, the float64 kernels.
 
 // Gather: z += X·v.
 func (b *Block[T]) Gather(k *kernel.Set[T], at rowblock.Visit, v []T, vStride, width int, z []T) {
@@ -17,8 +16,8 @@ func (b *Block[T]) Gather(k *kernel.Set[T], at rowblock.Visit, v []T, vStride, w
 }
 
 // Scatter: sum += Xᵀ·z.
-func (b *Block[T]) Scatter(k *kernel.Set[T], at rowblock.Visit, z []float64, width int, sum []float64) {
-	stride := registry.Kernels[float64]().ScatterStride(width)
+func (b *Block[T]) Scatter(k *kernel.Set[T], wide *kernel.Set[float64], at rowblock.Visit, z []float64, width int, sum []float64) {
+	stride := wide.ScatterStride(width)
 	b.each(at, func(x kernel.Packed[T]) { k.ScatterPacked(&x, z, width, sum, stride) })
 }
 
@@ -32,15 +31,14 @@ func (b *Block[T]) Chain(k *kernel.Set[T], v []T, f kernel.Rewrite[T], sum []flo
 }
 
 // ScatterSquares: sum += (X∘X)ᵀ·z.
-func (b *Block[T]) ScatterSquares(z []float64, width int, sum []float64) {
-	k := registry.Kernels[float64]()
+func (b *Block[T]) ScatterSquares(k *kernel.Set[T], wide *kernel.Set[float64], z []float64, width int, sum []float64) {
 	b.each(rowblock.Once(0), func(x kernel.Packed[T]) {
-		squares := rowblock.Squares(x.Values)
+		squares := rowblock.Squares(k, wide, x.Values)
 		defer scratch.Put(squares)
-		k.ScatterPacked(&kernel.Packed[float64]{
+		wide.ScatterPacked(&kernel.Packed[float64]{
 			Groups: x.Groups, Numbers: x.Numbers, Index: x.Index, IndexShift: x.IndexShift, Values: squares,
 			Height: x.Height, Cols: x.Cols, Next: x.Next,
-		}, z, width, sum, k.ScatterStride(width))
+		}, z, width, sum, wide.ScatterStride(width))
 	})
 }
 

@@ -1,4 +1,4 @@
-// Package ranks is what mmchain and budget know of the processes that share an X. Package mpi supplies them.
+// Package ranks is what mmchain knows of the processes that share an X. Package mpi supplies them.
 // It also reads how many of them a launcher has started.
 package ranks
 
@@ -8,14 +8,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 )
 
 // ErrBackend means that the ranks compute differently.
 var ErrBackend = errors.New("the ranks use different backends")
-
-// OnHost is how many ranks share this machine's memory, or zero outside a job.
-var OnHost atomic.Int64
 
 // Team is two or more ranks. Each makes the same calls in the same order, between a Begin and its End.
 // Every error but Begin's, and a failure of MPI itself, is returned on all of them.

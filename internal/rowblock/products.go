@@ -3,7 +3,6 @@ package rowblock
 import (
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
-	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 )
@@ -45,9 +44,8 @@ func (l *List[T]) Scatter(k *kernel.Set[T], at Visit, z []T, width int, sum []T)
 	})
 }
 
-// ScatterWide is Scatter in float64, with the stride of the float64 kernels.
-func (l *List[T]) ScatterWide(k *kernel.Set[T], at Visit, z []float64, width int, sum []float64) bool {
-	wide := registry.Kernels[float64]()
+// ScatterWide is Scatter in float64, with the stride of wide, the float64 kernels.
+func (l *List[T]) ScatterWide(k *kernel.Set[T], wide *kernel.Set[float64], at Visit, z []float64, width int, sum []float64) bool {
 	return l.each(at, func(x kernel.Rows[T]) bool {
 		if width == 1 && l.blocks[at.Block].scattered {
 			wide.PrefetchAt(x.Index, sum)
@@ -57,25 +55,24 @@ func (l *List[T]) ScatterWide(k *kernel.Set[T], at Visit, z []float64, width int
 }
 
 // Squares returns those of the values, in scratch memory that the caller must give back. A float32's is exact.
-func Squares[T scalar.Float](values []T) []float64 {
+func Squares[T scalar.Float](k *kernel.Set[T], wide *kernel.Set[float64], values []T) []float64 {
 	squares := scratch.Get[float64](len(values))
-	if wide, ok := any(&values).(*[]float64); ok {
-		copy(squares, *wide)
+	if same, ok := any(&values).(*[]float64); ok {
+		copy(squares, *same)
 	} else {
 		clear(squares)
-		dense.AddWide(registry.Kernels[T](), values, squares)
+		dense.AddWide(k, values, squares)
 	}
-	dense.ScaleRows(registry.Kernels[float64](), 1, squares, squares)
+	dense.ScaleRows(wide, 1, squares, squares)
 	return squares
 }
 
 // ScatterSquares is ScatterWide for X∘X.
-func (l *List[T]) ScatterSquares(block int, z []float64, width int, sum []float64) bool {
-	k := registry.Kernels[float64]()
+func (l *List[T]) ScatterSquares(k *kernel.Set[T], wide *kernel.Set[float64], block int, z []float64, width int, sum []float64) bool {
 	return l.each(Once(block), func(x kernel.Rows[T]) bool {
-		squares := Squares(x.Values)
+		squares := Squares(k, wide, x.Values)
 		defer scratch.Put(squares)
-		return k.Scatter(&kernel.Rows[float64]{List: x.List, Index: x.Index, Values: squares, Height: x.Height, Cols: x.Cols}, z, width, sum)
+		return wide.Scatter(&kernel.Rows[float64]{List: x.List, Index: x.Index, Values: squares, Height: x.Height, Cols: x.Cols}, z, width, sum)
 	})
 }
 

@@ -1,13 +1,10 @@
 package budget
 
 import (
-	"math"
 	"runtime/metrics"
 	"sync"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
-	"github.com/ballast/ballast/internal/ranks"
+	"github.com/ballast/ballast/internal/host"
 )
 
 // Default returns the root for the whole process. Its limit is the least of GOMEMLIMIT, the cgroup's limit and physical
@@ -23,14 +20,8 @@ func Default() *Budget {
 }
 
 var defaultRoot = sync.OnceValue(func() *Budget {
-	machine := uint64(math.MaxInt)
-	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
-		if limit, err := provider(); err == nil { // an error means that there is no such limit to be found
-			machine = min(machine, limit)
-		}
-	}
 	root := New("process", Unlimited)
-	root.tree.measure = func() int64 { return readUsage().room(machine / uint64(max(ranks.OnHost.Load(), 1))) }
+	root.tree.measure = func() int64 { return readUsage().room(host.Memory()) }
 	return root
 })
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"github.com/ballast/ballast/internal/host"
 	"github.com/ballast/ballast/internal/libmpi"
 	"github.com/ballast/ballast/internal/ranks"
 )
@@ -59,7 +60,7 @@ func join() (*World, error) {
 	if err := w.Agree(fault); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
-	ranks.OnHost.Store(int64(job.OnHost))
+	host.ShareAmong(job.OnHost)
 	return w, nil
 }
 

@@ -39,6 +39,13 @@ func Load[T blas.Float](ctx context.Context, w *World, path string, format []lib
 	if err := w.checkFiles(path, fault); err != nil {
 		return nil, nil, err
 	}
+	all := make([]mmchain.Option, len(options)+1) // a copy, so that the caller's list may stay on its stack
+	all[copy(all, options)] = Across(w)
+	return routinesFor[T]().load(ctx, w, path, format, all)
+}
+
+// load is Load after its checks. The options include Across.
+func load[T blas.Float](ctx context.Context, w *World, path string, format []libsvm.Option, options []mmchain.Option) (*mmchain.Operator[T], []T, error) {
 	lines := libsvm.PartRows[T](path, w.Rank(), w.Size(), format...)
 	if strings.Contains(path, rankMark) {
 		lines = libsvm.FileRows[T](ofRank(path, w.Rank()), format...)
@@ -51,7 +58,7 @@ func Load[T blas.Float](ctx context.Context, w *World, path string, format []lib
 			}
 		}
 	}
-	op, err := mmchain.FromRows(ctx, rows, append(slices.Clip(options), Across(w))...)
+	op, err := mmchain.FromRows(ctx, rows, options...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -101,11 +108,16 @@ func Classes[T blas.Float](ctx context.Context, w *World, labels []T) ([]T, erro
 	if w == nil {
 		return nil, errNilWorld
 	}
+	return routinesFor[T]().classes(ctx, *w, slices.Clone(labels)) // copies, so that both may stay on the caller's stack
+}
+
+// classes reorders labels.
+func classes[T blas.Float](ctx context.Context, w World, labels []T) ([]T, error) {
 	distinct := func(values []T) []T {
 		slices.Sort(values)
 		return slices.CompactFunc(values, func(a, b T) bool { return cmp.Compare(a, b) == 0 })
 	}
-	own := distinct(slices.Clone(labels))
+	own := distinct(labels)
 	if w.Size() == 1 {
 		return slices.Clone(own), contextFault(ctx)
 	}

@@ -71,7 +71,7 @@ func sketchOf(f *Factor, index int) sketch {
 		s.filledRows, s.onePerRow = filled(ofRows, s.rows, s.cols, s.entries)
 		s.filledCols, s.onePerCol = filled(ofCols, s.cols, s.rows, s.entries)
 	default:
-		s.entries, s.filledRows, s.filledCols = s.rows*s.cols, s.rows, s.cols
+		s.entries, s.filledRows, s.filledCols = mul(s.rows, s.cols), s.rows, s.cols
 	}
 	return s
 }
@@ -106,7 +106,9 @@ func jointOf(left, right []int32, leftEntries, rightEntries, depth float64) join
 }
 
 // terms returns the multiplications in a·b, for operands that are not diagonal.
-func (e *estimator) terms(a, b *sketch) float64 { return e.joints[a.last].sum * a.entries * b.entries }
+func (e *estimator) terms(a, b *sketch) float64 {
+	return mul(mul(e.joints[a.last].sum, a.entries), b.entries)
+}
 
 // times lets the terms of a·b fall at random on the rows and columns that can have any. Those of one k, a column times
 // a row, never fall on each other, so the largest such set is placed first.
@@ -117,14 +119,14 @@ func (e *estimator) times(a, b *sketch) sketch {
 	if b.first < 0 {
 		return *a
 	}
-	cells := a.filledRows * b.filledCols
-	terms, outer := e.terms(a, b), min(cells, e.joints[a.last].largest*a.entries*b.entries)
+	cells := mul(a.filledRows, b.filledCols)
+	terms, outer := e.terms(a, b), min(cells, mul(mul(e.joints[a.last].largest, a.entries), b.entries))
 	entries := min(terms, cells)
 	if !a.onePerRow && !b.onePerCol && outer < cells {
-		entries = outer - (cells-outer)*math.Expm1(-max(terms-outer, 0)/cells)
+		entries = outer - mul(cells-outer, expm1(-max(terms-outer, 0)/cells))
 	}
 	if a.entries == a.rows*a.cols && b.entries == b.rows*b.cols && a.cols > 0 {
-		entries = a.rows * b.cols
+		entries = mul(a.rows, b.cols)
 	}
 	return sketch{
 		rows: a.rows, cols: b.cols, entries: entries, filledRows: min(a.filledRows, entries), filledCols: min(b.filledCols, entries),

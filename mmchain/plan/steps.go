@@ -52,7 +52,7 @@ func (w *way) held() int64 {
 
 func (w *way) entries() float64 {
 	if w.layout == Dense {
-		return w.pattern.rows * w.pattern.cols
+		return mul(w.pattern.rows, w.pattern.cols)
 	}
 	return w.pattern.entries
 }
@@ -97,7 +97,7 @@ func (p *pricer) given(i int) way {
 // finish adds the inputs to a step that allocates so many bytes. It computes first the input that lowers the peak.
 func (w *way) finish(left, right *way, fresh int64) {
 	w.left, w.right = left, right
-	w.nanos += perStep + perNewByte*float64(fresh)
+	w.nanos += perStep + mul(perNewByte, fresh)
 	w.peak = footprint.Sum(left.held(), right.held(), fresh, w.workspace)
 	switch {
 	case left != nil:
@@ -130,14 +130,14 @@ func (p *pricer) multiply(a, b *way, layout Layout, pattern *sketch) way {
 			scaled = b
 		}
 		w.flops = w.entries()
-		if w.nanos = 2 * perByteRead * float64(w.bytes); scaled.operation == Given {
+		if w.nanos = mul(2*perByteRead, w.bytes); scaled.operation == Given {
 			w.nanos += moving(scaled)
 		} else {
 			fresh = 0
 		}
 	case a.layout == Dense && b.layout == Dense:
-		w.flops = 2 * w.entries() * a.pattern.cols
-		w.nanos = p.gemmNanos(w.flops, pattern.cols) + perByteRead*(float64(a.bytes)+float64(b.bytes))
+		w.flops = mul(mul(2, w.entries()), a.pattern.cols)
+		w.nanos = p.gemmNanos(w.flops, pattern.cols) + mul(perByteRead, float64(a.bytes)+float64(b.bytes))
 	case b.layout == Dense:
 		p.sparseTimesDense(&w, a, b, false)
 	case a.layout == Dense:
@@ -155,25 +155,25 @@ func moving(w *way) float64 {
 	case !w.transposed:
 		return 0
 	case w.layout == CSR:
-		return perEntryMoved * (w.pattern.entries + w.pattern.rows/4)
+		return mul(perEntryMoved, w.pattern.entries+mul(0.25, w.pattern.rows))
 	}
-	return perElementMoved * w.entries()
+	return mul(perElementMoved, w.entries())
 }
 
 // gemmNanos counts the lanes that a narrow result wastes.
 func (p *pricer) gemmNanos(flops, cols float64) float64 {
 	if cols > gemmLanes {
-		flops *= math.Ceil(cols/gemmLanes) * gemmLanes / cols
+		flops = mul(flops, math.Ceil(cols/gemmLanes)*gemmLanes/cols)
 	}
-	return flops * perFlop * float64(p.size) / 8
+	return mul(mul(perFlop, flops), mul(1.0/8, p.size)) // float32 takes half the time
 }
 
 func (p *pricer) sparseNanos(s footprint.Sparse, width float64) float64 {
-	each := perEntry + perEntryColumn*width
+	each := perEntry + mul(perEntryColumn, width)
 	if float64(s.Cols)*min(width, 16)*float64(p.size) > cacheBytes {
-		each *= perEntryMiss
+		each = mul(perEntryMiss, each)
 	}
-	return footprint.SparseWork(s.Rows, s.Entries) * each
+	return mul(each, footprint.SparseWork(s.Rows, s.Entries))
 }
 
 // sparseTimesDense does dense × sparse as its transpose, which is flipped.
@@ -183,35 +183,35 @@ func (p *pricer) sparseTimesDense(w, sparse, dense *way, flipped bool) {
 		s.Transposed, width = !s.Transposed, w.pattern.rows
 	}
 	byRows := dense.transposed == flipped || width == 1
-	w.flops, w.workspace = 2*float64(s.Entries)*width, s.TimesDense(saturate(width), byRows, p.size, p.threads)
-	w.nanos = p.sparseNanos(s, width) + perByteRead*float64(dense.bytes)
+	w.flops, w.workspace = mul(mul(2, width), s.Entries), s.TimesDense(saturate(width), byRows, p.size, p.threads)
+	w.nanos = p.sparseNanos(s, width) + mul(perByteRead, dense.bytes)
 	if !byRows {
-		w.nanos += perElementMoved * dense.entries()
+		w.nanos += mul(perElementMoved, dense.entries())
 	}
 	if width > 1 && (flipped || s.Transposed) {
-		w.nanos += perElementMoved * w.entries()
+		w.nanos += mul(perElementMoved, w.entries())
 	}
 	if sparse.operation != Given { // a factor keeps its row index from one product to the next
-		w.nanos += perEntryIndexed * footprint.SparseWork(s.Rows, s.Entries)
+		w.nanos += mul(perEntryIndexed, footprint.SparseWork(s.Rows, s.Entries))
 	}
 }
 
 // sparseTimesSparse needs both operands by rows. Only a dense result can take the left one by columns instead.
 func (p *pricer) sparseTimesSparse(w, a, b *way) {
 	terms, right, selected := p.terms(a.pattern, b.pattern), b.sparse(), b.bytes
-	w.flops, w.workspace, w.nanos = 2*terms, right.ByRows(p.size), moving(b)
+	w.flops, w.workspace, w.nanos = mul(2, terms), right.ByRows(p.size), moving(b)
 	if w.layout == Dense {
-		if w.nanos += perSparseToDense * terms; a.transposed {
+		if w.nanos += mul(perSparseToDense, terms); a.transposed {
 			selected = w.bytes
 		}
 	} else {
 		marks := footprint.TimesSparse(saturate(b.pattern.rows), saturate(b.pattern.cols), right.Entries, 1)
 		w.workspace = footprint.Sum(w.workspace, a.sparse().ByRows(p.size))
-		w.nanos += moving(a) + perSparseTerm*terms + perRowSelected*a.pattern.rows + perNewByte*float64(marks)
+		w.nanos += moving(a) + mul(perSparseTerm, terms) + mul(perRowSelected, a.pattern.rows) + mul(perNewByte, marks)
 	}
-	w.nanos += perNewByte*float64(w.workspace) + perRowSelected*a.pattern.entries
+	w.nanos += mul(perNewByte, w.workspace) + mul(perRowSelected, a.pattern.entries)
 	if selected > cacheBytes {
-		w.nanos += perRowMissed * a.pattern.entries
+		w.nanos += mul(perRowMissed, a.pattern.entries)
 	}
 	if w.layout == CSR {
 		w.workspace = footprint.Sum(w.workspace, footprint.TimesSparse(saturate(b.pattern.rows), saturate(b.pattern.cols), right.Entries, p.threads))
@@ -225,8 +225,8 @@ func (p *pricer) gram(i int, pattern *sketch) (w way, ok bool) {
 	}
 	w = p.newWay(Gram, Dense, i, i+2, pattern)
 	x := &p.leaves[i]
-	w.flops = x.entries * (x.rows + 1)
-	w.nanos = p.gemmNanos(x.entries*(x.rows+3*gemmLanes), x.rows) + perByteRead*x.entries*float64(p.size) + perElementMoved*w.entries()/2
+	w.flops = mul(x.entries, x.rows+1)
+	w.nanos = p.gemmNanos(mul(x.entries, x.rows+3*gemmLanes), x.rows) + mul(perByteRead, mul(x.entries, p.size)) + mul(perElementMoved/2, w.entries())
 	w.finish(nil, nil, w.bytes)
 	return w, true
 }
@@ -259,13 +259,13 @@ func (p *pricer) onePass(i int, v *way, pattern *sketch) (w way, ok bool) {
 	}
 	w = p.newWay(OnePass, Dense, i, v.to, pattern)
 	entries := p.leaves[i].entries
-	w.flops, w.workspace = 4*entries*width, operator.PeakBytes-operator.SourceBytes-operator.Memory.ColumnVectors
-	w.nanos = perOperator + 3*perElementMoved*w.entries()
+	w.flops, w.workspace = mul(mul(4, entries), width), operator.PeakBytes-operator.SourceBytes-operator.Memory.ColumnVectors
+	w.nanos = perOperator + mul(3*perElementMoved, w.entries())
 	if x.Layout == Dense {
-		w.nanos += 1.2*p.gemmNanos(w.flops, width) + perByteRead*entries*float64(p.size)
+		w.nanos += mul(1.2, p.gemmNanos(w.flops, width)) + mul(perByteRead, mul(entries, p.size))
 	} else {
 		s := footprint.Sparse{Rows: x.Rows, Cols: x.Cols, Entries: x.NonZeros}
-		w.nanos += 1.3*p.sparseNanos(s, width) + perEntryIndexed*footprint.SparseWork(s.Rows, s.Entries)
+		w.nanos += mul(1.3, p.sparseNanos(s, width)) + mul(perEntryIndexed, footprint.SparseWork(s.Rows, s.Entries))
 	}
 	w.finish(nil, v, w.bytes)
 	return w, true
@@ -273,7 +273,7 @@ func (p *pricer) onePass(i int, v *way, pattern *sketch) (w way, ok bool) {
 
 func (p *pricer) copy(input *way, layout Layout) way {
 	w := p.newWay(Copy, layout, input.from, input.to, input.pattern)
-	w.nanos = perByteRead * float64(input.bytes)
+	w.nanos = mul(perByteRead, input.bytes)
 	if layout == input.layout {
 		w.nanos += moving(input)
 	}
