@@ -29,7 +29,9 @@ func TestACSRPacksAsItsRowsDo(t *testing.T) {
 	for _, height := range []int{31, 1 << 20} { // several batches, and one
 		option := mmchain.MaxBlockRows(height)
 		want := saved(x.fromRows(t, option))
-		if !bytes.Equal(saved(x.csr(t, option, mmchain.Packed())), want) || !bytes.Equal(saved(x.csr(t, option)), want) {
+		var packed *mmchain.Operator[float64]
+		expectHelpers(t, "packing", func() { packed = x.csr(t, option, mmchain.Packed()) })
+		if !bytes.Equal(saved(packed), want) || !bytes.Equal(saved(x.csr(t, option)), want) {
 			t.Errorf("the files differ, with blocks of at most %d rows", height)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/mmchain"
 )
@@ -148,6 +149,14 @@ func expectEqual[T blas.Float](t testing.TB, name string, got, want []T) {
 func setThreads(t testing.TB, n int) {
 	backend.SetThreads(n)
 	t.Cleanup(func() { backend.SetThreads(0) })
+}
+
+// expectHelpers runs f, and fails if there is more than one thread but the caller did all the work.
+func expectHelpers(t testing.TB, name string, f func()) {
+	t.Helper()
+	if !pool.Helped(f) && pool.Threads() > 1 {
+		t.Errorf("%s: no helper took part, on %d threads", name, pool.Threads())
+	}
 }
 
 // large is enough work to be threaded, and to need many blocks and partitions.

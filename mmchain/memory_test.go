@@ -60,7 +60,7 @@ func TestSameBitsWhereverTheBlocksAre(t *testing.T) {
 			if p := op.Plan(); p.Candidate.Strategy != strategy || p.PeakBytes > limit || (len(p.Rejected) == 0) != (strategy == plan.InMemory) {
 				t.Errorf("want %s within %d bytes, got\n%v", strategy, limit, p)
 			}
-			expectEqual(t, string(strategy), chain(t, op), want)
+			expectHelpers(t, string(strategy), func() { expectEqual(t, string(strategy), chain(t, op), want) })
 		}
 	}
 	if names := must(os.ReadDir(dir)); len(names) > 0 && runtime.GOOS != "windows" {

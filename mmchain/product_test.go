@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/mmchain"
@@ -192,7 +193,14 @@ func TestLargeProducts(t *testing.T) {
 		setThreads(t, 1)
 		alone := must(mmchain.Evaluate(t.Context(), tree, operands)).Dense
 		setThreads(t, 3)
-		expectEqual(t, "on three threads", must(mmchain.Product(t.Context(), operands)).Dense.Data, alone.Data)
+		compare := func() {
+			expectEqual(t, "on three threads", must(mmchain.Product(t.Context(), operands)).Dense.Data, alone.Data)
+		}
+		if backend.Current().Name == "netlib" && want != plan.OnePass {
+			compare() // a native library multiplies on threads of its own
+		} else {
+			expectHelpers(t, string(want), compare)
+		}
 		plain := must(mmchain.Product(t.Context(), operands[:1])).Dense
 		for _, next := range operands[1:] {
 			plain = must(mmchain.Product(t.Context(), []mmchain.Operand[float64]{mmchain.Dense(plain), next})).Dense

@@ -46,15 +46,15 @@ func sameBits[T blas.Float](widths ...int) func(*testing.T, *mmchain.Operator[T]
 			for _, threads := range counts {
 				setThreads(t, threads)
 				dst, sums := blas.NewMatrix[T](cols, width), []float64{0}
-				check(t, op.Apply(t.Context(), dst, v, sums, sumSquares))
+				expectHelpers(t, "dst and sums", func() { check(t, op.Apply(t.Context(), dst, v, sums, sumSquares)) })
 				if threads == 1 {
 					want, wantSums = slices.Clone(dst.Data), slices.Clone(sums)
 				}
 				expectEqual(t, "dst", dst.Data, want)
 				expectEqual(t, "sums", sums, wantSums)
-				check(t, op.Apply(t.Context(), blas.Matrix[T]{}, v, sums, sumSquares))
+				expectHelpers(t, "sums without dst", func() { check(t, op.Apply(t.Context(), blas.Matrix[T]{}, v, sums, sumSquares)) })
 				expectEqual(t, "sums without dst", sums, wantSums)
-				check(t, op.Apply(context.Background(), dst, v, nil, nil))
+				expectHelpers(t, "dst without f", func() { check(t, op.Apply(context.Background(), dst, v, nil, nil)) })
 				expectEqual(t, "dst without f", dst.Data, want)
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/examples/internal/cli/clitest"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/backendtest"
 )
 
@@ -129,7 +130,11 @@ func TestGeneratedProblemIsLearnedAlikeOnAnyThreads(t *testing.T) {
 			t.Errorf("%v: %d correct\n%s", args, one.correct, one.stderr)
 		}
 		backend.SetThreads(3)
-		if three := fit(t, args...); three.objective != one.objective {
+		var three result
+		if !pool.Helped(func() { three = fit(t, args...) }) {
+			t.Errorf("%v: no helper took part", args)
+		}
+		if three.objective != one.objective {
 			t.Errorf("%v: %v on one thread, %v on three", args, one.objective, three.objective)
 		}
 	}

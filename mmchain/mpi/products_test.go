@@ -18,6 +18,7 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/budget"
@@ -128,7 +129,7 @@ func TestSumsAreInRankOrder(t *testing.T) {
 	if !inJobs(t, 2, 3) {
 		return
 	}
-	const rows, cols = 3000, 70
+	const rows, cols = 20_000, 70 // enough for threads
 	ctx, v := t.Context(), integers[float64](2, cols, 1)
 	part := func(rank int) blas.Matrix[float64] {
 		random, x := rand.New(rand.NewPCG(uint64(rank), 1)), blas.NewMatrix[float64](rows, cols)
@@ -150,7 +151,12 @@ func TestSumsAreInRankOrder(t *testing.T) {
 		blas.Axpy(1, pass(built[float64](t)(mmchain.FromDense(ctx, part(rank)))), want)
 	}
 	backend.SetThreads(1 + world.Rank())
-	if got := pass(built[float64](t)(mmchain.FromDense(ctx, part(world.Rank()), mpi.Across(world)))); !slices.Equal(got, want) {
+	op := built[float64](t)(mmchain.FromDense(ctx, part(world.Rank()), mpi.Across(world)))
+	var got []float64
+	if !pool.Helped(func() { got = pass(op) }) && world.Rank() > 0 {
+		t.Errorf("no helper took part on rank %d", world.Rank())
+	}
+	if !slices.Equal(got, want) {
 		t.Errorf("rank %d got %v, want %v", world.Rank(), got, want)
 	}
 }

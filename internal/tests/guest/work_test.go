@@ -153,7 +153,7 @@ func sparseWork[T blas.Float](t *testing.T) []work {
 			})
 		}),
 		writing("Product", side, width, func(c blas.Matrix[T]) error {
-			a := mmchain.Sparse(few)
+			a := mmchain.Sparse(x)
 			result, err := mmchain.Product(t.Context(), []mmchain.Operand[T]{a.T(), a, mmchain.Dense(v)})
 			copy(c.Data, result.Dense.Data)
 			return err
