@@ -41,11 +41,12 @@ func newAccount(s *settings, problem plan.Problem) *account {
 	a.problem.Threads, a.problem.Census.Lanes = pool.Threads(), int64(sparseStride(2))
 	a.problem.Limits = plan.Limits{Memory: plan.Unlimited, Disk: plan.Unlimited}
 	a.resize(s)
-	a.reservation, _ = a.budget.TryReserve(0) // nothing is always granted
+	a.reservation, _ = a.budget.TryReserve(0) // a request for zero bytes cannot fail
 	return a
 }
 
-// resize keeps the width and the sums that calls have needed, unless an option gives them.
+// resize applies the options that Replan can change. Unless an option sets them, the width and the number of sums stay
+// at the most that any call has needed.
 func (a *account) resize(s *settings) {
 	p := &a.problem
 	a.limit, p.BytesPerRow, p.BytesPerColumn = s.memoryLimit, s.bytesPerRow, s.bytesPerColumn
@@ -88,13 +89,13 @@ func (a *account) cover() error {
 	}
 	held := a.reservation.Bytes()
 	more := a.need(&p) - held
-	if more <= 0 || more < held/64 && a.reservation.TryGrow(held/64) == nil { // few steps, however many blocks
+	if more <= 0 || more < held/64 && a.reservation.TryGrow(held/64) == nil { // at least 1/64 more, to ask seldom
 		return nil
 	}
 	return a.refusal(&p, a.reservation.TryGrow(more))
 }
 
-// refusal adds the least memory to a budget's final no.
+// refusal adds the least memory that would do to a budget's error, if the request can never be granted.
 func (a *account) refusal(p *plan.Plan, err error) error {
 	if refused, ok := errors.AsType[*budget.Error](err); ok && errors.Is(err, budget.ErrTooLarge) {
 		return fmt.Errorf("%w; %w", &plan.NoFitError{Limit: refused.Available, LeastMemory: a.need(p)}, err)
@@ -145,14 +146,15 @@ func (a *account) fit() error {
 	return a.cover()
 }
 
-// whyNot returns the error of a problem that has been refused, and has since grown.
+// whyNot returns the error for an X that did not fit. It prices X again, now that all its blocks have been counted.
 func (a *account) whyNot() error {
 	a.problem.Census.ResidentBytes = 0
 	return cmp.Or(a.fit(), error(plan.ErrNoFit))
 }
 
-// mayWait reports whether the operator may give up its reservation once its blocks are on disk: whether all else that
-// has been allocated under it is next to nothing. The caller's vectors count only if its iterator may have filled them.
+// mayWait reports whether the operator may release its reservation and wait for a larger one, once its blocks are on
+// disk. It may if what stays allocated meanwhile is next to nothing. That includes the caller's per-row vectors only
+// when the rows come from an iterator, which may have been filling them.
 func (a *account) mayWait() bool {
 	const nextToNothing = 4 << 20
 	p, err := a.price()
@@ -192,7 +194,7 @@ func (a *account) releaseWhenLost() {
 
 // report returns the plan under the limits that shaped it.
 func (a *account) report() plan.Plan {
-	p, _ := a.price() // it has been covered
+	p, _ := a.price() // cover has already priced this problem without error
 	problem := a.problem
 	problem.Limits.Memory = max(p.PeakBytes, min(a.ceiling(&p), footprint.Sum(p.PeakBytes, a.budget.Headroom())))
 	p, _ = plan.Price(problem, p.Candidate)

@@ -16,7 +16,8 @@ const (
 	leastDefaultCalls = 4
 )
 
-// newTurns returns a semaphore with a turn for each planned call. It holds back the rest, for a plan that grows.
+// A turn is the right to run one pass or Save. There are as many as the calls that the plan has memory for.
+// newTurns returns a semaphore with that many free. A semaphore cannot grow, so it is made huge, and the rest is taken.
 func newTurns(calls int64) *semaphore.Weighted {
 	turns := semaphore.NewWeighted(mostTurns)
 	turns.TryAcquire(mostTurns - calls)
@@ -45,8 +46,9 @@ func (op *operator[T]) takeTurn(ctx context.Context) error {
 	return op.turns.Acquire(ctx, 1)
 }
 
+// addTurn tries to grow the plan by one call, whose turn then belongs to the caller.
 func (op *operator[T]) addTurn() bool {
-	if op.turnsFrozen.Load() { // and the lock may be held for long
+	if op.turnsFrozen.Load() { // checked first, since a Replan may hold the lock for a long time
 		return false
 	}
 	op.planning.Lock()
@@ -56,7 +58,8 @@ func (op *operator[T]) addTurn() bool {
 		op.account.try(func() { p.Calls++ }) == nil
 }
 
-// alone runs change once no call is running, and then gives out as many turns as the plan has come to have.
+// alone waits for every turn, so that no call is running, and runs change. It then releases as many turns as the
+// changed plan has calls.
 func (op *operator[T]) alone(ctx context.Context, change func() error) error {
 	if err := op.replanning.Acquire(ctx, 1); err != nil {
 		return err
@@ -79,7 +82,8 @@ func (op *operator[T]) plannedTurns() int64 {
 	return min(int64(op.account.problem.Calls), mostTurns)
 }
 
-// planFor makes the plan hold a call of the given width and sums. It returns how many of the threads the call may use.
+// planFor grows the plan, if need be, to cover a call of the given width and sums. It returns how many of the threads
+// the call may use.
 func (op *operator[T]) planFor(width, sums, threads int) (int, error) {
 	op.planning.Lock()
 	defer op.planning.Unlock()
@@ -97,7 +101,7 @@ func (op *operator[T]) planFor(width, sums, threads int) (int, error) {
 		}
 	}
 	if threads > p.Threads {
-		_ = a.try(func() { p.Threads = threads }) // or else it makes do
+		_ = a.try(func() { p.Threads = threads }) // without the memory, the call runs on fewer threads
 	}
 	return min(threads, p.Threads), nil
 }

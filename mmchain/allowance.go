@@ -37,10 +37,11 @@ func (a *allowance) close() {
 	}
 }
 
-// room returns the bytes that can be taken with no more ado.
+// room returns the bytes that can be taken without asking for more, or collecting garbage.
 func (a *allowance) room() int64 { return a.granted - a.live - a.garbage }
 
-// makeRoom first asks for more, and only then collects the garbage.
+// makeRoom makes sure that so many bytes can be taken. It asks for a larger grant first, and collects the garbage only
+// if that is refused.
 func (a *allowance) makeRoom(bytes int64) error {
 	if bytes <= a.room() || a.grow(footprint.Sum(a.live, a.garbage, bytes)) == nil {
 		return nil
@@ -81,5 +82,5 @@ func (a *allowance) take(bytes int64) error {
 	return err
 }
 
-// drop ends the life of bytes on the Go heap.
+// drop records that so many bytes of the Go heap are now garbage.
 func (a *allowance) drop(bytes int64) { a.live, a.garbage = a.live-bytes, a.garbage+bytes }

@@ -9,8 +9,9 @@ import (
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
-// fromMatrix returns an operator for an X that the caller holds. It either packs the rows, or reserves from the
-// planner's bounds and has index set the operator's source and layout.
+// fromMatrix returns an operator for an X that the caller holds. With the Packed option, it copies X into packed blocks.
+// Otherwise it reserves the most memory that the planner says X can need, and then calls index, which must set the
+// operator's source and layout.
 func fromMatrix[T blas.Float](ctx context.Context, s settings, problem plan.Problem,
 	cut cutter[T], sumStride func(int) int, index func(*operator[T]) error,
 ) (*operator[T], error) {

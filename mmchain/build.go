@@ -8,11 +8,12 @@ import (
 	"github.com/ballast/ballast/blas"
 )
 
-// recipe is a constructor's own part of building an operator.
+// recipe holds what differs between the constructors. Its follow method does what they share: it reports a bad
+// option, and keeps the ranks in step if there are several.
 type recipe[T blas.Float] struct {
 	build   func(context.Context, settings) (*operator[T], error)
-	path    string // of the block file that it opens
-	streams bool   // it can take its columns from its rows
+	path    string // the block file, for Open
+	streams bool   // the number of columns may come from the rows, as in FromRows
 }
 
 func (how recipe[T]) follow(ctx context.Context, s settings) (_ *operator[T], err error) {

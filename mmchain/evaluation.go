@@ -91,7 +91,8 @@ func (e *evaluation[T]) compute(v *value[T], s *plan.Step, inputs *[2]value[T], 
 	}
 }
 
-// scaledInput returns the input that a step's other one, a diagonal, scales, or else −1.
+// scaledInput is for a step that multiplies by a diagonal. It returns the index of the input that is scaled, or −1 for
+// any other step.
 func scaledInput(s *plan.Step) int {
 	switch {
 	case s.Operation != plan.Multiply:
@@ -140,7 +141,7 @@ func (e *evaluation[T]) free(v *value[T]) (err error) {
 	return err
 }
 
-// working runs a step that takes so many bytes of the Go heap for as long as it runs.
+// working calls run, and counts so many bytes of workspace against the limit meanwhile.
 func (e *evaluation[T]) working(bytes int64, run func() error) error {
 	if err := e.take(bytes); err != nil {
 		return err

@@ -13,7 +13,8 @@ type layout struct {
 	blocks       []int // first rows
 	maxBlockRows int
 	work         float64
-	// summing is for passes that sum. free has no accumulators to pay for, and is for those that do not.
+	// There are two ways to partition. A pass that sums needs an accumulator for each partition, and uses summing.
+	// One that does not, such as Xv, can afford more partitions, and uses free.
 	summing, free []int // first blocks
 }
 

@@ -60,7 +60,8 @@ func open[T blas.Float](ctx context.Context, s settings, path string) (*operator
 	})
 }
 
-// count takes the problem and its census from the file, with all the blocks as resident.
+// count reads X's shape and the census of its blocks from the file's directory. It counts every block as in memory;
+// place then lowers that to what fits.
 func (op *operator[T]) count(file *os.File) error {
 	info, err := file.Stat()
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
-// packedBlocks multiplies the block that a visit brings from the store.
+// packedBlocks is the source for a packed X. It has no state: the pass reads each block, and hands it over in the visit.
 type packedBlocks[T blas.Float] struct{}
 
 // newPacked returns an operator that has yet to count and place its blocks.

@@ -23,13 +23,14 @@ type pass[T blas.Float] struct {
 	k          *kernel.Set[T]
 	partitions []int
 	multiplies bool
-	chainer    chainer[T] // nil unless the source is one, and the request suits it
+	chainer    chainer[T] // the source, if one kernel can do both products of this request
 	totals     totals
 	meter      meter
 	failure    atomic.Pointer[error]
 }
 
-// run makes a pass, unless the request has a mistake in its shapes. Other ranks must hear of that too.
+// run makes a pass over X. mistake is the result of checking the shapes; if it is not nil, run only returns it.
+// It comes this far because the other ranks, if there are any, must be told that the call has failed.
 func (op *operator[T]) run(ctx context.Context, r *request[T], mistake error) (err error) {
 	if team := op.settings.team; team != nil {
 		if err := team.Begin(); err != nil {
@@ -131,7 +132,8 @@ func (p *pass[T]) store(stride int) {
 	}
 }
 
-// wave is as many consecutive partitions as there are free slots for.
+// wave is the job that the pool runs: some consecutive partitions, each summed into its own slot of the totals.
+// If there are more partitions than slots, a pass takes several waves, and adds the slots to slot 0 after each.
 type wave[T blas.Float] struct {
 	*pass[T]
 	firstPartition, firstSlot int

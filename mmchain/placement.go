@@ -68,7 +68,8 @@ func (op *operator[T]) replan(ctx context.Context, options []Option) (err error)
 	return errors.Join(err, op.settle())
 }
 
-// place keeps as much of the census's resident bytes in memory as can be reserved, and moves the blocks to match.
+// place reserves memory for as many blocks as it can, up to the resident bytes of the census. It then moves blocks to
+// or from disk to match. Only while building may it wait for a budget.
 func (op *operator[T]) place(ctx context.Context, building bool, loaded *meter) error {
 	a := op.account
 	wanted := a.problem.Census.ResidentBytes

@@ -94,8 +94,8 @@ func productSettings(options []Option) (settings, error) {
 	return s, s.err
 }
 
-// productLimit returns the most that a product may ever take. Finding the default takes microseconds, so a product that
-// needs little is told of no more than it needs.
+// productLimit returns the most memory that a product may take. Measuring the default budget takes microseconds, so a
+// product whose need is within unreservedBytes skips that, and gets unreservedBytes as its limit.
 func (s *settings) productLimit(need int64) int64 {
 	switch {
 	case s.budget != nil:

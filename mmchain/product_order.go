@@ -12,7 +12,8 @@ import (
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
-// order plans from the shapes, and again with the counts if those could change the plan and have room.
+// order plans a product from its operands' shapes. If counting the entries of each sparse row and column could change
+// the plan, and the counts fit in memory, it plans again with them.
 func order[T blas.Float](operands []Operand[T], s *settings) (plan.Tree, error) {
 	factors, err := factorsOf(operands)
 	if err != nil {
@@ -51,7 +52,8 @@ func order[T blas.Float](operands []Operand[T], s *settings) (plan.Tree, error) 
 	return tree, err
 }
 
-// countingCost is nothing unless two sparse factors meet, for only their product needs an estimate.
+// countingCost returns the memory and time that those counts take. It is zero unless two sparse factors are multiplied
+// together, since only the size of such a product has to be estimated.
 func countingCost(factors []plan.Factor) (bytes int64, nanos float64) {
 	previous, meet := plan.Dense, false
 	for i, f := range factors {

@@ -20,7 +20,8 @@ import (
 // Join is how package mpi, which cannot name the settings, makes an [Option].
 func (s *settings) Join(team ranks.Team) { s.team = team }
 
-// buildAcross builds each rank's part, once the ranks are known to compute alike, and gives all the same columns.
+// buildAcross checks that all ranks use the same backend, builds this rank's part of X, and makes the parts agree on
+// the number of columns.
 func buildAcross[T blas.Float](ctx context.Context, s settings, how recipe[T]) (built *operator[T], err error) {
 	team := s.team
 	if err := team.Begin(); err != nil {

@@ -5,7 +5,8 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 )
 
-// rewrite is what a pass does with z and the request's perRow. The named products have no f, which would be allocated.
+// rewrite is what a pass does to z, a block's rows of X·V, between its two products. The named products use these
+// constants instead of a func, which would have to be allocated.
 type rewrite int
 
 const (

@@ -53,7 +53,7 @@ type builder[T blas.Float] struct {
 	tooLarge bool
 }
 
-// pack takes what is known of X beforehand from problem.
+// pack builds an operator from the blocks that cut makes. problem has what is known of X before its rows are read.
 func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, cut cutter[T]) (*operator[T], error) {
 	store := packed.NewStore[T](func() (*os.File, error) { return diskfile.Spill(s.spillDir) })
 	b := &builder[T]{operator: newPacked(s, store, problem), meter: meter{report: s.progress, stage: Packing, total: int(problem.X.Rows)}}
@@ -101,7 +101,7 @@ func (b *builder[T]) add(ctx context.Context, drafts []packed.Draft[T]) error {
 	return nil
 }
 
-// count adds a block to the problem, as resident if all the others are.
+// count adds a block to X's shape and census. It counts as in memory if all the blocks before it are.
 func (b *builder[T]) count(d *packed.Draft[T]) {
 	b.packedRows, b.entries = b.packedRows+int64(d.Height), b.entries+int64(d.Entries)
 	x, c := &b.account.problem.X, &b.account.problem.Census

@@ -28,14 +28,15 @@ type chainer[T blas.Float] interface {
 
 type rowRange struct{ from, to int }
 
-// visit is a pass's time with one block.
+// visit tells a source which block to work on, and what else the pass does with that block.
 type visit[T blas.Float] struct {
 	block           int
-	rows, partition rowRange
-	products        int             // how many of multiply and accumulate it runs
-	packed          packed.Block[T] // if the operator has a store
+	rows, partition rowRange        // the rows of the block, and of the partition that it is in
+	products        int             // 2 if the pass both multiplies and accumulates, and otherwise 1
+	packed          packed.Block[T] // the block's contents, if X is packed
 }
 
+// first and last tell a sparse kernel which of the products it is, so that each prefetches its share of the next block.
 func (at *visit[T]) first() rowblock.Visit { return rowblock.Visit{Block: at.block, Of: at.products} }
 
 func (at *visit[T]) last() rowblock.Visit {

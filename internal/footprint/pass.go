@@ -41,7 +41,7 @@ func SlotLength(cols, stride, sums int64) int64 {
 	return RoundUp(Sum(Product(cols, stride), sums), slotAlignment)
 }
 
-// Slots returns how many partitions are live at once.
+// Slots returns how many partitions have an accumulator at once.
 func Slots(slotLength, partitions, threads int64) int64 {
 	return max(1, min(partitions, max(Sum(threads, 1), liveTotals/max(slotLength, 1))))
 }

@@ -69,7 +69,8 @@ func teamFor[T scalar.Float](drafts []Draft[T], nanosPerEntry float64) pool.Team
 	return pool.Plan(float64(entries * nanosPerEntry))
 }
 
-// measuring also checks that the borrowed indices still increase, since a full block is recognised by its size alone.
+// measuring is the job that completes the headers of a batch of drafts. It also checks that the borrowed indices still
+// increase, since a full block is recognised by its size alone.
 type measuring[T scalar.Float] struct {
 	drafts []Draft[T]
 	cols   int

@@ -26,7 +26,7 @@ type Draft[T scalar.Float] struct {
 // place is where the next row of some length goes. A sparse block of several rows has few enough entries for it.
 type place struct{ row, entry uint16 }
 
-// withPlaces lends a zero place for each length up to longest.
+// withPlaces calls use with a zeroed place for each row length up to longest, in scratch memory.
 func withPlaces(longest int, use func([]place)) {
 	borrowed := scratch.Get[int32](longest + 1)
 	clear(borrowed)
@@ -60,7 +60,8 @@ func (d *Draft[T]) measure() bool {
 	return true
 }
 
-// groupByLength is the counting half of a stable sort. It reports whether the groups have all of the block's entries.
+// groupByLength counts the rows of each length, which is the first half of a counting sort. It reports whether the
+// groups have all of the block's entries.
 func (d *Draft[T]) groupByLength() bool {
 	start, longest := d.start, int64(0)
 	for _, end := range d.rowPtr[1:] {
@@ -116,7 +117,8 @@ func (d *Draft[T]) Encode(bytes []byte) error {
 
 type narrowIndex interface{ uint8 | uint16 | uint32 }
 
-// placeRows is the moving half of the sort. It reports whether the rows filled their groups exactly.
+// placeRows copies each row to its place among those of its length, which is the second half of that sort. It reports
+// whether the rows filled their groups exactly.
 func placeRows[T scalar.Float, I narrowIndex](d *Draft[T], b *Block[T], index []I) (ok bool) {
 	if d.Height == 1 {
 		return d.rowPtr[1] == d.start+int64(d.Entries) && placeRow(d, d.start, index, b.values, 0)

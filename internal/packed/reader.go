@@ -12,8 +12,8 @@ import (
 
 var errChecksum = errors.New("its checksum is wrong")
 
-// Reader is one thread's way through consecutive blocks. It reads each into a buffer that stays in its own cache, while
-// the system's read-ahead fetches the blocks to come.
+// Reader reads consecutive blocks for one thread. It reads those on disk into one buffer, which stays in that core's
+// cache, while the system's read-ahead fetches the blocks to come.
 type Reader[T scalar.Float] struct {
 	store  *Store[T]
 	buffer *memory.Block
@@ -44,7 +44,7 @@ func (r *Reader[T]) Bytes(block int) (bytes []byte, err error) {
 	return bytes, s.read(block, bytes)
 }
 
-// Block is Bytes for the products.
+// Block is like Bytes, but returns a view that the products can use.
 func (r *Reader[T]) Block(block int) (Block[T], error) {
 	bytes, err := r.Bytes(block)
 	if err != nil {

@@ -60,7 +60,7 @@ func (s *Store[T]) list(e extent, rows, entries uint32) error {
 	return nil
 }
 
-// Blocks returns their number.
+// Blocks returns the number of blocks.
 func (s *Store[T]) Blocks() int { return len(s.extents) }
 
 // ResidentBytes returns the size of the blocks in memory.

@@ -7,10 +7,11 @@ import (
 	"github.com/ballast/ballast/internal/scratch"
 )
 
-// Visit is the Nth, from zero, of several products with one block. Each prefetches an equal share of the next block.
+// Visit names a block, and says that this is product number Nth, from zero, of the Of products that a pass makes with
+// it. Each of those prefetches an equal share of the next block.
 type Visit struct{ Block, Nth, Of int }
 
-// Once is the only product with a block.
+// Once returns the Visit for a block that is used in a single product.
 func Once(block int) Visit { return Visit{Block: block, Of: 1} }
 
 // The products take a compact z with the block's rows. They report false for a column index out of range, which
@@ -54,7 +55,8 @@ func (l *List[T]) ScatterWide(k *kernel.Set[T], wide *kernel.Set[float64], at Vi
 	})
 }
 
-// Squares returns those of the values, in scratch memory that the caller must give back. A float32's is exact.
+// Squares returns the squares of the values, in scratch memory that the caller must give back. The square of a float32
+// is exact in float64.
 func Squares[T scalar.Float](k *kernel.Set[T], wide *kernel.Set[float64], values []T) []float64 {
 	squares := scratch.Get[float64](len(values))
 	if same, ok := any(&values).(*[]float64); ok {

@@ -13,8 +13,9 @@ import (
 	"github.com/ballast/ballast/internal/ranks"
 )
 
-// team is the [ranks.Team] of a job. Every call starts with a roll call, whose messages have one size whatever the
-// ranks are doing. So they can always hear each other, and exchange anything else only when all expect it.
+// team is the [ranks.Team] of a job. Every call starts with a roll call, in which each rank sends all the others one
+// answer. An answer has the same size whatever the rank is doing, so a roll call completes even if the ranks disagree.
+// They exchange anything else only when all the answers match.
 type team struct {
 	job   *libmpi.Job
 	turn  sync.Mutex

@@ -6,7 +6,7 @@ import (
 	"github.com/ballast/ballast/internal/footprint"
 )
 
-// share is a candidate on one of several ranks.
+// share is one rank's part of a problem under one candidate. Without MPI, that is the whole problem.
 type share struct {
 	*Problem
 	Candidate

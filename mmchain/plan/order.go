@@ -69,7 +69,8 @@ func newSearch(c *Chain) *search {
 
 func (s *search) cell(from, to int) *cell { return &s.cells[to*(to-1)/2+from] }
 
-// run returns the ways to the result. Keeping one, it keeps the fastest.
+// run returns the ways to the result, keeping at most keep of them for each run of factors and layout. With a keep of
+// one, that is the fastest.
 func (s *search) run(keep int) []way {
 	s.keep = keep
 	n := len(s.Factors)

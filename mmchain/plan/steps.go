@@ -27,7 +27,8 @@ const (
 	gemmLanes        = 8
 )
 
-// way is a way to compute some neighbouring factors' product, with its totals.
+// way is one way to compute the product of some neighbouring factors: its last step, the ways to that step's inputs,
+// and the time and memory of them all.
 type way struct {
 	operation   Operation
 	layout      Layout
@@ -65,7 +66,7 @@ func (w *way) sparse() footprint.Sparse {
 	return s
 }
 
-// pricer makes the ways of one chain.
+// pricer builds the ways of one chain, and works out their costs.
 type pricer struct {
 	*Chain
 	estimator
@@ -94,7 +95,8 @@ func (p *pricer) given(i int) way {
 	return w
 }
 
-// finish adds the inputs to a step that allocates so many bytes. It computes first the input that lowers the peak.
+// finish attaches a step's inputs, and adds their time and memory to its own. fresh is the bytes that the step allocates.
+// Of two inputs, it puts first the one that gives the lower peak.
 func (w *way) finish(left, right *way, fresh int64) {
 	w.left, w.right = left, right
 	w.nanos += perStep + mul(perNewByte, fresh)
@@ -176,7 +178,7 @@ func (p *pricer) sparseNanos(s footprint.Sparse, width float64) float64 {
 	return mul(each, footprint.SparseWork(s.Rows, s.Entries))
 }
 
-// sparseTimesDense does dense × sparse as its transpose, which is flipped.
+// sparseTimesDense prices sparse × dense. With flipped it prices dense × sparse, which is computed as its transpose.
 func (p *pricer) sparseTimesDense(w, sparse, dense *way, flipped bool) {
 	s, width := sparse.sparse(), w.pattern.cols
 	if flipped {
@@ -243,7 +245,8 @@ func (p *pricer) afterSandwich(i int) int {
 	return 0
 }
 
-// onePass returns the way for the sandwich at i and a v that follows it, if that is dense and held by rows.
+// onePass returns the way that computes Xᵀ·X·v or Xᵀ·D·X·v in one pass, where Xᵀ is factor i. v must be dense and not
+// transposed.
 func (p *pricer) onePass(i int, v *way, pattern *sketch) (w way, ok bool) {
 	x, width := &p.Factors[i], v.pattern.cols
 	if v.layout != Dense || v.transposed || width < 1 || width > math.MaxInt32 {
