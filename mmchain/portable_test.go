@@ -49,7 +49,7 @@ type hashes struct{ strings.Builder }
 
 // add hashes the results' JSON, which has enough digits to tell any two numbers apart.
 func (h *hashes) add(name string, results ...any) {
-	fmt.Fprintf(h, "%s %.8x\n", name, sha256.Sum256(must(json.Marshal(results))))
+	fmt.Fprintf(&h.Builder, "%s %.8x\n", name, sha256.Sum256(must(json.Marshal(results))))
 }
 
 // fraction has inexact products, and is itself computed exactly, which a normal variate is not.

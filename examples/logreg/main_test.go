@@ -121,7 +121,7 @@ func TestIterationsCapsTheSteps(t *testing.T) {
 
 func TestGeneratedProblemIsLearnedAlikeOnAnyThreads(t *testing.T) {
 	defer backend.SetThreads(backend.Current().Threads)
-	const rows = 20_000
+	const rows = 50_000 // enough for threads, even with two classes
 	for _, classes := range []int{2, 3} {
 		args := []string{"-rows", strconv.Itoa(rows), "-cols", "50", "-classes", strconv.Itoa(classes)}
 		backend.SetThreads(1)
