@@ -6,6 +6,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/strided"
 )
 
 func (op *operator[T]) checkPerRow(name string, x []T) error {
@@ -56,14 +57,12 @@ func checkMatrix[T blas.Float](name string, m blas.Matrix[T]) (err error) {
 }
 
 func matrixFault[T blas.Float](name string, m blas.Matrix[T]) error {
-	switch {
-	case m.Rows < 0 || m.Cols < 0:
+	switch strided.Check(m.Rows, m.Cols, m.Stride, len(m.Data)) {
+	case strided.NegativeSize:
 		return fmt.Errorf("%w: %s is %d×%d", ErrShape, name, m.Rows, m.Cols)
-	case isEmpty(m):
-		return nil
-	case m.Stride < m.Cols:
+	case strided.NarrowStride:
 		return fmt.Errorf("%w: %s has %d columns, but a stride of %d", ErrShape, name, m.Cols, m.Stride)
-	case len(m.Data) < m.Cols || (len(m.Data)-m.Cols)/m.Stride < m.Rows-1:
+	case strided.ShortData:
 		return fmt.Errorf("%w: %s is %d×%d with a stride of %d, but has only %d elements",
 			ErrShape, name, m.Rows, m.Cols, m.Stride, len(m.Data))
 	}

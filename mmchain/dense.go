@@ -12,6 +12,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/tuning"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
@@ -81,7 +82,7 @@ func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix
 // long streams. The last block also takes the rows after the fourth quarter.
 func (d *denseBlocks[T]) chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Rewrite[T], sum []float64) bool {
 	x, first := d.x, at.partition.from
-	if x.Cols > footprint.DenseStep {
+	if x.Cols > tuning.DenseStep {
 		return false
 	}
 	term, isWide := any(&sum).(*[]T)

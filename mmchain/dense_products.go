@@ -3,10 +3,10 @@ package mmchain
 import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/dense"
-	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // These are the products of a dense block x, which may have fewer columns than X. They take its columns in steps, so
@@ -17,8 +17,8 @@ func multiplyDense[T blas.Float](k *kernel.Set[T], x, v, z blas.Matrix[T]) {
 	if x.Cols == 0 {
 		clear(z.Data)
 	}
-	for j, beta := 0, T(0); j < x.Cols; j, beta = j+footprint.DenseStep, 1 {
-		dense.Gemm(k, blas.NoTrans, blas.NoTrans, z.Rows, z.Cols, min(footprint.DenseStep, x.Cols-j),
+	for j, beta := 0, T(0); j < x.Cols; j, beta = j+tuning.DenseStep, 1 {
+		dense.Gemm(k, blas.NoTrans, blas.NoTrans, z.Rows, z.Cols, min(tuning.DenseStep, x.Cols-j),
 			1, x.Data[j:], x.Stride, v.Data[j*v.Stride:], v.Stride, beta, z.Data, z.Stride)
 	}
 }
@@ -29,7 +29,7 @@ func accumulateDense[T blas.Float](k *kernel.Set[T], x, z blas.Matrix[T], sum []
 		dense.Gemm(k, blas.Trans, blas.NoTrans, x.Cols, z.Cols, z.Rows, 1, x.Data, x.Stride, z.Data, z.Stride, 1, *same, stride)
 		return
 	}
-	step := min(x.Cols, max(1, 2*footprint.DenseStep/stride))
+	step := min(x.Cols, max(1, 2*tuning.DenseStep/stride))
 	term := scratch.Get[T](step * stride)
 	defer scratch.Put(term)
 	if stride > z.Cols {
@@ -44,7 +44,7 @@ func accumulateDense[T blas.Float](k *kernel.Set[T], x, z blas.Matrix[T], sum []
 
 // accumulateDenseSquares: sum += (x∘x)ᵀ·z, in float64, for a compact z of the given width.
 func accumulateDenseSquares[T blas.Float](x blas.Matrix[T], z []float64, width int, sum []float64, stride int) {
-	step := min(x.Cols, max(1, footprint.DenseStep/x.Rows))
+	step := min(x.Cols, max(1, tuning.DenseStep/x.Rows))
 	squares := scratch.Get[float64](x.Rows * step)
 	defer scratch.Put(squares)
 	for j := 0; j < x.Cols; j += step {

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // layout cuts X's rows into blocks, and the blocks into partitions of nearly equal work, whose unit is a
@@ -36,6 +37,6 @@ func newLayout(blocks []int, cols int, workBefore func(block int) float64) layou
 		return slices.Compact(append(firsts, count))
 	}
 	l.summing = partition(footprint.SummingPartitions(l.work, int64(cols), int64(count)))
-	l.free = partition(footprint.Partitions(footprint.MostPartitions, int64(count)))
+	l.free = partition(footprint.Partitions(tuning.MostPartitions, int64(count)))
 	return l
 }

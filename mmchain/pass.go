@@ -11,8 +11,8 @@ import (
 	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
-	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // pass is a request in progress. It lives on the heap, with all that it points to, so that helpers can share it.
@@ -86,7 +86,7 @@ func (p *pass[T]) run() error {
 		plan = pool.PlanIsolated
 	}
 	slowdown := 0.75 + float64(0.25*float64(p.v.Cols)) // each further column of V adds a quarter of the first one's time
-	count, team := len(p.partitions)-1, plan(float64(layout.work*rowblock.NanosPerWork*slowdown))
+	count, team := len(p.partitions)-1, plan(float64(layout.work*tuning.NanosPerWork*slowdown))
 	threads, err := p.op.planFor(p.v.Cols, len(p.sums), team.Helpers+1)
 	if err != nil {
 		return err

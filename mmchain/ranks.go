@@ -65,7 +65,7 @@ func checkBackends(team ranks.Team) error {
 	if selection.Kernels != name {
 		name += " with " + selection.Kernels + " kernels"
 	}
-	all, err := team.Gather(name + " on " + runtime.GOARCH) // Go itself fuses multiply-adds on some
+	all, err := team.Gather(name + " on " + runtime.GOARCH) // the caller's own solver may be compiled with fusion on some
 	if odd, usual := ranks.Odd(all); odd >= 0 {
 		return team.Blame(odd, fmt.Errorf("%w: it has %s, but rank %d has %s; set BALLAST_BACKEND to one that all can run",
 			ranks.ErrBackend, all[odd], usual, all[usual]))

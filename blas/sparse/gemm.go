@@ -102,7 +102,7 @@ func (p *product[T]) Do(piece int) {
 }
 
 func (p *product[T]) nanos() float64 {
-	return float64(workIn(p.a.stored) * rowblock.NanosPerWork * (0.4 + float64(0.1*float64(p.c.cols))))
+	return float64(workIn(p.a.stored) * tuning.NanosPerWork * (0.4 + float64(0.1*float64(p.c.cols))))
 }
 
 // team returns who may share one step of a panel.

@@ -5,7 +5,6 @@ import (
 	"sort"
 
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
@@ -15,8 +14,7 @@ import (
 )
 
 const (
-	columnsPerEntry = footprint.ColumnsPerEntry
-	samples         = 256
+	samples = 256
 )
 
 // GemvSparse sets y = alpha·op(A)·x + beta·y, for a sparse A and a sparse x.
@@ -52,7 +50,7 @@ type rowDots[T blas.Float] struct {
 }
 
 func (r *rowDots[T]) run() {
-	if r.a.cols/columnsPerEntry <= r.a.NNZ() {
+	if r.a.cols/tuning.ColumnsPerEntry <= r.a.NNZ() {
 		places := scratch.Get[int32](r.a.cols)
 		defer scratch.Put(places)
 		clear(places)

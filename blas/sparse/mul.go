@@ -24,7 +24,7 @@ func mul[T blas.Float](a, b Matrix[T], options []Option) (*CSR[T], error) {
 	require(depth == bRows, badShape)
 	m := &multiplication[T]{a: byRows(a), b: byRows(b)}
 	var columns []int32
-	if cols/columnsPerEntry > b.NNZ() {
+	if cols/tuning.ColumnsPerEntry > b.NNZ() {
 		m.b, columns = withoutEmptyColumns(m.b)
 		require(len(columns) == 0 || columns[0] >= 0 && int(columns[len(columns)-1]) < cols, changedIndex)
 	}

@@ -1,5 +1,7 @@
 package footprint
 
+import "github.com/ballast/ballast/internal/tuning"
+
 // The parts of a packed block. Each of its arrays is padded to Alignment.
 const (
 	HeaderBytes = 24
@@ -83,5 +85,5 @@ const WriteBytes = 256 << 10
 // Staging bounds the heap that packing and writing take, and the ones that stand in for absent values.
 func Staging(mostBlockEntries, elementBytes int64) int64 {
 	const rowTables = 256 << 10
-	return rowTables + WriteBytes + 3*min(mostBlockEntries, MostFullEntries)*(4+elementBytes)
+	return rowTables + WriteBytes + 3*min(mostBlockEntries, tuning.MostFullEntries)*(4+elementBytes)
 }

@@ -1,23 +1,20 @@
 package footprint
 
-import "math/bits"
+import (
+	"math/bits"
 
-// MostPartitions bounds the runs of blocks that a pass is cut into.
-const MostPartitions = 256
+	"github.com/ballast/ballast/internal/tuning"
+)
 
 // MostAccumulators returns how many copies of Xᵀ·z are worth their cost, which is a pass to clear each and one to add it.
 // That may be less than one.
 func MostAccumulators(workPerColumn float64) float64 {
-	const (
-		workForEach = 16
-		workForTwo  = 2 // a second copy is worth that cost sooner, for a second core
-	)
-	return max(workPerColumn/workForEach, min(2, workPerColumn/workForTwo))
+	return max(workPerColumn/tuning.WorkForEachAccumulator, min(2, workPerColumn/tuning.WorkForTwoAccumulators))
 }
 
 // Partitions returns the greatest power of two that is at most both numbers and MostPartitions, or one.
 func Partitions(most float64, blocks int64) int64 {
-	return 1 << (bits.Len(uint(max(1, min(most, MostPartitions, float64(blocks))))) - 1)
+	return 1 << (bits.Len(uint(max(1, min(most, tuning.MostPartitions, float64(blocks))))) - 1)
 }
 
 // SummingPartitions returns the partitions of a pass that needs an accumulator for each.
@@ -55,12 +52,9 @@ func Accumulators(slotLength, partitions, threads int64) int64 {
 	return Product(8, n)
 }
 
-// DenseStep is the most elements of a dense block's accumulator or v that are copied at a time.
-const DenseStep = 16 << 10
-
 // ThreadScratch bounds one thread's heap: its z, that in float64, its sums, and the copies that its kernels make.
 func ThreadScratch(blockRows, width, sums, elementBytes int64) int64 {
-	const stack, copies, packing = 64 << 10, 3 * 8 * DenseStep, 3 << 19
+	const stack, copies, packing = 64 << 10, 3 * 8 * tuning.DenseStep, 3 << 19
 	bytes := Sum(stack, copies, pooled(Product(blockRows, width, elementBytes)), pooled(Product(sums, 8)))
 	if elementBytes < 8 {
 		bytes = Sum(bytes, pooled(Product(blockRows, width, 8)))

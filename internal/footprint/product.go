@@ -1,5 +1,7 @@
 package footprint
 
+import "github.com/ballast/ballast/internal/tuning"
+
 // What the steps of a general product take. The kernels' own scratch memory, a few megabytes a thread, is left out.
 
 // DenseBytes returns the size of a dense matrix.
@@ -27,12 +29,11 @@ func (s Sparse) ByRows(elementBytes int64) int64 {
 // TimesDense bounds the workspace of a product with a dense matrix of the given width: the row index, and each panel's
 // accumulators, or its copy if the dense matrix is not held by rows.
 func (s Sparse) TimesDense(width int64, byRows bool, elementBytes, threads int64) int64 {
-	const panelWidth, panelsEach = 16, 4
-	if CeilDiv(width, panelWidth) < Product(panelsEach, threads) {
+	if CeilDiv(width, tuning.CopiedPanel) < Product(tuning.PanelsEach, threads) {
 		threads = 1
 	}
-	bytes := Product(threads, s.panel(min(width, panelWidth), byRows, elementBytes))
-	if last := width % panelWidth; width > panelWidth && last > 0 { // whose memory is of another size, and so not reused
+	bytes := Product(threads, s.panel(min(width, tuning.CopiedPanel), byRows, elementBytes))
+	if last := width % tuning.CopiedPanel; width > tuning.CopiedPanel && last > 0 { // whose memory is of another size, and so not reused
 		bytes = Sum(bytes, s.panel(last, byRows, elementBytes))
 	}
 	return Sum(Product(s.Rows, RowIndexBytes), bytes)
@@ -45,7 +46,7 @@ func (s Sparse) panel(width int64, byRows bool, elementBytes int64) (panel int64
 	}
 	switch size := Product(s.Cols, stride, elementBytes); {
 	case s.Transposed:
-		if layers := SummingPartitions(SparseWork(s.Rows, s.Entries), s.Cols, MostPartitions) - 1; layers > 0 {
+		if layers := SummingPartitions(SparseWork(s.Rows, s.Entries), s.Cols, tuning.MostPartitions) - 1; layers > 0 {
 			panel = pooled(Product(layers, size))
 		}
 		if width > 1 {
@@ -61,16 +62,14 @@ func (s Sparse) panel(width int64, byRows bool, elementBytes int64) (panel int64
 // columns of the right operand, or on those that it uses.
 func TimesSparse(depth, cols, rightEntries, threads int64) int64 {
 	const columnBytes, renumberingBytes = 5, 24
-	bytes := Sum(depth, Product(threads, min(cols, Product(rightEntries+1, ColumnsPerEntry)), columnBytes))
-	if cols/ColumnsPerEntry > rightEntries {
+	bytes := Sum(depth, Product(threads, min(cols, Product(rightEntries+1, tuning.ColumnsPerEntry)), columnBytes))
+	if cols/tuning.ColumnsPerEntry > rightEntries {
 		bytes = Sum(bytes, Product(rightEntries, renumberingBytes))
 	}
 	return bytes
 }
 
 const (
-	// ColumnsPerEntry is the most for which a table with an element for each column is worth having.
-	ColumnsPerEntry = 4
 	// RowIndexBytes is what the index of a CSR matrix takes for each row.
 	RowIndexBytes = 6
 )

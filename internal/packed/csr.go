@@ -6,13 +6,12 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 const (
 	// batchBlocks are several huge pages, so that threads seldom wait for the same one.
 	batchBlocks = 128
-
-	measuringNanos, encodingNanos = 1, 4 // for each entry
 )
 
 // CutCSR emits the blocks that a [Packer] would, but in batches, on all threads, and without a copy of the rows.
@@ -29,7 +28,7 @@ func CutCSR[T scalar.Float](cols int, rowPtr []int64, index []int32, values []T,
 			drafts[len(job.drafts)].take(o, start, rowPtr[:o.height+1], index, values)
 			rowPtr, start = rowPtr[o.height:], start+o.entries
 		}
-		if pool.Run(&job, len(job.drafts), teamFor(job.drafts, measuringNanos)); job.failed.Load() {
+		if pool.Run(&job, len(job.drafts), teamFor(job.drafts, tuning.NanosPerEntryMeasured)); job.failed.Load() {
 			return rowblock.ErrChanged
 		}
 		if err := emit(job.drafts); err != nil {
@@ -99,7 +98,7 @@ func (e *encoding[T]) Do(i int) {
 // encodeAll writes each draft into its block, on all threads.
 func encodeAll[T scalar.Float](drafts []Draft[T], blocks [][]byte) error {
 	job := encoding[T]{drafts, blocks, new(atomic.Bool)}
-	if pool.Run(&job, len(drafts), teamFor(drafts, encodingNanos)); job.failed.Load() {
+	if pool.Run(&job, len(drafts), teamFor(drafts, tuning.NanosPerEntryEncoded)); job.failed.Load() {
 		return rowblock.ErrChanged
 	}
 	return nil

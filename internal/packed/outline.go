@@ -1,6 +1,8 @@
 package packed
 
-import "github.com/ballast/ballast/internal/footprint"
+import (
+	"github.com/ballast/ballast/internal/tuning"
+)
 
 // outline is the size of a block that is being filled. It decides where blocks are cut.
 type outline struct{ height, entries, cols int64 }
@@ -20,10 +22,10 @@ func (o outline) with(length, cols int64) outline {
 // hasRoom reports whether a row with so many entries and columns joins the block. An empty block takes any.
 func (o outline) hasRoom(length, cols int64, maxHeight int) bool {
 	entries := o.entries + length
-	return o.height == 0 || o.height < int64(maxHeight) && (entries+footprint.RowWork*(o.height+1) <= footprint.BlockWork || o.staysFull(length, cols))
+	return o.height == 0 || o.height < int64(maxHeight) && (entries+tuning.RowWork*(o.height+1) <= tuning.BlockWork || o.staysFull(length, cols))
 }
 
 func (o outline) staysFull(length, cols int64) bool {
 	return cols == o.cols && length == cols && o.entries == o.height*cols &&
-		o.height%footprint.DenseRows != 0 && o.entries+length <= footprint.MostFullEntries
+		o.height%tuning.DenseRows != 0 && o.entries+length <= tuning.MostFullEntries
 }

@@ -1,9 +1,9 @@
 package packed
 
 import (
-	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Emit takes the next few blocks, and must not keep them.
@@ -36,13 +36,13 @@ func (p *Packer[T]) Add(index []int32, values []T) error {
 	}
 	p.staged = p.staged.with(length, cols)
 	p.rowPtr = append(p.rowPtr, p.staged.entries)
-	if len(index) > footprint.MostFullEntries { // a block by itself, and too long to stage
+	if len(index) > tuning.MostFullEntries { // a block by itself, and too long to stage
 		return p.flush(index, values)
 	}
 	if need := len(p.index) + len(index); need > cap(p.index) {
-		size := min(2*need, footprint.BlockWork)
+		size := min(2*need, tuning.BlockWork)
 		if need > size {
-			size = min(2*need, footprint.MostFullEntries)
+			size = min(2*need, tuning.MostFullEntries)
 		}
 		p.index, p.values = append(make([]int32, 0, size), p.index...), append(make([]T, 0, size), p.values...)
 	}

@@ -1,6 +1,10 @@
 package rowblock
 
-import "math"
+import (
+	"math"
+
+	"github.com/ballast/ballast/internal/tuning"
+)
 
 // pattern is what a block's structure lets a product with a vector do.
 type pattern struct {
@@ -11,15 +15,12 @@ type pattern struct {
 }
 
 const (
-	leastBandRows  = 8
-	leastBandWidth = 3
-	samples        = 16
-	cachedColumns  = 1 << 17
+	samples = 16
 )
 
 func patternOf(rowPtr []int64, index []int32, cols int) pattern {
 	entries := index[rowPtr[0]:rowPtr[len(rowPtr)-1]]
-	if width := rowPtr[1] - rowPtr[0]; len(rowPtr) > leastBandRows && width >= leastBandWidth {
+	if width := rowPtr[1] - rowPtr[0]; len(rowPtr) > tuning.LeastBandRows && width >= tuning.LeastBandWidth {
 		// The band kernels read no index, so one that is out of range must be left for the sparse kernels to report.
 		first, height := int64(entries[0]), int64(len(rowPtr)-1)
 		if first >= 0 && first+height-1+width <= int64(cols) && isBand(rowPtr, index, first, width) {
@@ -30,7 +31,7 @@ func patternOf(rowPtr []int64, index []int32, cols int) pattern {
 	for e := 0; e < len(entries); e += len(entries)/samples + 1 {
 		least, most = min(least, entries[e]), max(most, entries[e])
 	}
-	return pattern{scattered: most-least > cachedColumns}
+	return pattern{scattered: most-least > tuning.CachedColumns}
 }
 
 // isBand looks only at the ends of each row, because its columns increase.

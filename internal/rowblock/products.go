@@ -5,6 +5,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Visit names a block, and says that this is product number Nth, from zero, of the Of products that a pass makes with
@@ -89,14 +90,14 @@ func (l *List[T]) band(block int) (values kernel.Band[T], start int) {
 func (l *List[T]) each(at Visit, run func(kernel.Rows[T]) bool) bool {
 	this, next, firstRow := l.blocks[at.Block], l.blocks[at.Block+1], l.FirstRows[at.Block]
 	ahead := (l.blocks[min(at.Block+2, len(l.blocks)-1)].firstEntry - next.firstEntry) / at.Of
-	for from := this.firstEntry; from < next.firstEntry; from += longRowStep {
-		entries := min(longRowStep, next.firstEntry-from)
+	for from := this.firstEntry; from < next.firstEntry; from += tuning.LongRowStep {
+		entries := min(tuning.LongRowStep, next.firstEntry-from)
 		rows := kernel.Rows[T]{
 			List: l.rows[firstRow:][:this.filledRows], Index: l.index[from:][:entries], Values: l.values[from:][:entries],
 			Height: l.FirstRows[at.Block+1] - firstRow, Cols: l.cols,
 			Ahead: entries + at.Nth*ahead, AheadStep: min(ahead/this.filledRows+1, kernel.MaxAheadStep),
 		}
-		if entries == longRowStep {
+		if entries == tuning.LongRowStep {
 			rows.List = fullStep
 		}
 		if !run(rows) {

@@ -14,15 +14,7 @@ import (
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
-)
-
-// The unit of work is one entry.
-const (
-	// NanosPerWork is about the time that two products with a vector spend on one entry.
-	NanosPerWork = 0.8
-
-	longRowStep  = 16 << 10 // entries of one row in one kernel call
-	sortedLength = 64       // longer rows are not grouped: their ends are rare enough to mispredict
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // WorkBefore returns the work in all rows before a given one.
@@ -49,7 +41,7 @@ type block struct {
 }
 
 // fullStep stands for each whole step of a long row, whose own kernel.Row has only the remainder.
-var fullStep = (&[1 + kernel.Lookahead]kernel.Row{{Length: longRowStep}})[:1]
+var fullStep = (&[1 + kernel.Lookahead]kernel.Row{{Length: tuning.LongRowStep}})[:1]
 
 // New cuts a CSR into blocks of at most maxHeight rows. Its errors are the context's, and [ErrChanged].
 //
@@ -58,7 +50,7 @@ var fullStep = (&[1 + kernel.Lookahead]kernel.Row{{Length: longRowStep}})[:1]
 func New[T scalar.Float](ctx context.Context, cols int, rowPtr []int64, index []int32, values []T, maxHeight int) (*List[T], error) {
 	rows := len(rowPtr) - 1
 	l := &List[T]{FirstRows: []int{0}, cols: cols, index: index, values: values, rows: make([]kernel.Row, rows, rows+kernel.Lookahead)}
-	maxHeight = min(maxHeight, rows, footprint.MostSparseRows)
+	maxHeight = min(maxHeight, rows, tuning.MostSparseRows)
 	borrowed := scratch.Get[float64](maxHeight + 1)
 	defer scratch.Put(borrowed)
 	copied, start := memory.As[int64](memory.BytesOf(borrowed)), int64(0)
@@ -67,11 +59,11 @@ func New[T scalar.Float](ctx context.Context, cols int, rowPtr []int64, index []
 			return nil, err
 		}
 		height := max(1, sort.Search(min(rows-row, maxHeight), func(i int) bool {
-			return WorkBefore(rowPtr, row+i+1)-WorkBefore(rowPtr, row) > footprint.BlockWork
+			return WorkBefore(rowPtr, row+i+1)-WorkBefore(rowPtr, row) > tuning.BlockWork
 		}))
 		pointers := copied[:copy(copied, rowPtr[row:row+height+1])]
 		end := pointers[height]
-		if pointers[0] != start || end < start || end > int64(len(values)) || height > 1 && end-start > footprint.BlockWork {
+		if pointers[0] != start || end < start || end > int64(len(values)) || height > 1 && end-start > tuning.BlockWork {
 			return nil, ErrChanged
 		}
 		filled, ok := listByLength(pointers, l.rows[row:])
@@ -100,20 +92,20 @@ const AnyHeight = math.MaxInt
 // listByLength lists a block's non-empty rows by a stable counting sort, and returns how many there are.
 // It reports false if the pointers decrease.
 func listByLength(rowPtr []int64, list []kernel.Row) (filled int, ok bool) {
-	var next [sortedLength + 1]int
+	var next [tuning.SortedLength + 1]int
 	for row := range len(rowPtr) - 1 {
 		if rowPtr[row+1] < rowPtr[row] {
 			return 0, false
 		}
-		next[min(rowPtr[row+1]-rowPtr[row], sortedLength)]++
+		next[min(rowPtr[row+1]-rowPtr[row], tuning.SortedLength)]++
 	}
-	for n := 1; n <= sortedLength; n++ {
+	for n := 1; n <= tuning.SortedLength; n++ {
 		next[n], filled = filled, filled+next[n]
 	}
 	for row := range len(rowPtr) - 1 {
 		if n := rowPtr[row+1] - rowPtr[row]; n > 0 {
-			place := &next[min(n, sortedLength)]
-			list[*place] = kernel.Row{Number: uint16(row), Start: uint16(rowPtr[row] - rowPtr[0]), Length: uint16(n % longRowStep)}
+			place := &next[min(n, tuning.SortedLength)]
+			list[*place] = kernel.Row{Number: uint16(row), Start: uint16(rowPtr[row] - rowPtr[0]), Length: uint16(n % tuning.LongRowStep)}
 			*place++
 		}
 	}

@@ -4,10 +4,8 @@ import (
 	"iter"
 
 	"github.com/ballast/ballast/internal/pool"
+	"github.com/ballast/ballast/internal/tuning"
 )
-
-// nanosPerByte estimates the time of parsing, from which the pool decides how many threads to use.
-const nanosPerByte = 3
 
 // Parser turns pieces of a text into parts of type P. A piece is a run of whole lines that one thread parses, and a
 // part is the result.
@@ -39,7 +37,7 @@ func Parse[P any](r *Reader, parser Parser[P]) iter.Seq2[*P, error] {
 				job.pieces = pieces[:count+1]
 			}
 			// The job reads from the user's io.Reader, and a job that runs user code needs helpers of its own.
-			pool.Run(&job, 1+len(job.pieces), pool.PlanIsolated(float64(nanosPerByte*float64(len(r.current.lines)))))
+			pool.Run(&job, 1+len(job.pieces), pool.PlanIsolated(float64(tuning.NanosPerByteParsed*float64(len(r.current.lines)))))
 
 			for _, p := range job.pieces {
 				if p.err != nil || !parser.Fits(&p.part) {

@@ -6,9 +6,8 @@ import (
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tuning"
 )
-
-const nanosPerEntry = 15
 
 // Compress returns the matrix of the blocks' entries, with each row in column order and repeated entries summed.
 // The blocks must have been packed for that many rows, and are left as they are.
@@ -21,7 +20,7 @@ func Compress[T scalar.Float](rows int, blocks []Block[T]) (rowPtr []int64, colI
 	}
 	total := c.starts[bands]
 	c.rowPtr, c.colIdx, c.values = memory.Make[int64](rows+1), memory.Make[int32](total), memory.Make[T](total)
-	pool.Run(&c, bands, pool.Plan(float64(nanosPerEntry*float64(total))+float64(rows)))
+	pool.Run(&c, bands, pool.Plan(float64(tuning.NanosPerEntrySorted*float64(total))+float64(rows)))
 
 	kept := c.closeGaps()
 	if kept < total-total/4 {

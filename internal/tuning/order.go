@@ -68,3 +68,36 @@ const (
 	FewParts          = 16 // are worth having even if that makes them shorter
 	LeastPartsInPhase = 2
 )
+
+// Blocks of rows, for sparse products and chains. The unit of work is one sparse entry. Block files hold blocks that were
+// cut by these, and are checked against them, so a change needs a new version of that format.
+const (
+	RowWork        = 2        // what a row costs beyond its entries
+	BlockWork      = 10 << 10 // two blocks, the current and the prefetched, stay in the second-level cache
+	MostSparseRows = BlockWork / RowWork
+
+	// A block of full rows goes on to a multiple of DenseRows, which the dense kernels take together,
+	// unless that would pass MostFullEntries.
+	DenseRows       = 8
+	MostFullEntries = 1 << 16
+)
+
+// Passes over such blocks.
+const (
+	LongRowStep  = 16 << 10 // entries of one row in one kernel call
+	SortedLength = 64       // a CSR's longer rows are not grouped by length: their ends are rare enough to mispredict
+
+	// A block of at least this size whose rows form a band runs on the dense band kernels.
+	LeastBandRows, LeastBandWidth = 8, 3
+
+	DenseBlockBytes   = 128 << 10 // of a dense X stay in the second-level cache between a block's two products
+	MostDenseRows     = 2048
+	DenseBytesPerWork = 24
+	DenseStep         = 16 << 10 // the most columns of a dense block that are taken at a time
+
+	// Each partition has an accumulator, which costs a pass to clear and one to add. That pays if there is so much work for
+	// each of its columns. The second pays sooner, since it brings a second core.
+	MostPartitions         = 256
+	WorkForEachAccumulator = 16
+	WorkForTwoAccumulators = 2
+)

@@ -50,6 +50,14 @@ const (
 	NanosPerTerm       = 4   // of a sparse × sparse product
 	NanosPerComparison = 4   // in a sparse sum
 	NanosPerMerge      = 0.3 // to add one element of one thread's copy of the result
+	NanosPerWork       = 0.8 // that two products with a vector spend on one entry
+
+	NanosPerEntryMeasured, NanosPerEntryEncoded = 1, 4 // the two steps of packing
+	NanosPerEntrySorted                         = 15   // from triplets into rows
+	NanosPerByteParsed                          = 3    // of a text file
+
+	ColumnsPerEntry = 4       // the most for which a table with an element for each column is worth having
+	CachedColumns   = 1 << 17 // a block that reaches across more prefetches the vector's elements
 
 	MaxSparsePieces = 256  // enough for the pool to even out what an estimate of the work misses
 	PanelsEach      = 4    // for each thread, from which on threads take whole panels

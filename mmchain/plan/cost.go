@@ -92,7 +92,7 @@ func (s *share) overhead() Memory {
 	case RowObjects:
 		m.BlockIndex = 0
 	case CSR:
-		m.BlockIndex = footprint.Sum(m.BlockIndex, footprint.Product(s.held.Rows, footprint.BorrowedRowBytes))
+		m.BlockIndex = footprint.Sum(m.BlockIndex, footprint.Product(s.held.Rows, footprint.RowIndexBytes))
 	case Packed:
 		_, resident := s.residentRange()
 		m.Rounding = footprint.Rounding(resident)
@@ -160,7 +160,7 @@ func (s *share) pass(onDisk int64) Pass {
 	case Dense:
 		terms = footprint.Product(s.x.Rows, s.x.Cols)
 	case CSR: // a pass reads its own row index in place of the pointers
-		matrix = footprint.Sum(s.census.Matrix.Values, s.census.Matrix.Indices, footprint.Product(s.held.Rows, footprint.BorrowedRowBytes))
+		matrix = footprint.Sum(s.census.Matrix.Values, s.census.Matrix.Indices, footprint.Product(s.held.Rows, footprint.RowIndexBytes))
 	}
 	reads, perRow := int64(1), footprint.Product(s.x.Rows, s.BytesPerRow)
 	if s.Method == Separate { // X·V is written, rewritten and read

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Layout is a way to store a matrix by rows.
@@ -68,7 +69,7 @@ func boundCensus(x Shape, layout Layout, objects ObjectCosts, height int64) Cens
 	rows, entries, element := x.Rows, x.entries(), x.Element.bytes()
 	c := Census{
 		Layout: layout, Matrix: Size{Values: footprint.Product(entries, element)},
-		Blocks: footprint.MostSparseBlocks(rows, entries, height), BlockRows: min(rows, height, footprint.MostSparseRows),
+		Blocks: footprint.MostSparseBlocks(rows, entries, height), BlockRows: min(rows, height, tuning.MostSparseRows),
 	}
 	switch layout {
 	case Dense:
@@ -80,8 +81,8 @@ func boundCensus(x Shape, layout Layout, objects ObjectCosts, height int64) Cens
 	case Packed:
 		all := footprint.Packed{FilledRows: min(rows, entries), Entries: entries, Cols: x.Cols, ElementBytes: element, Full: x.Full}
 		c.Matrix = Size(all.Bound(c.Blocks))
-		c.BlockEntries = min(entries, max(x.longestRow(), footprint.BlockWork, min(footprint.MostFullEntries,
-			footprint.Sum(footprint.BlockWork, footprint.Product(footprint.DenseRows, x.longestRow())))))
+		c.BlockEntries = min(entries, max(x.longestRow(), tuning.BlockWork, min(tuning.MostFullEntries,
+			footprint.Sum(tuning.BlockWork, footprint.Product(tuning.DenseRows, x.longestRow())))))
 		all.FilledRows, all.Entries = min(all.FilledRows, c.BlockRows), c.BlockEntries
 		c.BlockBytes = all.Bound(1).Total()
 	case RowObjects:

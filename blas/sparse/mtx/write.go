@@ -10,6 +10,7 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/rowblock"
+	"github.com/ballast/ballast/internal/strided"
 	"github.com/ballast/ballast/internal/textfile"
 )
 
@@ -54,7 +55,7 @@ func writeDense[T blas.Float](w io.Writer, m blas.Matrix[T]) error {
 	if err := checkDims(m.Rows, m.Cols); err != nil {
 		return err
 	}
-	if m.Rows > 0 && m.Cols > 0 && (m.Stride < m.Cols || len(m.Data) < m.Cols || (len(m.Data)-m.Cols)/m.Stride < m.Rows-1) {
+	if strided.Check(m.Rows, m.Cols, m.Stride, len(m.Data)) != strided.Sound {
 		return fmt.Errorf("mtx: %d elements with stride %d do not hold a %d×%d matrix", len(m.Data), m.Stride, m.Rows, m.Cols)
 	}
 	return textfile.WriteLines(w, func(yield func([]byte) bool) {
