@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/ballast/ballast/blas"
@@ -41,4 +43,25 @@ func BenchmarkTiny(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkStackOperand times a large gemv whose x is on the caller's stack, beside one whose x is on the heap.
+func BenchmarkStackOperand(b *testing.B) {
+	const n = 1000
+	random, a := rand.New(rand.NewPCG(1, 2)), blas.NewMatrix[float64](n, n)
+	for i := range a.Data {
+		a.Data[i] = random.Float64()
+	}
+	source, y := slices.Clone(a.Row(0)), slices.Clone(a.Row(1))
+	b.Run("heap", func(b *testing.B) {
+		for range b.N {
+			blas.Gemv(blas.NoTrans, 1, a, source, 0, y)
+		}
+	})
+	b.Run("stack", func(b *testing.B) {
+		x := [n]float64(source)
+		for range b.N {
+			blas.Gemv(blas.NoTrans, 1, a, x[:], 0, y)
+		}
+	})
 }

@@ -19,7 +19,7 @@ type routines[T Number] struct {
 	gemv       func(tA Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int)
 	hemv       func(ul Uplo, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int)
 	trmv, trsv func(ul Uplo, tA Transpose, d Diag, n int, a []T, lda int, x []T, incX int)
-	ger        func(m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int)
+	rankOne    func(conj bool, m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int)
 	her        func(ul Uplo, n int, alpha T, x []T, incX int, a []T, lda int)
 	her2       func(ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int)
 
@@ -39,7 +39,7 @@ func newRoutines[T Number]() *routines[T] {
 	return &routines[T]{
 		dot: dot[T], dotc: dotc[T], nrm2: nrm2[T], asum: asum[T], iamax: iamax[T], swap: swap[T], copyVector: copyVector[T],
 		axpy: axpy[T], scal: scal[T], rot: rot[T],
-		gemv: gemv[T], hemv: hemv[T], trmv: trmv[T], trsv: trsv[T], ger: ger[T], her: her[T], her2: her2[T],
+		gemv: gemv[T], hemv: hemv[T], trmv: trmv[T], trsv: trsv[T], rankOne: rankOne[T], her: her[T], her2: her2[T],
 		gemm: gemm[T], symm: symm[T], hemm: hemm[T], syrk: syrk[T], herk: herk[T], syr2k: syr2k[T], triangular: triangular[T],
 		copyMatrix: copyMatrix[T],
 	}

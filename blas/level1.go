@@ -2,6 +2,7 @@ package blas
 
 import (
 	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/registry"
@@ -9,6 +10,7 @@ import (
 )
 
 // Each routine checks its arguments, and then runs on the native library or on the Go kernels.
+// It spells out registry.Kernels, which is too long to be inlined, and would cost a small call a tenth of its time.
 // The native call must be under an if: a dead case of a switch would still make the operands escape.
 
 // takesShortcut reports whether two vectors are sound and contiguous, and have elements for a single kernel call.
@@ -58,7 +60,7 @@ func dot[T Number](n int, x []T, incX int, y []T, incY int) T {
 	if native.Built && isNativePair(n, incX, incY) {
 		return library[T]().Dot(n, x, incX, y, incY)
 	}
-	return dense.Dot(registry.Kernels[T](), n, x, incX, y, incY)
+	return dense.Dot(kernel.Of[T](registry.Get().Family), n, x, incX, y, incY)
 }
 
 func dotc[T Number](n int, x []T, incX int, y []T, incY int) T {
@@ -68,7 +70,7 @@ func dotc[T Number](n int, x []T, incX int, y []T, incY int) T {
 	if native.Built && isNativePair(n, incX, incY) {
 		return library[T]().Dotc(n, x, incX, y, incY)
 	}
-	return dense.DotConj(registry.Kernels[T](), n, x, incX, y, incY)
+	return dense.DotConj(kernel.Of[T](registry.Get().Family), n, x, incX, y, incY)
 }
 
 // Dsdot returns Σ x[i]·y[i], computed in float64.
@@ -79,7 +81,7 @@ func (Implementation) Dsdot(n int, x []float32, incX int, y []float32, incY int)
 	if native.Built && isNativePair(n, incX, incY) {
 		return registry.Get().Native.Real.Dsdot(n, x, incX, y, incY)
 	}
-	return dense.DotWide(registry.Kernels[float32](), n, x, incX, y, incY)
+	return dense.DotWide(kernel.Of[float32](registry.Get().Family), n, x, incX, y, incY)
 }
 
 // Sdsdot returns alpha + Σ x[i]·y[i], computed in float64.
@@ -93,7 +95,7 @@ func nrm2[T Number](n int, x []T, incX int) float64 {
 	if !checkSingle(n, len(x), incX) {
 		return 0
 	}
-	return dense.Nrm2(registry.Kernels[T](), n, x, incX)
+	return dense.Nrm2(kernel.Of[T](registry.Get().Family), n, x, incX)
 }
 
 func asum[T Number](n int, x []T, incX int) float64 {
@@ -107,7 +109,7 @@ func asum[T Number](n int, x []T, incX int) float64 {
 		}
 		return library[T]().Asum(n, x, incX)
 	}
-	return dense.Asum(registry.Kernels[T](), n, x, incX)
+	return dense.Asum(kernel.Of[T](registry.Get().Family), n, x, incX)
 }
 
 // iamax runs in Go on every backend, because native libraries disagree on NaNs.
@@ -115,7 +117,7 @@ func iamax[T Number](n int, x []T, incX int) int {
 	if !checkSingle(n, len(x), incX) {
 		return -1
 	}
-	return dense.Iamax(registry.Kernels[T](), n, x, incX)
+	return dense.Iamax(kernel.Of[T](registry.Get().Family), n, x, incX)
 }
 
 func swap[T Number](n int, x []T, incX int, y []T, incY int) {
@@ -126,7 +128,7 @@ func swap[T Number](n int, x []T, incX int, y []T, incY int) {
 		library[T]().Swap(n, x, incX, y, incY)
 		return
 	}
-	dense.Swap(registry.Kernels[T](), n, x, incX, y, incY)
+	dense.Swap(kernel.Of[T](registry.Get().Family), n, x, incX, y, incY)
 }
 
 func copyVector[T Number](n int, x []T, incX int, y []T, incY int) {
@@ -138,7 +140,7 @@ func copyVector[T Number](n int, x []T, incX int, y []T, incY int) {
 		library[T]().CopyVector(n, x, incX, y, incY)
 		return
 	}
-	dense.Copy(registry.Kernels[T](), n, x, incX, y, incY)
+	dense.Copy(kernel.Of[T](registry.Get().Family), n, x, incX, y, incY)
 }
 
 func axpy[T Number](n int, alpha T, x []T, incX int, y []T, incY int) {
@@ -149,7 +151,7 @@ func axpy[T Number](n int, alpha T, x []T, incX int, y []T, incY int) {
 		library[T]().Axpy(n, alpha, x, incX, y, incY)
 		return
 	}
-	dense.Axpy(registry.Kernels[T](), n, alpha, x, incX, y, incY)
+	dense.Axpy(kernel.Of[T](registry.Get().Family), n, alpha, x, incX, y, incY)
 }
 
 func scal[T Number](n int, alpha T, x []T, incX int) {
@@ -161,7 +163,7 @@ func scal[T Number](n int, alpha T, x []T, incX int) {
 		library[T]().Scal(n, alpha, x, incX)
 		return
 	}
-	dense.Scal(registry.Kernels[T](), n, alpha, x, incX)
+	dense.Scal(kernel.Of[T](registry.Get().Family), n, alpha, x, incX)
 }
 
 func scalReal[T Complex](n int, alpha T, x []T, incX int) {
@@ -172,5 +174,5 @@ func scalReal[T Complex](n int, alpha T, x []T, incX int) {
 		library[T]().ScalReal(n, alpha, x, incX)
 		return
 	}
-	dense.Scal(registry.Kernels[T](), n, alpha, x, incX)
+	dense.Scal(kernel.Of[T](registry.Get().Family), n, alpha, x, incX)
 }

@@ -2,6 +2,7 @@ package blas
 
 import (
 	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/strided"
@@ -24,7 +25,7 @@ func gemv[T Number](tA Transpose, m, n int, alpha T, a []T, lda int, x []T, incX
 		library[T]().Gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 		return
 	}
-	dense.Gemv(registry.Kernels[T](), tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
+	dense.Gemv(kernel.Of[T](registry.Get().Family), tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 func gbmv[T Number](tA Transpose, m, n, kL, kU int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) {
@@ -47,41 +48,35 @@ func gbmv[T Number](tA Transpose, m, n, kL, kU int, alpha T, a []T, lda int, x [
 		return
 	}
 	shape := dense.Band(m, n, kL, kU, lda)
-	dense.Gbmv(registry.Kernels[T](), tA, &shape, alpha, a, x, incX, beta, y, incY)
+	dense.Gbmv(kernel.Of[T](registry.Get().Family), tA, &shape, alpha, a, x, incX, beta, y, incY)
 }
 
-func checkRankOne(m, n, lenX, incX, lenY, incY, lenA, lda int) bool {
+func ger[T Number](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
+	rankOne(false, m, n, alpha, x, incX, y, incY, a, lda)
+}
+
+func gerc[T Complex](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
+	rankOne(true, m, n, alpha, x, incX, y, incY, a, lda)
+}
+
+func rankOne[T Number](conj bool, m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
 	require(m >= 0, mLT0)
 	require(n >= 0, nLT0)
 	require(lda >= max(1, n), badLdA)
 	checkIncrements(incX, incY)
 	if m == 0 || n == 0 {
-		return false
-	}
-	require(vectorFits(m, incX, lenX), shortX)
-	require(vectorFits(n, incY, lenY), shortY)
-	require(strided.Fits(m, n, lda, lenA), shortA)
-	return true
-}
-
-func ger[T Number](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
-	if !checkRankOne(m, n, len(x), incX, len(y), incY, len(a), lda) {
 		return
 	}
+	require(vectorFits(m, incX, len(x)), shortX)
+	require(vectorFits(n, incY, len(y)), shortY)
+	require(strided.Fits(m, n, lda, len(a)), shortA)
 	if native.Built && isNative(lda) && isNativePair(max(m, n), incX, incY) {
-		library[T]().Ger(m, n, alpha, x, incX, y, incY, a, lda)
+		routine := library[T]().Ger
+		if conj {
+			routine = library[T]().Gerc
+		}
+		routine(m, n, alpha, x, incX, y, incY, a, lda)
 		return
 	}
-	dense.Ger(registry.Kernels[T](), false, m, n, alpha, x, incX, y, incY, a, lda)
-}
-
-func gerc[T Complex](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
-	if !checkRankOne(m, n, len(x), incX, len(y), incY, len(a), lda) {
-		return
-	}
-	if native.Built && isNative(lda) && isNativePair(max(m, n), incX, incY) {
-		library[T]().Gerc(m, n, alpha, x, incX, y, incY, a, lda)
-		return
-	}
-	dense.Ger(registry.Kernels[T](), true, m, n, alpha, x, incX, y, incY, a, lda)
+	dense.Ger(kernel.Of[T](registry.Get().Family), conj, m, n, alpha, x, incX, y, incY, a, lda)
 }

@@ -2,6 +2,7 @@ package blas
 
 import (
 	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/registry"
 )
@@ -16,7 +17,7 @@ func hemv[T Number](ul Uplo, n int, alpha T, a []T, lda int, x []T, incX int, be
 		library[T]().Hemv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 		return
 	}
-	dense.Hemv(registry.Kernels[T](), dense.Triangle(ul == Upper, n, lda), alpha, a, x, incX, beta, y, incY)
+	dense.Hemv(kernel.Of[T](registry.Get().Family), dense.Triangle(ul == Upper, n, lda), alpha, a, x, incX, beta, y, incY)
 }
 
 func hbmv[T Number](ul Uplo, n, k int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) {
@@ -28,7 +29,7 @@ func hbmv[T Number](ul Uplo, n, k int, alpha T, a []T, lda int, x []T, incX int,
 		return
 	}
 	shape := dense.BandTriangle(ul == Upper, n, k, lda)
-	dense.Hbmv(registry.Kernels[T](), &shape, alpha, a, x, incX, beta, y, incY)
+	dense.Hbmv(kernel.Of[T](registry.Get().Family), &shape, alpha, a, x, incX, beta, y, incY)
 }
 
 func hpmv[T Number](ul Uplo, n int, alpha T, ap []T, x []T, incX int, beta T, y []T, incY int) {
@@ -39,7 +40,7 @@ func hpmv[T Number](ul Uplo, n int, alpha T, ap []T, x []T, incX int, beta T, y 
 		library[T]().Hpmv(ul, n, alpha, ap, x, incX, beta, y, incY)
 		return
 	}
-	dense.Hemv(registry.Kernels[T](), dense.Packed(ul == Upper, n), alpha, ap, x, incX, beta, y, incY)
+	dense.Hemv(kernel.Of[T](registry.Get().Family), dense.Packed(ul == Upper, n), alpha, ap, x, incX, beta, y, incY)
 }
 
 func her[T Number](ul Uplo, n int, alpha T, x []T, incX int, a []T, lda int) {
@@ -50,7 +51,7 @@ func her[T Number](ul Uplo, n int, alpha T, x []T, incX int, a []T, lda int) {
 		library[T]().Her(ul, n, alpha, x, incX, a, lda)
 		return
 	}
-	dense.Her(registry.Kernels[T](), dense.Triangle(ul == Upper, n, lda), alpha, x, incX, a)
+	dense.Her(kernel.Of[T](registry.Get().Family), dense.Triangle(ul == Upper, n, lda), alpha, x, incX, a)
 }
 
 func hpr[T Number](ul Uplo, n int, alpha T, x []T, incX int, ap []T) {
@@ -61,7 +62,7 @@ func hpr[T Number](ul Uplo, n int, alpha T, x []T, incX int, ap []T) {
 		library[T]().Hpr(ul, n, alpha, x, incX, ap)
 		return
 	}
-	dense.Her(registry.Kernels[T](), dense.Packed(ul == Upper, n), alpha, x, incX, ap)
+	dense.Her(kernel.Of[T](registry.Get().Family), dense.Packed(ul == Upper, n), alpha, x, incX, ap)
 }
 
 func her2[T Number](ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) {
@@ -72,7 +73,7 @@ func her2[T Number](ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a
 		library[T]().Her2(ul, n, alpha, x, incX, y, incY, a, lda)
 		return
 	}
-	dense.Her2(registry.Kernels[T](), dense.Triangle(ul == Upper, n, lda), alpha, x, incX, y, incY, a)
+	dense.Her2(kernel.Of[T](registry.Get().Family), dense.Triangle(ul == Upper, n, lda), alpha, x, incX, y, incY, a)
 }
 
 func hpr2[T Number](ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, ap []T) {
@@ -83,5 +84,5 @@ func hpr2[T Number](ul Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a
 		library[T]().Hpr2(ul, n, alpha, x, incX, y, incY, ap)
 		return
 	}
-	dense.Her2(registry.Kernels[T](), dense.Packed(ul == Upper, n), alpha, x, incX, y, incY, ap)
+	dense.Her2(kernel.Of[T](registry.Get().Family), dense.Packed(ul == Upper, n), alpha, x, incX, y, incY, ap)
 }

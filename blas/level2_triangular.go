@@ -2,6 +2,7 @@ package blas
 
 import (
 	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/registry"
 )
@@ -15,7 +16,7 @@ func trmv[T Number](ul Uplo, tA Transpose, d Diag, n int, a []T, lda int, x []T,
 		library[T]().Trmv(ul, tA, d, n, a, lda, x, incX)
 		return
 	}
-	dense.ApplyTriangle(registry.Kernels[T](), dense.Triangle(ul == Upper, n, lda), dense.TriangleOp(false, tA != NoTrans, d == Unit), tA == ConjTrans, a, x, incX)
+	dense.ApplyTriangle(kernel.Of[T](registry.Get().Family), dense.Triangle(ul == Upper, n, lda), dense.TriangleOp(false, tA != NoTrans, d == Unit), tA == ConjTrans, a, x, incX)
 }
 
 func tbmv[T Number](ul Uplo, tA Transpose, d Diag, n, k int, a []T, lda int, x []T, incX int) {
@@ -28,7 +29,7 @@ func tbmv[T Number](ul Uplo, tA Transpose, d Diag, n, k int, a []T, lda int, x [
 		return
 	}
 	shape := dense.BandTriangle(ul == Upper, n, k, lda)
-	dense.ApplyBand(registry.Kernels[T](), &shape, dense.TriangleOp(false, tA != NoTrans, d == Unit), tA == ConjTrans, a, x, incX)
+	dense.ApplyBand(kernel.Of[T](registry.Get().Family), &shape, dense.TriangleOp(false, tA != NoTrans, d == Unit), tA == ConjTrans, a, x, incX)
 }
 
 func tpmv[T Number](ul Uplo, tA Transpose, d Diag, n int, ap []T, x []T, incX int) {
@@ -40,7 +41,7 @@ func tpmv[T Number](ul Uplo, tA Transpose, d Diag, n int, ap []T, x []T, incX in
 		library[T]().Tpmv(ul, tA, d, n, ap, x, incX)
 		return
 	}
-	dense.ApplyTriangle(registry.Kernels[T](), dense.Packed(ul == Upper, n), dense.TriangleOp(false, tA != NoTrans, d == Unit), tA == ConjTrans, ap, x, incX)
+	dense.ApplyTriangle(kernel.Of[T](registry.Get().Family), dense.Packed(ul == Upper, n), dense.TriangleOp(false, tA != NoTrans, d == Unit), tA == ConjTrans, ap, x, incX)
 }
 
 func trsv[T Number](ul Uplo, tA Transpose, d Diag, n int, a []T, lda int, x []T, incX int) {
@@ -52,7 +53,7 @@ func trsv[T Number](ul Uplo, tA Transpose, d Diag, n int, a []T, lda int, x []T,
 		library[T]().Trsv(ul, tA, d, n, a, lda, x, incX)
 		return
 	}
-	dense.ApplyTriangle(registry.Kernels[T](), dense.Triangle(ul == Upper, n, lda), dense.TriangleOp(true, tA != NoTrans, d == Unit), tA == ConjTrans, a, x, incX)
+	dense.ApplyTriangle(kernel.Of[T](registry.Get().Family), dense.Triangle(ul == Upper, n, lda), dense.TriangleOp(true, tA != NoTrans, d == Unit), tA == ConjTrans, a, x, incX)
 }
 
 func tbsv[T Number](ul Uplo, tA Transpose, d Diag, n, k int, a []T, lda int, x []T, incX int) {
@@ -65,7 +66,7 @@ func tbsv[T Number](ul Uplo, tA Transpose, d Diag, n, k int, a []T, lda int, x [
 		return
 	}
 	shape := dense.BandTriangle(ul == Upper, n, k, lda)
-	dense.ApplyBand(registry.Kernels[T](), &shape, dense.TriangleOp(true, tA != NoTrans, d == Unit), tA == ConjTrans, a, x, incX)
+	dense.ApplyBand(kernel.Of[T](registry.Get().Family), &shape, dense.TriangleOp(true, tA != NoTrans, d == Unit), tA == ConjTrans, a, x, incX)
 }
 
 func tpsv[T Number](ul Uplo, tA Transpose, d Diag, n int, ap []T, x []T, incX int) {
@@ -77,5 +78,5 @@ func tpsv[T Number](ul Uplo, tA Transpose, d Diag, n int, ap []T, x []T, incX in
 		library[T]().Tpsv(ul, tA, d, n, ap, x, incX)
 		return
 	}
-	dense.ApplyTriangle(registry.Kernels[T](), dense.Packed(ul == Upper, n), dense.TriangleOp(true, tA != NoTrans, d == Unit), tA == ConjTrans, ap, x, incX)
+	dense.ApplyTriangle(kernel.Of[T](registry.Get().Family), dense.Packed(ul == Upper, n), dense.TriangleOp(true, tA != NoTrans, d == Unit), tA == ConjTrans, ap, x, incX)
 }

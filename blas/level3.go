@@ -2,6 +2,7 @@ package blas
 
 import (
 	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scalar"
@@ -29,7 +30,7 @@ func gemm[T Number](tA, tB Transpose, m, n, k int, alpha T, a []T, lda int, b []
 		library[T]().Gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 		return
 	}
-	dense.Gemm(registry.Kernels[T](), tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+	dense.Gemm(kernel.Of[T](registry.Get().Family), tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // checkSided checks a square A beside an m×n B and C, and reports whether they have elements.
@@ -62,7 +63,7 @@ func symm[T Number](s Side, ul Uplo, m, n int, alpha T, a []T, lda int, b []T, l
 		library[T]().Symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 		return
 	}
-	dense.Symm(registry.Kernels[T](), s == Left, ul == Upper, false, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+	dense.Symm(kernel.Of[T](registry.Get().Family), s == Left, ul == Upper, false, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 func hemm[T Number](s Side, ul Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
@@ -73,7 +74,7 @@ func hemm[T Number](s Side, ul Uplo, m, n int, alpha T, a []T, lda int, b []T, l
 		library[T]().Hemm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 		return
 	}
-	dense.Symm(registry.Kernels[T](), s == Left, ul == Upper, true, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+	dense.Symm(kernel.Of[T](registry.Get().Family), s == Left, ul == Upper, true, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 func trmm[T Number](s Side, ul Uplo, tA Transpose, d Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) {
@@ -99,7 +100,7 @@ func triangular[T Number](solve bool, s Side, ul Uplo, tA Transpose, d Diag, m, 
 		return
 	}
 	sided := dense.Sided{M: m, N: n, Op: tA, Solve: solve, Left: s == Left, Upper: ul == Upper, Unit: d == Unit}
-	dense.Triangular(registry.Kernels[T](), &sided, alpha, a, lda, b, ldb)
+	dense.Triangular(kernel.Of[T](registry.Get().Family), &sided, alpha, a, lda, b, ldb)
 }
 
 // checkRankK checks an update of an n×n C by n×k op(A) and op(B), and reports whether C has elements.
@@ -131,7 +132,7 @@ func syrk[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, bet
 		library[T]().Syrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 		return
 	}
-	dense.Syrk(registry.Kernels[T](), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper}, alpha, a, lda, beta, c, ldc)
+	dense.Syrk(kernel.Of[T](registry.Get().Family), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper}, alpha, a, lda, beta, c, ldc)
 }
 
 func herk[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) {
@@ -142,7 +143,7 @@ func herk[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, bet
 		library[T]().Herk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 		return
 	}
-	dense.Syrk(registry.Kernels[T](), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper, Hermitian: true}, alpha, a, lda, beta, c, ldc)
+	dense.Syrk(kernel.Of[T](registry.Get().Family), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper, Hermitian: true}, alpha, a, lda, beta, c, ldc)
 }
 
 func syr2k[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
@@ -153,7 +154,7 @@ func syr2k[T Number](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, b 
 		library[T]().Syr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 		return
 	}
-	dense.Syr2k(registry.Kernels[T](), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper}, alpha, a, lda, b, ldb, beta, c, ldc)
+	dense.Syr2k(kernel.Of[T](registry.Get().Family), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper}, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 func her2k[T Complex](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
@@ -164,7 +165,7 @@ func her2k[T Complex](ul Uplo, t Transpose, n, k int, alpha T, a []T, lda int, b
 		library[T]().Her2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 		return
 	}
-	dense.Syr2k(registry.Kernels[T](), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper, Hermitian: true}, alpha, a, lda, b, ldb, beta, c, ldc)
+	dense.Syr2k(kernel.Of[T](registry.Get().Family), &dense.RankK{N: n, Depth: k, Op: t, Upper: ul == Upper, Hermitian: true}, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // copyMatrix sets the m×n B = op(A). CBLAS has no such routine.
@@ -179,5 +180,5 @@ func copyMatrix[T Number](t Transpose, m, n int, a []T, lda int, b []T, ldb int)
 	}
 	require(strided.Fits(rowsA, colsA, lda, len(a)), shortA)
 	require(strided.Fits(m, n, ldb, len(b)), shortB)
-	dense.CopyMatrix(registry.Kernels[T](), t, m, n, a, lda, b, ldb)
+	dense.CopyMatrix(kernel.Of[T](registry.Get().Family), t, m, n, a, lda, b, ldb)
 }

@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/registry"
 )
@@ -52,7 +53,7 @@ func rot[T Number](n int, x []T, incX int, y []T, incY int, c, s T) {
 		library[T]().Rot(n, x, incX, y, incY, c, s)
 		return
 	}
-	dense.Rotate(registry.Kernels[T](), n, x, incX, y, incY, c, s, -s, c)
+	dense.Rotate(kernel.Of[T](registry.Get().Family), n, x, incX, y, incY, c, s, -s, c)
 }
 
 // Drotm sets (x[i], y[i]) = H·(x[i], y[i]), for the H of Drotmg.
@@ -65,7 +66,7 @@ func (Implementation) Drotm(n int, x []float64, incX int, y []float64, incY int,
 		return
 	}
 	h := byRows(p.Flag, p.H)
-	dense.Rotate(registry.Kernels[float64](), n, x, incX, y, incY, h[0], h[1], h[2], h[3])
+	dense.Rotate(kernel.Of[float64](registry.Get().Family), n, x, incX, y, incY, h[0], h[1], h[2], h[3])
 }
 
 // Srotm sets (x[i], y[i]) = H·(x[i], y[i]), for the H of Srotmg.
@@ -78,7 +79,7 @@ func (Implementation) Srotm(n int, x []float32, incX int, y []float32, incY int,
 		return
 	}
 	h := byRows(p.Flag, p.H)
-	dense.Rotate(registry.Kernels[float32](), n, x, incX, y, incY, h[0], h[1], h[2], h[3])
+	dense.Rotate(kernel.Of[float32](registry.Get().Family), n, x, incX, y, incY, h[0], h[1], h[2], h[3])
 }
 
 func checkRotm(n, lenX, incX, lenY, incY int, flag blas.Flag) bool {

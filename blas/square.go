@@ -19,7 +19,8 @@ func checkFull(ul Uplo, n, lenA, lda, lenX, incX, lenY, incY int) bool {
 	require(lda >= max(1, n), badLdA)
 	checkIncrements(incX, incY)
 	require(strided.Fits(n, n, lda, lenA), shortA)
-	return checkPair(n, lenX, incX, lenY, incY)
+	// This is checkPair, which is too long to be inlined.
+	return takesShortcut(n, maxInt, lenX, incX, lenY, incY) || checkStridedPair(n, lenX, incX, lenY, incY)
 }
 
 func checkBand(ul Uplo, n, k, lenA, lda, lenX, incX, lenY, incY int) bool {

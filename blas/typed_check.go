@@ -63,33 +63,25 @@ type part struct {
 // everything is the part of a general matrix.
 var everything part
 
-func asRow[T Number](x []T) *Matrix[T] {
-	return &Matrix[T]{Rows: 1, Cols: len(x), Data: x, Stride: len(x)}
+// asRow returns x as a row of the matrix beside it, if it is short enough to be one.
+func asRow[T Number](x []T, beside *Matrix[T]) *Matrix[T] {
+	return &Matrix[T]{Rows: 1, Cols: len(x), Data: x, Stride: max(len(x), beside.Stride)}
 }
 
 // requireApart panics if an output shares an element with a first input, or with a general second one, which may be nil.
-// Callers first make the quick test that rules this out for operands in different arrays.
-func requireApart[T Number](out *Matrix[T], written part, first *Matrix[T], read part, second *Matrix[T], outName, firstName, secondName string) {
-	if mayShare(out, first) && regionOf(out, written).Overlaps(regionOf(first, read)) {
-		overlap(outName, firstName)
-	}
-	if second != nil && mayShare(out, second) && regionOf(out, written).Overlaps(regionOf(second, everything)) {
-		overlap(outName, secondName)
+// names has a letter for each. Callers first make the quick test that rules this out for operands in different arrays.
+func requireApart[T Number](out *Matrix[T], written part, first *Matrix[T], read part, second *Matrix[T], names string) {
+	for i, in := 1, first; in != nil; i, in, read, second = i+1, second, everything, nil {
+		if memory.Intersect(out.Data, in.Data) && !sideBySide(out, in) && regionOf(out, written).Overlaps(regionOf(in, read)) {
+			panic("blas: the output " + names[:1] + " shares elements with the input " + names[i:i+1])
+		}
 	}
 }
 
-func overlap(output, input string) {
-	panic("blas: the output " + output + " shares elements with the input " + input)
-}
-
-// mayShare is false for most blocks that lie side by side in one array, and costs far less than comparing their regions.
-func mayShare[T Number](a, b *Matrix[T]) bool {
-	stride := a.Stride
-	if a.Rows == 1 {
-		stride = b.Stride
-	}
-	isOneGrid := stride == b.Stride || b.Rows == 1
-	return memory.Intersect(a.Data, b.Data) && !(isOneGrid && memory.InOtherColumns(a.Data, a.Cols, b.Data, b.Cols, stride))
+// sideBySide reports whether two blocks of one array have no column in common. Blocked algorithms make many small calls
+// on such blocks, so this is far cheaper than comparing them row by row, and short enough to be inlined.
+func sideBySide[T Number](a, b *Matrix[T]) bool {
+	return a.Stride == b.Stride && memory.InOtherColumns(a.Data, a.Cols, b.Data, b.Cols, a.Stride)
 }
 
 // regionOf returns nothing for a matrix that is not sound, whose fault the routine itself will name.

@@ -11,7 +11,7 @@ func Gemv[T Number](t Transpose, alpha T, a Matrix[T], x []T, beta T, y []T) {
 		wrongLength("op(A)", rows, cols, len(x), cols, len(y), rows)
 	}
 	if memory.Intersect(y, a.Data) || memory.Intersect(y, x) {
-		requireApart(asRow(y), everything, &a, everything, asRow(x), "y", "A", "x")
+		requireApart(asRow(y, &a), everything, &a, everything, asRow(x, &a), "yAx")
 	}
 	routinesFor[T]().gemv(t, a.Rows, a.Cols, alpha, lend(a.Data), strideOf(&a), lend(x), 1, beta, lend(y), 1)
 }
@@ -22,9 +22,9 @@ func Ger[T Number](alpha T, x, y []T, a Matrix[T]) {
 		wrongLength("A", a.Rows, a.Cols, len(x), a.Rows, len(y), a.Cols)
 	}
 	if memory.Intersect(a.Data, x) || memory.Intersect(a.Data, y) {
-		requireApart(&a, everything, asRow(x), everything, asRow(y), "A", "x", "y")
+		requireApart(&a, everything, asRow(x, &a), everything, asRow(y, &a), "Axy")
 	}
-	routinesFor[T]().ger(a.Rows, a.Cols, alpha, lend(x), 1, lend(y), 1, lend(a.Data), strideOf(&a))
+	routinesFor[T]().rankOne(false, a.Rows, a.Cols, alpha, lend(x), 1, lend(y), 1, lend(a.Data), strideOf(&a))
 }
 
 // Symv sets y = alpha·A·x + beta·y, reading only the triangle ul of a symmetric A.
@@ -40,7 +40,7 @@ func Hemv[T Complex](ul Uplo, alpha T, a Matrix[T], x []T, beta T, y []T) {
 func selfAdjointTimesVector[T Number](ul Uplo, alpha T, a *Matrix[T], x []T, beta T, y []T) {
 	checkSquare(a.Rows, a.Cols, len(x), len(y))
 	if memory.Intersect(y, a.Data) || memory.Intersect(y, x) {
-		requireApart(asRow(y), everything, a, part{ul, NonUnit}, asRow(x), "y", "A", "x")
+		requireApart(asRow(y, a), everything, a, part{ul, NonUnit}, asRow(x, a), "yAx")
 	}
 	routinesFor[T]().hemv(ul, a.Rows, alpha, lend(a.Data), strideOf(a), lend(x), 1, beta, lend(y), 1)
 }
@@ -49,7 +49,7 @@ func selfAdjointTimesVector[T Number](ul Uplo, alpha T, a *Matrix[T], x []T, bet
 func Syr[T Float](ul Uplo, alpha T, x []T, a Matrix[T]) {
 	checkSquare(a.Rows, a.Cols, len(x), len(x))
 	if memory.Intersect(a.Data, x) {
-		requireApart(&a, part{ul, NonUnit}, asRow(x), everything, nil, "A", "x", "")
+		requireApart(&a, part{ul, NonUnit}, asRow(x, &a), everything, nil, "Ax")
 	}
 	routinesFor[T]().her(ul, a.Rows, alpha, lend(x), 1, lend(a.Data), strideOf(&a))
 }
@@ -58,7 +58,7 @@ func Syr[T Float](ul Uplo, alpha T, x []T, a Matrix[T]) {
 func Syr2[T Float](ul Uplo, alpha T, x, y []T, a Matrix[T]) {
 	checkSquare(a.Rows, a.Cols, len(x), len(y))
 	if memory.Intersect(a.Data, x) || memory.Intersect(a.Data, y) {
-		requireApart(&a, part{ul, NonUnit}, asRow(x), everything, asRow(y), "A", "x", "y")
+		requireApart(&a, part{ul, NonUnit}, asRow(x, &a), everything, asRow(y, &a), "Axy")
 	}
 	routinesFor[T]().her2(ul, a.Rows, alpha, lend(x), 1, lend(y), 1, lend(a.Data), strideOf(&a))
 }
@@ -67,7 +67,7 @@ func Syr2[T Float](ul Uplo, alpha T, x, y []T, a Matrix[T]) {
 func Trmv[T Number](ul Uplo, t Transpose, d Diag, a Matrix[T], x []T) {
 	checkSquare(a.Rows, a.Cols, len(x), len(x))
 	if memory.Intersect(x, a.Data) {
-		requireApart(asRow(x), everything, &a, part{ul, d}, nil, "x", "A", "")
+		requireApart(asRow(x, &a), everything, &a, part{ul, d}, nil, "xA")
 	}
 	routinesFor[T]().trmv(ul, t, d, a.Rows, lend(a.Data), strideOf(&a), lend(x), 1)
 }
@@ -76,7 +76,7 @@ func Trmv[T Number](ul Uplo, t Transpose, d Diag, a Matrix[T], x []T) {
 func Trsv[T Number](ul Uplo, t Transpose, d Diag, a Matrix[T], x []T) {
 	checkSquare(a.Rows, a.Cols, len(x), len(x))
 	if memory.Intersect(x, a.Data) {
-		requireApart(asRow(x), everything, &a, part{ul, d}, nil, "x", "A", "")
+		requireApart(asRow(x, &a), everything, &a, part{ul, d}, nil, "xA")
 	}
 	routinesFor[T]().trsv(ul, t, d, a.Rows, lend(a.Data), strideOf(&a), lend(x), 1)
 }

@@ -14,8 +14,8 @@ func Gemm[T Number](tA, tB Transpose, alpha T, a, b Matrix[T], beta T, c Matrix[
 	if rowsB != k || c.Rows != m || c.Cols != n {
 		mismatch(shape{"op(A)", m, k}, shape{"op(B)", rowsB, n}, shape{"C", c.Rows, c.Cols})
 	}
-	if memory.Intersect(c.Data, a.Data) || memory.Intersect(c.Data, b.Data) {
-		requireApart(&c, everything, &a, everything, &b, "C", "A", "B")
+	if memory.Intersect(c.Data, a.Data) && !sideBySide(&c, &a) || memory.Intersect(c.Data, b.Data) && !sideBySide(&c, &b) {
+		requireApart(&c, everything, &a, everything, &b, "CAB")
 	}
 	if k == 0 { // as 0×m and 0×n, the operands need no data
 		tA, tB, a, b = Trans, NoTrans, Matrix[T]{Cols: m}, Matrix[T]{Cols: n}
@@ -41,7 +41,7 @@ func checkSelfAdjointProduct[T Number](s Side, ul Uplo, a, b, c *Matrix[T]) {
 		mismatch(shape{"A", a.Rows, a.Cols}, shape{"B", b.Rows, b.Cols}, shape{"C", c.Rows, c.Cols})
 	}
 	if memory.Intersect(c.Data, a.Data) || memory.Intersect(c.Data, b.Data) {
-		requireApart(c, everything, a, part{ul, NonUnit}, b, "C", "A", "B")
+		requireApart(c, everything, a, part{ul, NonUnit}, b, "CAB")
 	}
 }
 
@@ -82,7 +82,7 @@ func checkUpdate[T Number](ul Uplo, t, transposed Transpose, a, b, c *Matrix[T])
 		mismatch(shape{"A", a.Rows, a.Cols}, shape{"B", b.Rows, b.Cols})
 	}
 	if memory.Intersect(c.Data, a.Data) || b != nil && memory.Intersect(c.Data, b.Data) {
-		requireApart(c, part{ul, NonUnit}, a, everything, b, "C", "A", "B")
+		requireApart(c, part{ul, NonUnit}, a, everything, b, "CAB")
 	}
 	if k == 0 && t == NoTrans {
 		if t, a.Rows, a.Cols = transposed, 0, n; b != nil {
@@ -109,7 +109,7 @@ func applyTriangle[T Number](solve bool, s Side, ul Uplo, t Transpose, d Diag, a
 		mismatch(shape{"A", a.Rows, a.Cols}, shape{"B", b.Rows, b.Cols})
 	}
 	if memory.Intersect(b.Data, a.Data) {
-		requireApart(b, everything, a, part{ul, d}, nil, "B", "A", "")
+		requireApart(b, everything, a, part{ul, d}, nil, "BA")
 	}
 	routinesFor[T]().triangular(solve, s, ul, t, d, b.Rows, b.Cols, alpha, lend(a.Data), strideOf(a), lend(b.Data), strideOf(b))
 }
@@ -121,7 +121,7 @@ func CopyMatrix[T Number](t Transpose, a, b Matrix[T]) {
 		mismatch(shape{"op(A)", rows, cols}, shape{"B", b.Rows, b.Cols})
 	}
 	if memory.Intersect(b.Data, a.Data) {
-		requireApart(&b, everything, &a, everything, nil, "B", "A", "")
+		requireApart(&b, everything, &a, everything, nil, "BA")
 	}
 	routinesFor[T]().copyMatrix(t, b.Rows, b.Cols, lend(a.Data), strideOf(&a), lend(b.Data), strideOf(&b))
 }

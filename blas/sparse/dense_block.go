@@ -26,22 +26,24 @@ func compactBlock[T blas.Float](data []T, rows, cols int) denseBlock[T] {
 func (b denseBlock[T]) flip() denseBlock[T] { return denseBlock[T]{b.Flip(false), b.cols, b.rows} }
 
 // rowRange and colRange take a range that is not empty.
-func (b denseBlock[T]) rowRange(from, to int) denseBlock[T] {
+func (b *denseBlock[T]) rowRange(from, to int) denseBlock[T] {
 	return denseBlock[T]{b.From(from, 0), to - from, b.cols}
 }
-func (b denseBlock[T]) colRange(from, to int) denseBlock[T] {
+func (b *denseBlock[T]) colRange(from, to int) denseBlock[T] {
 	return denseBlock[T]{b.From(0, from), b.rows, to - from}
 }
 
-func (b denseBlock[T]) rowStep() int {
-	row, _ := b.Steps()
-	return row
+func (b *denseBlock[T]) rowStep() int {
+	if b.Transposed {
+		return 1
+	}
+	return b.Stride
 }
 
 // byRows reports whether each row is contiguous.
-func (b denseBlock[T]) byRows() bool { return !b.Transposed || b.Stride == 1 || b.cols == 1 }
+func (b *denseBlock[T]) byRows() bool { return !b.Transposed || b.Stride == 1 || b.cols == 1 }
 
-func (b denseBlock[T]) isCompact() bool { return b.byRows() && (b.rowStep() == b.cols || b.rows == 1) }
+func (b *denseBlock[T]) isCompact() bool { return b.byRows() && (b.rowStep() == b.cols || b.rows == 1) }
 
 // update sets dst = alpha·src + beta·dst. beta = 0 does not read dst.
 func update[T blas.Float](alpha T, src denseBlock[T], beta T, dst denseBlock[T]) {

@@ -90,10 +90,11 @@ func multiply[T blas.Float](alpha T, a operand[T], b denseBlock[T], beta T, c de
 }
 
 func (p *product[T]) Do(piece int) {
-	from := piece * p.panelWidth
-	to := min(from+p.panelWidth, p.c.cols)
-	panel := *p
-	panel.b, panel.c = p.b.colRange(from, to), p.c.colRange(from, to)
+	panel := p
+	if from := piece * p.panelWidth; p.c.cols > p.panelWidth {
+		to, narrow := min(from+p.panelWidth, p.c.cols), *p
+		narrow.b, narrow.c, panel = p.b.colRange(from, to), p.c.colRange(from, to), &narrow
+	}
 	if p.a.transposed {
 		panel.scatter()
 	} else {

@@ -17,7 +17,10 @@ func Copy[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, incY
 	switch {
 	case isShort[T](n, incX, incY):
 		copy(y, x[:n])
-	case Interleave(n, x, incX, y, incY):
+	case incX == incY && n <= tuning.StridedChunk:
+		inc := safeIncrement(n, x, y, incX)
+		k.CopyStrided(n, x, inc, y, inc)
+	case memory.Intersect(x, y) && Interleave(n, x, incX, y, incY):
 		copyInterleaved(k, n, x, incX, y, incY)
 	case n <= tuning.StridedChunk:
 		k.CopyStrided(n, x, incX, y, incY)
@@ -35,6 +38,16 @@ func Interleave[T scalar.Number](n int, x []T, incX int, y []T, incY int) bool {
 	return memory.Intersect(x[:1+(n-1)*max(incX, -incX)], y[:1+(n-1)*max(incY, -incY)])
 }
 
+// safeIncrement returns inc or −inc, for a copy between vectors that both have it. If y starts within x, the copy must go
+// from the far end, as memmove does.
+func safeIncrement[T scalar.Number](n int, x, y []T, inc int) int {
+	step := max(inc, -inc)
+	if uint(memory.Distance(x, y)) <= uint((n-1)*step*scalar.Size[T]()) {
+		return -step
+	}
+	return step
+}
+
 // copyInterleaved reads each element of x before anything is written over it.
 func copyInterleaved[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, y []T, incY int) {
 	if incX != incY { // no order is safe for all such pairs
@@ -48,11 +61,7 @@ func copyInterleaved[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, 
 		copy(y, x[:n])
 		return
 	}
-	// If y starts after x, the copy goes from the far end, as memmove does.
-	inc := step
-	if memory.Distance(x, y) > 0 {
-		inc = -step
-	}
+	inc := safeIncrement(n, x, y, incX)
 	for done := 0; done < n; done += tuning.StridedChunk {
 		count, from := min(tuning.StridedChunk, n-done), done
 		if inc < 0 {

@@ -20,7 +20,7 @@ type dots[T scalar.Number] struct {
 
 // suitsDots reports whether dot products beat tiles, for an A that is not transposed. It counts vector instructions.
 func suitsDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth int) bool {
-	if scalar.IsComplex[T]() || depth < 4*k.Lanes() || n > tuning.Skinny && (m > tuning.Skinny || !transposedB) {
+	if scalar.IsComplex[T]() || n > tuning.Skinny && (m > tuning.Skinny || !transposedB) {
 		return false
 	}
 	byDots := float64(float64(m) * float64(n) * float64(ceilDiv(depth, k.Lanes())+tuning.DotCost))

@@ -54,6 +54,8 @@ func Triangular[T scalar.Number](k *kernel.Set[T], s *Sided, alpha T, a []T, lda
 	switch {
 	case w.N == 1:
 		ApplyTriangle(k, Triangle(s.Upper, w.M, lda), TriangleOp(s.Solve, transposed, s.Unit), w.Conj, a, b, inc)
+	case w.M <= tuning.BaseRows/2 && w.N <= tuning.LeastPanelCols && s.Left:
+		k.Triangular(w, a, b)
 	case w.M <= tuning.BaseRows/2 && w.N <= tuning.LeastPanelCols:
 		t.panel(span.Of(0, w.N))
 	default:

@@ -16,10 +16,10 @@ func Intersect[T any](x, y []T) bool {
 // InOtherColumns reports whether two blocks of one matrix with the given stride, which start at x and at y, have no
 // column in common.
 func InOtherColumns[T any](x []T, xCols int, y []T, yCols, stride int) bool {
-	if stride <= 0 {
-		return false
+	column := Distance(x, y) / int(unsafe.Sizeof(x[0])) // of y, counted from x's first
+	if stride > 0 && max(column, -column) >= stride {
+		column %= stride
 	}
-	column := Distance(x, y) / int(unsafe.Sizeof(x[0])) % stride // of y, counted from x's first
 	if column < 0 {
 		column += stride
 	}

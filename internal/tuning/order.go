@@ -49,6 +49,7 @@ const (
 	// instructions: DotCost to finish a dot product, one for each TransposedBytes of B that must be transposed, and TileCost
 	// for each of a tile's. Dot products that need a transposed copy must win by DotMargin.
 	Skinny                   = 32
+	LeastDotVectors          = 4 // in a dot product
 	DotCost, TransposedBytes = 4, 16
 	TileCost, DotMargin      = 1.1, 0.8
 	DotDepthBytes            = 4 << 10 // of a row in one kernel call
@@ -69,8 +70,8 @@ const (
 	LeastPartsInPhase = 2
 )
 
-// Blocks of rows, for sparse products and chains. The unit of work is one sparse entry. Block files hold blocks that were
-// cut by these, and are checked against them, so a change needs a new version of that format.
+// Blocks of rows, for sparse products and chains. The unit of work is one sparse entry. A block's 16-bit places, and the bounds of
+// package footprint, rely on these sizes.
 const (
 	RowWork        = 2        // what a row costs beyond its entries
 	BlockWork      = 10 << 10 // two blocks, the current and the prefetched, stay in the second-level cache
