@@ -3,7 +3,7 @@ package backendtest
 
 import (
 	"encoding/json"
-	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +16,7 @@ import (
 
 // Others runs the calling package's tests again on each other backend of this machine. That takes a new process each,
 // because a process selects once. If BALLAST_BACKEND has made a choice, it only checks that the choice was met.
+// To keep a plain go test quick, those runs are short unless BALLAST_TEST_WIDE is 1, as it is in the gate.
 func Others(t *testing.T) {
 	t.Helper()
 	if err := registry.Get().Err; err != nil {
@@ -32,7 +33,7 @@ func Others(t *testing.T) {
 			if set.Family == nil {
 				t.Skip(set.Missing)
 			}
-			child := Command(t, "-test.short="+flag.Lookup("test.short").Value.String())
+			child := Command(t, fmt.Sprint("-test.short=", testing.Short() || !IsWide()))
 			child.Env = append(child.Env, "BALLAST_BACKEND="+set.Name)
 			if output, err := child.CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, output)
@@ -40,6 +41,9 @@ func Others(t *testing.T) {
 		})
 	}
 }
+
+// IsWide reports whether the slowest tests have been asked for.
+func IsWide() bool { return os.Getenv("BALLAST_TEST_WIDE") == "1" }
 
 // Command returns a command that runs the test binary again. Under an emulator, BALLAST_TEST_EXEC names it.
 func Command(t *testing.T, arguments ...string) *exec.Cmd {

@@ -65,7 +65,7 @@ func byEffort[T any](short, normal, wide T) T {
 	switch {
 	case testing.Short():
 		return short
-	case os.Getenv("BALLAST_TEST_WIDE") == "1":
+	case backendtest.IsWide():
 		return wide
 	}
 	return normal

@@ -10,10 +10,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ballast/ballast/internal/tests/backendtest"
 )
 
 func TestProfilesLeadFromKernelsToTheirCallers(t *testing.T) {
-	if os.Getenv("BALLAST_TEST_WIDE") != "1" {
+	if !backendtest.IsWide() {
 		t.Skip("this builds the pprof tool; BALLAST_TEST_WIDE=1 includes it")
 	}
 	all, path := everything(t), filepath.Join(t.TempDir(), "cpu.prof")
