@@ -42,7 +42,11 @@ func (b *Block) Free() error {
 
 // As returns as many elements as fit in bytes, which must be aligned for them. E must hold no pointer.
 func As[E any](bytes []byte) []E {
-	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(bytes))), uintptr(len(bytes))/unsafe.Sizeof(*new(E)))
+	count := uintptr(len(bytes)) / unsafe.Sizeof(*new(E))
+	if count == 0 {
+		return nil // a *E here would reach past the allocation
+	}
+	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(bytes))), count)
 }
 
 // BytesOf returns the memory of x.
