@@ -25,6 +25,13 @@ type Parser[P any] interface {
 // An error comes last, after the part that holds the lines before it.
 func Parse[P any](r *Reader, parser Parser[P]) iter.Seq2[*P, error] {
 	return func(yield func(*P, error) bool) {
+		r.findFault = func(start []byte) error {
+			lines := Scanner{text: start, comment: r.config.Comment}
+			if err := parser.Parse(&lines, new(P)); lines.at < len(start) { // else the rest of the line might cure it
+				return err
+			}
+			return nil
+		}
 		var pieces []*piece[P]
 		for {
 			job := batchJob[P]{reader: r, parser: parser}

@@ -53,6 +53,8 @@ type Reader struct {
 
 	current, next batch
 	size          int // of the next batch
+	// findFault, once Parse has set it, returns the error for a line that is bad however it goes on from the given start.
+	findFault func(start []byte) error
 }
 
 // batch is some whole lines, and what follows them.
@@ -112,8 +114,12 @@ func (r *Reader) advance() {
 func (r *Reader) readNext() {
 	var b batch
 	text := append(r.next.buffer[:0], r.current.partial...)
-	whole, limit := 0, r.config.MaxLineBytes
-	for whole == 0 && !b.last && len(text) <= limit {
+	whole, limit, line := 0, r.config.MaxLineBytes, longLine{nextCheck: longLineBytes}
+	for whole == 0 && !b.last && len(text)+line.dropped <= limit {
+		if text, b.err = line.shorten(r, text); b.err != nil {
+			whole, b.last = len(text), true // parsing this much meets the same fault, in its turn
+			break
+		}
 		searched := len(text)
 		text, b.last, b.err = r.readMore(text, max(r.size, min(searched, limit-searched+1)))
 		if length := wholeLines(text[searched:]); length > 0 {
@@ -123,7 +129,11 @@ func (r *Reader) readNext() {
 	if b.last && b.err == nil {
 		whole = len(text)
 	}
-	if start := findLongLine(text, limit); start >= 0 {
+	start := findLongLine(text, limit)
+	if line.dropped > 0 && findLongLine(text, limit-line.dropped) == 0 {
+		start = 0
+	}
+	if start >= 0 {
 		whole, b.last, b.err = start, true, r.config.LongLine()
 	}
 	b.buffer, b.lines, b.partial, b.afterCR = text, text[:whole], text[whole:], bytes.HasSuffix(text, []byte("\r"))

@@ -90,6 +90,19 @@ func TestEndlessLineIsRefused(t *testing.T) {
 	}
 }
 
+func TestADroppedCommentStillCountsTowardsItsLine(t *testing.T) {
+	config := textfile.NewConfig('#')
+	config.MaxLineBytes = 9 << 20
+	for length, want := range map[int]string{config.MaxLineBytes: "<a>;<b>;<c>;", config.MaxLineBytes + 1: "<a>;"} {
+		for _, end := range []string{"\n", "\r\n"} {
+			got, _, err := lister{}.list(strings.NewReader("a"+end+"b #"+strings.Repeat("x", length-3)+end+"c"), config)
+			if got != want || errors.Is(err, bufio.ErrTooLong) != (length > config.MaxLineBytes) {
+				t.Errorf("a line of %d bytes gave %q and %v", length, got, err)
+			}
+		}
+	}
+}
+
 const twoLines, twoLinesListed = "one 1\ntwo 2\n", "<one><1>;<two><2>;"
 
 const twoLinesInBzip2 = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x8c\x57\x1f\x84\x00\x00\x04\xd9\x80\x00\x10\x40" +

@@ -50,10 +50,16 @@ func load[T blas.Float](ctx context.Context, w *World, path string, format []lib
 	if strings.Contains(path, rankMark) {
 		lines = libsvm.FileRows[T](ofRank(path, w.Rank()), format...)
 	}
-	var labels []T
+	// One growing list would leave a trail of earlier copies, each too small for the heap to use again.
+	const runLength = 1 << 14
+	var runs [][]T
+	var run []T
 	rows := func(yield func(sparse.Vector[T], error) bool) {
 		for row, err := range lines {
-			if labels = append(labels, row.Label); !yield(row.Features, err) {
+			if len(run) == runLength {
+				runs, run = append(runs, run), make([]T, 0, runLength)
+			}
+			if run = append(run, row.Label); !yield(row.Features, err) {
 				return
 			}
 		}
@@ -62,7 +68,7 @@ func load[T blas.Float](ctx context.Context, w *World, path string, format []lib
 	if err != nil {
 		return nil, nil, err
 	}
-	return op, labels, nil
+	return op, slices.Concat(append(runs, run)...), nil
 }
 
 // checkOptions finds a nil option while the other ranks can still be told of it.

@@ -110,15 +110,7 @@ func (p *parser[T]) parseRow(line *textfile.Scanner, out *part[T]) error {
 		out.queryIDs, queries, field = append(out.queryIDs, id), withQueries, line.Field()
 	}
 
-	start := len(out.colIdx)
-	for ; field != ""; field = line.Field() {
-		col, value, err := parseFeature[T](field, p.firstIndex)
-		if err != nil {
-			return fmt.Errorf("feature %s: %w", textfile.Quote(field), err)
-		}
-		out.colIdx, out.values = append(out.colIdx, col), append(out.values, value)
-	}
-	length, err := p.arrange(out, start)
+	length, err := p.parseFeatures(field, line, out)
 	if err != nil {
 		return err
 	}
@@ -133,22 +125,44 @@ func (p *parser[T]) parseRow(line *textfile.Scanner, out *part[T]) error {
 	return nil
 }
 
-// arrange sorts the features from start on, and cuts off those beyond the last column.
-func (p *parser[T]) arrange(out *part[T], start int) (rowLength, error) {
-	cols := out.colIdx[start:]
-	if len(cols) == 0 {
-		return rowLength{}, nil
-	}
-	out.sorter.Sort(cols, out.values[start:])
-	for k, col := range cols[1:] {
-		if col == cols[k] {
-			return rowLength{}, fmt.Errorf("index %d appears more than once", int64(col)+p.firstIndex)
+// parseFeatures appends a row's features from field on, in order and without those beyond the last column.
+// It stops soon after the first fault: repeats show only in a sorted row, so a long one is sorted as it grows.
+func (p *parser[T]) parseFeatures(field string, line *textfile.Scanner, out *part[T]) (rowLength, error) {
+	start, nextSort := len(out.colIdx), 1<<10
+	for ; field != ""; field = line.Field() {
+		col, value, err := parseFeature[T](field, p.firstIndex)
+		if err != nil {
+			return rowLength{}, cmp.Or(p.sort(out, start), fmt.Errorf("feature %s: %w", textfile.Quote(field), err))
+		}
+		if int(col) >= p.cols && !p.dropExtra {
+			return rowLength{}, cmp.Or(p.sort(out, start), p.checkLastColumn(col))
+		}
+		if out.colIdx, out.values = append(out.colIdx, col), append(out.values, value); len(out.colIdx)-start == nextSort {
+			if err := p.sort(out, start); err != nil {
+				return rowLength{}, err
+			}
+			nextSort *= 4
 		}
 	}
-	kept := len(cols)
-	for kept > 0 && int(cols[kept-1]) >= p.cols {
-		kept--
+	if err := p.sort(out, start); err != nil {
+		return rowLength{}, err
 	}
-	out.colIdx, out.values = out.colIdx[:start+kept], out.values[:start+kept]
-	return rowLength{int32(kept), int32(len(cols) - kept)}, p.checkLastColumn(cols[len(cols)-1])
+	all, end := len(out.colIdx), len(out.colIdx)
+	for end > start && int(out.colIdx[end-1]) >= p.cols {
+		end--
+	}
+	out.colIdx, out.values = out.colIdx[:end], out.values[:end]
+	return rowLength{int32(end - start), int32(all - end)}, nil
+}
+
+// sort orders the features from start on, and reports a repeated index.
+func (p *parser[T]) sort(out *part[T], start int) error {
+	cols := out.colIdx[start:]
+	out.sorter.Sort(cols, out.values[start:])
+	for k := 1; k < len(cols); k++ {
+		if cols[k] == cols[k-1] {
+			return fmt.Errorf("index %d appears more than once", int64(cols[k])+p.firstIndex)
+		}
+	}
+	return nil
 }

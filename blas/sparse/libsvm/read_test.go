@@ -109,6 +109,7 @@ var badLines = map[string]string{
 	"1 1:0,5":                   `feature "1:0,5": contains a comma`,
 	"1,2 1:5":                   `label "1,2": contains a comma`,
 	"1 2:1 2:1":                 "index 2 appears more than once",
+	"1 5:1 5:3 x":               "index 5 appears more than once",
 	"1 5:1 2:1 5:3":             "index 5 appears more than once",
 	"1 1:2 3":                   `feature "3": not of the form index:value`,
 	"1 1:2 3:":                  "no value",

@@ -10,6 +10,9 @@ import (
 	"github.com/ballast/ballast/internal/textfile"
 )
 
+// streamedPieceBytes bounds the read-ahead. Parsed rows take up to ten times their text, if they are only labels.
+const streamedPieceBytes = 96 << 10
+
 // Row is one line of a file.
 type Row[T blas.Float] struct {
 	Label      T
@@ -53,6 +56,7 @@ func eachRow[T blas.Float](r io.Reader, options []Option, yield func(Row[T], err
 	if err != nil {
 		return err
 	}
+	c.text.PieceBytes = min(c.text.PieceBytes, streamedPieceBytes)
 	for next, err := range (&parser[T]{config: c}).parts(r) {
 		if err != nil {
 			return err
