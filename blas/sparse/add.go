@@ -17,12 +17,16 @@ func add[T blas.Float](alpha T, a Matrix[T], beta T, b Matrix[T], options []Opti
 	rows, cols := a.Dims()
 	bRows, bCols := b.Dims()
 	require(rows == bRows && cols == bCols, badShape)
+	limits, err := newSettings(options, a, b)
+	if err != nil {
+		return nil, err
+	}
 	s := &addition[T]{alpha, beta, byRows(a), byRows(b)}
 	guide := s.a
 	if b.NNZ() > a.NNZ() {
 		guide = s.b
 	}
-	return assemble(s, guide, cols, float64((float64(a.NNZ())+float64(b.NNZ()))*tuning.NanosPerComparison), options)
+	return assemble(s, guide, cols, float64((float64(a.NNZ())+float64(b.NNZ()))*tuning.NanosPerComparison), &limits)
 }
 
 // addition merges the rows of A and B.
@@ -31,7 +35,7 @@ type addition[T blas.Float] struct {
 	a, b        *CSR[T]
 }
 
-func (s *addition[T]) count(rows span.Span, lengths []int64) {
+func (s *addition[T]) count(rows span.Span, lengths []int64, _ *watch) {
 	for i := rows.From; i < rows.To; i++ {
 		x, y, common := s.a.Row(i).Indices, s.b.Row(i).Indices, 0
 		for p, q := 0, 0; p < len(x) && q < len(y); {
@@ -42,7 +46,7 @@ func (s *addition[T]) count(rows span.Span, lengths []int64) {
 	}
 }
 
-func (s *addition[T]) fill(rows span.Span, c *CSR[T]) {
+func (s *addition[T]) fill(rows span.Span, c *CSR[T], _ *watch) {
 	for i := rows.From; i < rows.To; i++ {
 		x, y, z, p, q := s.a.Row(i), s.b.Row(i), c.Row(i), 0, 0
 		for e := range z.Indices {

@@ -22,17 +22,26 @@ func mul[T blas.Float](a, b Matrix[T], options []Option) (*CSR[T], error) {
 	_, depth := a.Dims()
 	bRows, cols := b.Dims()
 	require(depth == bRows, badShape)
-	m := &multiplication[T]{a: byRows(a), b: byRows(b)}
+	limits, err := newSettings(options, a)
+	if err != nil {
+		return nil, err
+	}
+	m := &multiplication[T]{a: byRows(a)}
+	if stored, transposed := b.stored(); transposed && depth/tuning.ColumnsPerEntry > a.NNZ()+b.NNZ() {
+		// In row form, B would be nearly all pointers to empty rows.
+		narrow, rows := withoutEmptyColumns(stored)
+		m.a, b = onlyColumns(m.a, rows), narrow.Transposed()
+	}
+	m.b = byRows(b)
 	var columns []int32
 	if cols/tuning.ColumnsPerEntry > b.NNZ() {
 		m.b, columns = withoutEmptyColumns(m.b)
-		require(len(columns) == 0 || columns[0] >= 0 && int(columns[len(columns)-1]) < cols, changedIndex)
 	}
 	if m.a.NNZ() >= m.b.rows {
 		m.shiftedInB = shiftedRows(m.b)
 	}
 	terms := float64(a.NNZ()) * (1 + float64(b.NNZ())/float64(max(depth, 1)))
-	c, err := assemble(m, m.a, cols, float64(terms*tuning.NanosPerTerm), options)
+	c, err := assemble(m, m.a, cols, float64(terms*tuning.NanosPerTerm), &limits)
 	if err == nil && columns != nil {
 		for e, j := range c.colIdx {
 			c.colIdx[e] = columns[j]
@@ -44,12 +53,29 @@ func mul[T blas.Float](a, b Matrix[T], options []Option) (*CSR[T], error) {
 // withoutEmptyColumns returns the other columns of m as a matrix, and their numbers in m.
 func withoutEmptyColumns[T blas.Float](m *CSR[T]) (*CSR[T], []int32) {
 	columns := slices.Compact(slices.Sorted(slices.Values(m.colIdx)))
+	require(len(columns) == 0 || columns[0] >= 0 && int(columns[len(columns)-1]) < m.cols, changedIndex)
 	colIdx := make([]int32, len(m.colIdx))
 	for e, j := range m.colIdx {
 		place, _ := slices.BinarySearch(columns, j)
 		colIdx[e] = int32(place)
 	}
 	return csrOf(m.rows, len(columns), m.rowPtr, colIdx, m.values), columns
+}
+
+// onlyColumns returns some columns of m, whose numbers increase, as a matrix.
+func onlyColumns[T blas.Float](m *CSR[T], columns []int32) *CSR[T] {
+	rowPtr, colIdx, values := make([]int64, m.rows+1), make([]int32, 0, m.NNZ()), make([]T, 0, m.NNZ())
+	for i := range m.rows {
+		row := m.Row(i)
+		for e, j := range row.Indices {
+			require(uint(j) < uint(m.cols), changedIndex)
+			if place, found := slices.BinarySearch(columns, j); found {
+				colIdx, values = append(colIdx, int32(place)), append(values, row.Values[e])
+			}
+		}
+		rowPtr[i+1] = int64(len(colIdx))
+	}
+	return csrOf(m.rows, len(columns), rowPtr, colIdx, values)
 }
 
 // multiplication is Gustavson's method: row i of C is Σₖ A[i,k]·(row k of B).
@@ -77,24 +103,28 @@ func (m *multiplication[T]) putRow(row *rowProduct[T]) {
 	m.idle = append(m.idle, row)
 }
 
-func (m *multiplication[T]) count(rows span.Span, lengths []int64) {
-	row, fetched := m.takeRow(), int64(0)
-	for i := rows.From; i < rows.To; i++ {
+func (m *multiplication[T]) count(rows span.Span, lengths []int64, w *watch) {
+	const tallyEvery = 1 << 16 // entries, since the threads share the tally
+	row, fetched, untallied := m.takeRow(), int64(0), int64(0)
+	for i, goOn := rows.From, w.tally(0); i < rows.To && goOn && !w.isStopped(); i++ {
 		if i > rows.From && m.isShifted(i) {
 			lengths[i] = lengths[i-1]
-			continue
+		} else {
+			fetched = m.fetch(i, fetched, false)
+			lengths[i] = row.count(m.a.Row(i).Indices)
 		}
-		fetched = m.fetch(i, fetched, false)
-		lengths[i] = row.count(m.a.Row(i).Indices)
+		if untallied += lengths[i]; untallied >= tallyEvery {
+			goOn, untallied = w.tally(untallied), 0
+		}
 	}
 	m.putRow(row)
 }
 
-func (m *multiplication[T]) fill(rows span.Span, c *CSR[T]) {
+func (m *multiplication[T]) fill(rows span.Span, c *CSR[T], w *watch) {
 	row, fetched := m.takeRow(), int64(0)
-	for i := rows.From; i < rows.To; i++ {
+	for i := rows.From; i < rows.To && !w.isStopped(); i++ {
 		if i > rows.From {
-			if i = m.fillShifted(span.Of(i, rows.To), c); i == rows.To {
+			if i = m.fillShifted(span.Of(i, rows.To), c, w); i == rows.To {
 				break
 			}
 		}

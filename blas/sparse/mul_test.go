@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/ballast/ballast/blas"
@@ -117,4 +118,25 @@ func TestTooLargeIsRefusedBeforeAllocating(t *testing.T) {
 	if _, err := sparse.Add(1, column, 1, column, sparse.MaxEntries(n)); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
+}
+
+func TestCountingStopsFarBeyondTheLimit(t *testing.T) {
+	const n = 1_000_000 // the whole count would take minutes
+	column := integers[float32](1).csr(n, 1, func(int) []int32 { return []int32{0} })
+	_, err := sparse.Mul(column, column.Transposed(), sparse.MaxEntries(100))
+	if !errors.Is(err, sparse.ErrTooLarge) || !strings.Contains(err.Error(), "at least 67108865 entries") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// The right operand's rows are nearly all empty, and some of the left one's columns meet none.
+func TestMulByTheTransposeOfAWideMatrix(t *testing.T) {
+	s := integers[float64](1)
+	wide := func(rows int) *sparse.CSR[float64] {
+		return s.csr(rows, 100_000, func(int) []int32 {
+			return []int32{int32(s.IntN(9)), int32(500 + s.IntN(9)), int32(99_970 + s.IntN(30))}
+		})
+	}
+	a, b := wide(7), wide(9)
+	expectEntries(t, must(sparse.Mul(a, b.Transposed())), 7, 9, productEntries(a, b.Transposed().ToCSR()))
 }

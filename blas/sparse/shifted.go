@@ -45,14 +45,14 @@ func (m *multiplication[T]) isShifted(i int) bool {
 }
 
 // fillShifted fills the leading rows that follow from the filled row before them, and returns the first that it left.
-func (m *multiplication[T]) fillShifted(rows span.Span, c *CSR[T]) int {
+func (m *multiplication[T]) fillShifted(rows span.Span, c *CSR[T], w *watch) int {
 	for {
 		from, to := rows.From, rows.From
 		most := max(4*tuning.LeastRun, tuning.RunEntries/max(1, int(c.rowPtr[from]-c.rowPtr[from-1])))
 		for to < rows.To && to-from < most && m.isShifted(to) {
 			to++
 		}
-		if to-from < tuning.LeastRun {
+		if to-from < tuning.LeastRun || w.isStopped() {
 			return from
 		}
 		m.fillRun(span.Of(from, to), c)
