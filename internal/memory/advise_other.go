@@ -5,3 +5,5 @@ package memory
 func adviseHugePages([]byte) {}
 
 func discard([]byte, int) {}
+
+func prefaultHugePages([]byte) {}

@@ -9,3 +9,11 @@ func allocate(size int) ([]byte, error) {
 }
 
 func release(bytes []byte) error { return syscall.Munmap(bytes) }
+
+func tryMapping(size int) error {
+	bytes, err := allocate(size)
+	if err != nil {
+		return err
+	}
+	return release(bytes)
+}
