@@ -4,104 +4,95 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/semaphore"
-
+	"github.com/ballast/ballast/internal/account"
 	"github.com/ballast/ballast/internal/footprint"
-	"github.com/ballast/ballast/internal/pool"
+	"github.com/ballast/ballast/internal/ledger"
 )
 
-const (
-	mostTurns = 1 << 62
-	// leastDefaultCalls lets a few calls overlap even on one thread, where a slow f would otherwise hold up all.
-	leastDefaultCalls = 4
-)
-
-// A turn is the right to run one pass or Save. There are as many as the calls that the plan has memory for.
-// newTurns returns a semaphore with that many free. A semaphore cannot grow, so it is made huge, and the rest is taken.
-func newTurns(calls int64) *semaphore.Weighted {
-	turns := semaphore.NewWeighted(mostTurns)
-	turns.TryAcquire(mostTurns - calls)
-	return turns
+// demand is what decides the working memory of one pass.
+type demand struct {
+	width, sums, threads   int
+	slotLength, partitions int64 // of its accumulators
+	elementBytes           int64
+	// endsByItself says that it runs no user's code and waits for no other rank, so other jobs can safely wait for it.
+	endsByItself bool
+	// isAlone says that no other call of the operator is running.
+	isAlone bool
 }
 
-// enter admits a call, which must then call leave. It never waits: only Close takes the write lock.
-func (op *operator[T]) enter() bool {
-	if !op.calls.TryRLock() {
-		return false
+// admit finds the memory for a pass, and lowers its threads if need be. The loan must be returned when the pass ends.
+func (h *holding) admit(ctx context.Context, d *demand) (loan ledger.Loan, err error) {
+	t := h.terms.Load()
+	if most := t.sizing.rightColumns; most > 0 && d.width > most {
+		return loan, fmt.Errorf("%w: the call has %d right-hand columns, but MaxRightColumns is %d", ErrShape, d.width, most)
 	}
-	if op.closed {
-		op.leave()
-		return false
+	if most := t.sizing.sums; most > 0 && d.sums > most {
+		return loan, fmt.Errorf("%w: the call has %d sums, but MaxSums is %d", ErrShape, d.sums, most)
 	}
-	return true
+	if t.isTooNarrow(d) || d.threads > t.problem.Threads {
+		if err := h.planFor(ctx, d); err != nil {
+			return loan, fmt.Errorf("for a call with %d right-hand columns and %d sums, %w", d.width, d.sums, err)
+		}
+		t = h.terms.Load()
+		d.threads = min(d.threads, t.problem.Threads)
+	}
+	if t.keepsCalls {
+		return loan, nil
+	}
+	return h.borrow(ctx, t, d)
 }
 
-func (op *operator[T]) leave() { op.calls.RUnlock() }
-
-// takeTurn waits until the plan has room for one more call. The caller must release one of op.turns.
-func (op *operator[T]) takeTurn(ctx context.Context) error {
-	if err := ctx.Err(); err != nil || op.turns.TryAcquire(1) || op.addTurn() {
-		return err
-	}
-	return op.turns.Acquire(ctx, 1)
+func (t *terms) isTooNarrow(d *demand) bool {
+	p := &t.problem
+	return d.width > p.RightColumns || d.sums > p.Sums && int64(d.sums) > footprint.LeastSums(int64(p.RightColumns))
 }
 
-// addTurn tries to grow the plan by one call, whose turn then belongs to the caller.
-func (op *operator[T]) addTurn() bool {
-	if op.turnsFrozen.Load() { // checked first, since a Replan may hold the lock for a long time
-		return false
-	}
-	op.planning.Lock()
-	defer op.planning.Unlock()
-	p := &op.account.problem
-	return op.settings.calls == 0 && !op.turnsFrozen.Load() && p.Calls < max(pool.Threads(), leastDefaultCalls) &&
-		op.account.try(func() { p.Calls++ }) == nil
-}
-
-// alone waits for every turn, so that no call is running, and runs change. It then releases as many turns as the
-// changed plan has calls.
-func (op *operator[T]) alone(ctx context.Context, change func() error) error {
-	if err := op.replanning.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer op.replanning.Release(1)
-	op.turnsFrozen.Store(true)
-	defer op.turnsFrozen.Store(false)
-	if err := op.turns.Acquire(ctx, op.plannedTurns()); err != nil {
-		return err
-	}
-	defer func() { op.turns.Release(op.plannedTurns()) }()
-	op.planning.Lock()
-	defer op.planning.Unlock()
-	return change()
-}
-
-func (op *operator[T]) plannedTurns() int64 {
-	op.planning.Lock()
-	defer op.planning.Unlock()
-	return min(int64(op.account.problem.Calls), mostTurns)
-}
-
-// planFor grows the plan, if need be, to cover a call of the given width and sums. It returns how many of the threads
-// the call may use.
-func (op *operator[T]) planFor(width, sums, threads int) (int, error) {
-	op.planning.Lock()
-	defer op.planning.Unlock()
-	a, p := op.account, &op.account.problem
-	if most := op.settings.rightColumns; most > 0 && width > most {
-		return 0, fmt.Errorf("mmchain: %w: the call has %d right-hand columns, but MaxRightColumns is %d", ErrShape, width, most)
-	}
-	if most := op.settings.sums; most > 0 && sums > most {
-		return 0, fmt.Errorf("mmchain: %w: the call has %d sums, but MaxSums is %d", ErrShape, sums, most)
-	}
-	if width > p.RightColumns || sums > p.Sums && int64(sums) > footprint.LeastSums(int64(p.RightColumns)) {
-		if err := a.try(func() { p.RightColumns, p.Sums = max(p.RightColumns, width), max(p.Sums, sums) }); err != nil {
-			return 0, fmt.Errorf("mmchain: a call with %d right-hand columns and %d sums needs MaxRightColumns or MaxSums; "+
-				"with the blocks where they are, %w", width, sums, err)
+// planFor grows the plan to a call's width and sums, for which blocks may go to disk. It adds threads only if their memory
+// is free.
+func (h *holding) planFor(ctx context.Context, d *demand) error {
+	h.changing.Lock()
+	defer h.changing.Unlock()
+	if next := *h.terms.Load(); next.isTooNarrow(d) {
+		p, how := &next.problem, moveBlocks
+		if p.RightColumns, p.Sums = max(p.RightColumns, d.width), max(p.Sums, d.sums); d.isAlone {
+			p.Calls, how = max(next.sizing.calls, 1), fewerThreads
+		}
+		if err := h.change(ctx, next, how); err != nil {
+			return err
 		}
 	}
-	if threads > p.Threads {
-		_ = a.try(func() { p.Threads = threads }) // without the memory, the call runs on fewer threads
+	for threads := d.threads; threads > h.terms.Load().problem.Threads; threads /= 2 {
+		next := *h.terms.Load()
+		next.problem.Threads = threads
+		_ = h.change(ctx, next, onlyFree) // without the memory, the call runs on fewer threads
 	}
-	return min(threads, p.Threads), nil
+	return nil
+}
+
+// borrow takes a pass's working memory from the default root. If that is refused it asks for one thread's, and then takes
+// as many more as are free.
+func (h *holding) borrow(ctx context.Context, t *terms, d *demand) (ledger.Loan, error) {
+	loan, err := ledger.Borrow(ctx, t.workingBytes(d, d.threads), d.endsByItself, ledger.RunningJobs)
+	for d.threads > 1 && account.IsRefusal(err) {
+		patience := ledger.Nothing
+		if d.threads /= 2; d.threads == 1 {
+			patience = ledger.RunningJobs
+		}
+		loan, err = ledger.Borrow(ctx, t.workingBytes(d, d.threads), d.endsByItself, patience)
+	}
+	if err != nil {
+		return loan, fmt.Errorf("for the call's working memory, %w", h.account.Explain(err, t.workingBytes(d, d.threads)))
+	}
+	return loan, nil
+}
+
+// workingBytes is the plan's accumulators, scratch and buffers, for one call.
+func (t *terms) workingBytes(d *demand, threads int) int64 {
+	c := &t.problem.Census
+	perThread := footprint.ThreadScratch(c.BlockRows, int64(d.width), int64(d.sums), d.elementBytes)
+	if t.leastResident == 0 { // blocks can go to disk at any time
+		perThread = footprint.Sum(perThread, c.BlockBytes)
+	}
+	return footprint.Sum(footprint.Accumulators(d.slotLength, d.partitions, int64(threads)),
+		footprint.Product(min(int64(threads), max(d.partitions, 1)), perThread))
 }

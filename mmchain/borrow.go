@@ -25,18 +25,19 @@ func fromMatrix[T blas.Float](ctx context.Context, s settings, problem plan.Prob
 		problem.MaxBlockRows = s.maxBlockRows
 	}
 	op := &operator[T]{rows: int(problem.X.Rows), cols: int(problem.X.Cols), sumStride: sumStride, cutBorrowed: cut, settings: s}
-	op.account = newAccount(&s, problem)
-	return op.construct(func() (err error) {
-		if err := op.place(ctx, true, &unwatched); err != nil {
-			return err
+	h, first := newHolding(&s, problem, nil)
+	op.holding = h
+	return op.construct(ctx, func() (t terms, err error) {
+		if err := h.change(ctx, first, mayWait); err != nil {
+			return t, err
 		}
 		if err := index(op); err != nil {
-			return err
+			return t, err
 		}
-		c := &op.account.problem.Census
+		t = *h.terms.Load()
+		c := &t.problem.Census
 		c.Layout, c.Blocks, c.BlockRows = problem.Source, int64(len(op.layout.blocks)-1), int64(op.layout.maxBlockRows)
 		c.Matrix, err = plan.SizeOf(problem.X, problem.Source, plan.ObjectCosts{})
-		c.ResidentBytes = c.Matrix.Total()
-		return err
+		return t, err
 	})
 }

@@ -2,6 +2,7 @@ package mmchain
 
 import (
 	"context"
+	"runtime"
 
 	"golang.org/x/sync/semaphore"
 
@@ -27,20 +28,22 @@ func (how recipe[T]) follow(ctx context.Context, s settings) (_ *operator[T], er
 	return how.build(ctx, s)
 }
 
-// construct runs build, and closes the operator if that fails or panics.
-func (op *operator[T]) construct(build func() error) (built *operator[T], err error) {
+// construct runs build, and closes the operator if that fails or panics. build returns the operator's final terms.
+func (op *operator[T]) construct(ctx context.Context, build func() (terms, error)) (built *operator[T], err error) {
 	defer func() {
 		if built == nil {
 			_ = op.Close() // the first fault is the one to report
 		}
 	}()
-	if err := build(); err != nil {
+	t, err := build()
+	if err != nil {
 		return nil, err
 	}
-	if err := op.settle(); err != nil {
+	t.building = false
+	if err := op.holding.change(ctx, t, fewerThreads); err != nil {
 		return nil, err
 	}
 	op.turns, op.replanning = newTurns(op.plannedTurns()), *semaphore.NewWeighted(1)
-	op.account.releaseWhenLost()
+	op.cleanup = runtime.AddCleanup(op, func(h *holding) { _ = h.close() }, op.holding) // there is no one to tell
 	return op, nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/memory"
-	"github.com/ballast/ballast/internal/strided"
+	"github.com/ballast/ballast/internal/operand"
 )
 
 func (op *operator[T]) checkPerRow(name string, x []T) error {
@@ -30,7 +30,7 @@ func (op *operator[T]) checkApply(dst, v blas.Matrix[T]) error {
 	if v.Rows != op.cols {
 		return fmt.Errorf("mmchain: %w: v has %d rows, but X has %d columns", ErrShape, v.Rows, op.cols)
 	}
-	if !isEmpty(dst) && (dst.Rows != v.Rows || dst.Cols != v.Cols) {
+	if !operand.IsEmpty(dst) && (dst.Rows != v.Rows || dst.Cols != v.Cols) {
 		return fmt.Errorf("mmchain: %w: dst is %d×%d, but v is %d×%d", ErrShape, dst.Rows, dst.Cols, v.Rows, v.Cols)
 	}
 	return nil
@@ -49,31 +49,28 @@ func (op *operator[T]) checkSquared(dst, u blas.Matrix[T]) error {
 	return nil
 }
 
-func isEmpty[T blas.Float](m blas.Matrix[T]) bool { return m.Rows == 0 || m.Cols == 0 }
-
 func checkMatrix[T blas.Float](name string, m blas.Matrix[T]) (err error) {
 	defer nameError(&err)
-	return matrixFault(name, m)
-}
-
-func matrixFault[T blas.Float](name string, m blas.Matrix[T]) error {
-	switch strided.Check(m.Rows, m.Cols, m.Stride, len(m.Data)) {
-	case strided.NegativeSize:
-		return fmt.Errorf("%w: %s is %d×%d", ErrShape, name, m.Rows, m.Cols)
-	case strided.NarrowStride:
-		return fmt.Errorf("%w: %s has %d columns, but a stride of %d", ErrShape, name, m.Cols, m.Stride)
-	case strided.ShortData:
-		return fmt.Errorf("%w: %s is %d×%d with a stride of %d, but has only %d elements",
-			ErrShape, name, m.Rows, m.Cols, m.Stride, len(m.Data))
-	}
-	return nil
+	return operand.Check(name, m)
 }
 
 func regionOf[T blas.Float](m blas.Matrix[T]) memory.Region {
 	return memory.RegionOf(m.Data, m.Rows, m.Cols, m.Stride)
 }
 
+// mayOverlap is a quick test on whole slices, which nearly every call passes.
+func (op *operator[T]) mayOverlap(r *request[T]) bool {
+	output, input := r.dst.Data, r.perRow
+	if r.rewrite == storeRows {
+		output, input = input, output
+	}
+	return len(r.sums) > 0 || memory.Intersect(output, input) || memory.Intersect(output, r.v.Data) || memory.Intersect(output, op.borrowed.Data)
+}
+
 func (op *operator[T]) checkOverlap(r *request[T]) error {
+	if !op.mayOverlap(r) {
+		return nil
+	}
 	dst, perRow := regionOf(r.dst), regionOf(column(r.perRow))
 	if r.rewrite == storeRows {
 		dst, perRow = perRow, dst
@@ -87,7 +84,7 @@ func (op *operator[T]) checkOverlap(r *request[T]) error {
 		region memory.Region
 	}{
 		{"dst", dst}, {"sums", regionOf(column(r.sums))}, // the outputs
-		{input, regionOf(r.v)}, {perRowNames[r.rewrite], perRow}, {"X", op.borrowed},
+		{input, regionOf(r.v)}, {perRowNames[r.rewrite], perRow}, {"X", regionOf(op.borrowed)},
 	}
 	for i, output := range operands[:2] {
 		for _, other := range operands[i+1:] {

@@ -9,6 +9,7 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/compiled"
+	"github.com/ballast/ballast/internal/product"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
@@ -16,7 +17,7 @@ import (
 // functions reach their implementations only through the tables below, and an Operator through its engine.
 //
 // To mention a generic type is to compile all its methods. That is why there are several tables: a user of dense
-// matrices reaches no sparse type. It is also why the larger helpers of Operand and Adapter are functions.
+// matrices reaches no sparse type. It is also why the larger helpers of Adapter are functions.
 //
 // Options are applied before a table is called, which lets them stay on the caller's stack.
 
@@ -98,15 +99,23 @@ func newRowRoutines[T blas.Float]() *rowRoutines[T] {
 }
 
 type productRoutines[T blas.Float] struct {
-	product  func(context.Context, []Operand[T], settings) (Result[T], error)
-	plan     func([]Operand[T], settings) (plan.Tree, error)
-	evaluate func(context.Context, plan.Tree, []Operand[T], settings) (Result[T], error)
+	product  func(context.Context, []product.Operand[T], settings) (Result[T], error)
+	plan     func([]product.Operand[T], settings) (plan.Tree, error)
+	evaluate func(context.Context, plan.Tree, []product.Operand[T], settings) (Result[T], error)
 }
 
 func newProductRoutines[T blas.Float]() *productRoutines[T] {
 	return &productRoutines[T]{
-		product:  planAndEvaluate[T],
-		plan:     func(operands []Operand[T], s settings) (plan.Tree, error) { return order(operands, &s) },
-		evaluate: checkAndEvaluate[T],
+		product: func(ctx context.Context, operands []product.Operand[T], s settings) (Result[T], error) {
+			result, err := product.Compute(ctx, new(newJob(operands, &s)))
+			return Result[T](result), err
+		},
+		plan: func(operands []product.Operand[T], s settings) (plan.Tree, error) {
+			return product.Order(context.Background(), new(newJob(operands, &s)))
+		},
+		evaluate: func(ctx context.Context, tree plan.Tree, operands []product.Operand[T], s settings) (Result[T], error) {
+			result, err := product.Evaluate(ctx, &tree, new(newJob(operands, &s)))
+			return Result[T](result), err
+		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/compiled"
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
@@ -15,7 +16,10 @@ import (
 )
 
 // csrBlocks is a borrowed CSR matrix.
-type csrBlocks[T blas.Float] struct{ list *rowblock.List[T] }
+type csrBlocks[T blas.Float] struct {
+	inPlace
+	list *rowblock.List[T]
+}
 
 // FromCSR returns an operator that borrows x, and adds six bytes a row. Its values may change between calls, but not
 // during one. Its row pointers and column indices must not change: a call that finds that they have returns
@@ -38,30 +42,36 @@ func fromCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*
 	return fromMatrix(ctx, s, problem, cutCSR(x), sparseStride, func(op *operator[T]) error {
 		list, err := rowblock.New(ctx, cols, rowPtr, index, values, op.settings.maxBlockRows)
 		if err != nil {
-			return explainChange(err)
+			return operand.ExplainChange(err)
 		}
-		op.source, op.borrowed = csrBlocks[T]{list}, regionOf(column(values))
+		op.source, op.borrowed = &csrBlocks[T]{list: list}, column(values)
 		op.layout = newLayout(list.FirstRows, cols, list.WorkBefore)
 		return nil
 	})
 }
 
-func (c csrBlocks[T]) multiply(k *kernel.Set[T], at visit[T], v, z blas.Matrix[T]) error {
+func (c *csrBlocks[T]) reader() blockReader[T] { return c }
+
+func (*csrBlocks[T]) chain(*kernel.Set[T], visit, []T, kernel.Rewrite[T], []float64) (bool, error) {
+	return false, nil
+}
+
+func (c *csrBlocks[T]) multiply(k *kernel.Set[T], at visit, v, z blas.Matrix[T]) error {
 	clear(z.Data)
 	return c.verdict(at.block, c.list.Gather(k, at.first(), v.Data, v.Stride, z.Cols, z.Data))
 }
 
-func (c csrBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
+func (c *csrBlocks[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum []float64) error {
 	wide, borrowed := widen(k, z.Data)
 	defer scratch.Put(borrowed)
 	return c.verdict(at.block, c.list.ScatterWide(k, registry.Kernels[float64](), at.last(), wide, z.Cols, sum))
 }
 
-func (c csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[float64], sum []float64) error {
+func (c *csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit, z blas.Matrix[float64], sum []float64) error {
 	return c.verdict(at.block, c.list.ScatterSquares(k, registry.Kernels[float64](), at.block, z.Data, z.Cols, sum))
 }
 
-func (c csrBlocks[T]) verdict(block int, inRange bool) error {
+func (c *csrBlocks[T]) verdict(block int, inRange bool) error {
 	if inRange {
 		return nil
 	}

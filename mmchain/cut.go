@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/rowblock"
 )
@@ -54,7 +55,7 @@ func cutRows[T blas.Float](rows iter.Seq2[sparse.Vector[T], error]) cutter[T] {
 func cutCSR[T blas.Float](x *sparse.CSR[T]) cutter[T] {
 	return func(ctx context.Context, cols, maxHeight int, emit packed.Emit[T]) error {
 		rowPtr, index, values := x.Raw()
-		return explainChange(packed.CutCSR(cols, rowPtr, index, values, maxHeight, func(drafts []packed.Draft[T]) error {
+		return operand.ExplainChange(packed.CutCSR(cols, rowPtr, index, values, maxHeight, func(drafts []packed.Draft[T]) error {
 			return cmp.Or(emit(drafts), ctx.Err())
 		}))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/internal/tuning"
@@ -18,6 +19,7 @@ import (
 
 // denseBlocks is a borrowed dense matrix, in blocks of equal height.
 type denseBlocks[T blas.Float] struct {
+	inPlace
 	x      blas.Matrix[T]
 	height int
 }
@@ -32,7 +34,7 @@ func buildDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T])
 }
 
 func fromDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) (*operator[T], error) {
-	if err := matrixFault("X", x); err != nil {
+	if err := operand.Check("X", x); err != nil {
 		return nil, err
 	}
 	if x.Cols == 0 {
@@ -47,7 +49,7 @@ func fromDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) 
 			blocks = append(blocks, row)
 		}
 		blocks = append(blocks, x.Rows)
-		op.source, op.borrowed = &denseBlocks[T]{x, height}, regionOf(x)
+		op.source, op.borrowed = &denseBlocks[T]{x: x, height: height}, x
 		op.layout = newLayout(blocks, x.Cols, func(block int) float64 { return footprint.DenseWork(int64(blocks[block]), shape.Cols, size) })
 		return nil
 	})
@@ -64,26 +66,28 @@ func denseRows[T blas.Float](x blas.Matrix[T]) iter.Seq2[sparse.Vector[T], error
 	}
 }
 
-func (d *denseBlocks[T]) block(at *visit[T], rows int) blas.Matrix[T] {
+func (d *denseBlocks[T]) reader() blockReader[T] { return d }
+
+func (d *denseBlocks[T]) block(at *visit, rows int) blas.Matrix[T] {
 	return blas.Matrix[T]{Rows: rows, Cols: d.x.Cols, Data: d.x.Data[at.block*d.height*d.x.Stride:], Stride: d.x.Stride}
 }
 
-func (d *denseBlocks[T]) multiply(k *kernel.Set[T], at visit[T], v, z blas.Matrix[T]) error {
+func (d *denseBlocks[T]) multiply(k *kernel.Set[T], at visit, v, z blas.Matrix[T]) error {
 	multiplyDense(k, d.block(&at, z.Rows), v, z)
 	return nil
 }
 
-func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
+func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum []float64) error {
 	accumulateDense(k, d.block(&at, z.Rows), z, sum, z.Cols)
 	return nil
 }
 
 // chain takes as many rows as the block has, but from each quarter of the partition, since memory is fastest on a few
 // long streams. The last block also takes the rows after the fourth quarter.
-func (d *denseBlocks[T]) chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Rewrite[T], sum []float64) bool {
+func (d *denseBlocks[T]) chain(k *kernel.Set[T], at visit, v []T, f kernel.Rewrite[T], sum []float64) (bool, error) {
 	x, first := d.x, at.partition.from
 	if x.Cols > tuning.DenseStep {
-		return false
+		return false, nil
 	}
 	term, isWide := any(&sum).(*[]T)
 	if !isWide {
@@ -100,10 +104,10 @@ func (d *denseBlocks[T]) chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Re
 	for i := first + 4*quarter; i < at.partition.to && at.rows.to == at.partition.to; i++ {
 		k.Axpy(f.Of(i, k.Dot(x.Row(i), v)), x.Row(i), *term)
 	}
-	return true
+	return true, nil
 }
 
-func (d *denseBlocks[T]) accumulateSquares(_ *kernel.Set[T], at visit[T], z blas.Matrix[float64], sum []float64) error {
+func (d *denseBlocks[T]) accumulateSquares(_ *kernel.Set[T], at visit, z blas.Matrix[float64], sum []float64) error {
 	accumulateDenseSquares(d.block(&at, z.Rows), z.Data, z.Cols, sum, z.Cols)
 	return nil
 }

@@ -1,6 +1,7 @@
 package mmchain_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -17,23 +18,37 @@ import (
 // spillLimit leaves room for only part of the large fixture, on two threads.
 var spillLimit = mmchain.MemoryLimit(6 << 20)
 
-func openFilesIn(dir string) (n int) {
+// openFilesIn returns the number of the process's files in dir, and their total size.
+func openFilesIn(dir string) (n int, bytes int64) {
 	for _, link := range must(filepath.Glob("/proc/self/fd/*")) {
 		if target, _ := os.Readlink(link); strings.HasPrefix(target, dir) {
-			n++
+			n, bytes = n+1, bytes+must(os.Stat(link)).Size()
 		}
 	}
-	return n
+	return n, bytes
 }
 
 func TestASpillFileGoesWithItsOperator(t *testing.T) {
 	setThreads(t, 2)
 	dir := must(filepath.EvalSymlinks(diskDir(t)))
 	op := large(normal[float64]).fromRows(t, spillLimit, mmchain.SpillDir(dir))
-	during := openFilesIn(dir)
-	if check(t, op.Close()); during != 1 || openFilesIn(dir) != 0 {
-		t.Errorf("%d files were open, and %d still are", during, openFilesIn(dir))
+	during, _ := openFilesIn(dir)
+	check(t, op.Close())
+	if after, _ := openFilesIn(dir); during != 1 || after != 0 {
+		t.Errorf("%d files were open, and %d still are", during, after)
 	}
+}
+
+func TestACancelledReplanLeavesNothingOnDisk(t *testing.T) {
+	dir := must(filepath.EvalSymlinks(diskDir(t)))
+	op := large(normal[float64]).fromRows(t, mmchain.SpillDir(dir))
+	want := chain(t, op)
+	expectError(t, op.Replan(endingAfter(t, 15), spillLimit), context.Canceled, "")
+	if files, bytes := openFilesIn(dir); files != 1 || bytes != 0 {
+		t.Errorf("%d files hold %d bytes", files, bytes)
+	}
+	check(t, op.Replan(t.Context(), spillLimit))
+	expectEqual(t, "afterwards", chain(t, op), want)
 }
 
 func TestBadSpillDirectories(t *testing.T) {
@@ -85,6 +100,9 @@ func TestAFullDisk(t *testing.T) {
 		expectError(t, op.Save(t.Context(), path, nil), syscall.EFBIG, "saving "+path)
 		expectError(t, op.Replan(t.Context(), spillLimit), syscall.EFBIG, "spilling to disk")
 		expectEqual(t, "afterwards", chain(t, op), want)
+		if _, bytes := openFilesIn(must(filepath.EvalSymlinks(dir))); bytes != 0 {
+			t.Errorf("the failed writes still take %d bytes", bytes)
+		}
 	})
 	if files := must(os.ReadDir(dir)); err != nil || len(files) != 1 {
 		t.Errorf("%v, leaving %v", err, files)
@@ -106,4 +124,24 @@ func TestAKillDuringASave(t *testing.T) {
 	}
 	_, err = mmchain.Open[float64](t.Context(), filepath.Join(dir, files[0].Name()))
 	expectError(t, err, mmchain.ErrCorrupt, "truncated")
+}
+
+// endsAfter is a context that ends once it has been asked so many times.
+type endsAfter struct {
+	context.Context
+	cancel context.CancelFunc
+	left   int
+}
+
+func endingAfter(t *testing.T, questions int) *endsAfter {
+	ctx, cancel := context.WithCancel(t.Context())
+	t.Cleanup(cancel)
+	return &endsAfter{ctx, cancel, questions}
+}
+
+func (c *endsAfter) Err() error {
+	if c.left--; c.left < 0 {
+		c.cancel()
+	}
+	return c.Context.Err()
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/ballast/ballast/internal/blockfile"
 	"github.com/ballast/ballast/internal/diskfile"
+	"github.com/ballast/ballast/internal/operand"
 )
 
 // The errors for a caller's mistake. A call that fails with one of them has written nothing.
 // After any other error, such as a context's, the outputs are unspecified. Either way the operator stays usable.
 var (
 	// ErrShape means that an operand's dimensions do not match X, or do not fit its own slice.
-	ErrShape = errors.New("mismatched dimensions")
+	ErrShape = operand.ErrShape
 	// ErrOverlap means that an output shares memory with another operand.
 	ErrOverlap = errors.New("operands overlap")
 	// ErrClosed means that Close has been called.

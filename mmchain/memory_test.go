@@ -52,7 +52,10 @@ func TestSameBitsWhereverTheBlocksAre(t *testing.T) {
 	setThreads(t, 2)
 	x, dir := large(normal[float64]), diskDir(t)
 	resident := x.fromRows(t)
-	want, least := chain(t, resident), tighten(t, resident, 0).PeakBytes
+	onDisk := plan.Candidate{Method: plan.Fused, Layout: plan.Packed, Strategy: plan.OnDisk}
+	problem := resident.Plan().Problem
+	problem.Census.ResidentBytes = 0
+	want, least := chain(t, resident), must(plan.Price(problem, onDisk)).PeakBytes // on both threads
 	for limit, strategy := range map[int64]plan.Strategy{least: plan.OnDisk, least + 3<<20: plan.PartlyOnDisk, least + 30<<20: plan.InMemory} {
 		spilled := x.fromRows(t, mmchain.MemoryLimit(limit), mmchain.SpillDir(dir))
 		check(t, resident.Replan(t.Context(), mmchain.MemoryLimit(limit)))
@@ -347,7 +350,7 @@ func TestCallsWiderThanThePlan(t *testing.T) {
 	manySums := func(n int) error {
 		return op.Apply(t.Context(), matrix{}, blas.NewMatrix[float64](2, 1), make([]float64, n), nil)
 	}
-	expectError(t, manySums(5000), plan.ErrNoFit, "MaxSums")
+	expectError(t, manySums(5000), plan.ErrNoFit, "5000 sums")
 	check(t, op.Replan(t.Context(), mmchain.MemoryLimit(plan.Unlimited), mmchain.MaxSums(5000)))
 	tighten(t, op, 0)
 	check(t, manySums(5000))

@@ -37,32 +37,32 @@ func open[T blas.Float](ctx context.Context, s settings, path string) (*operator
 	if err != nil {
 		return nil, err
 	}
-	op := newPacked(s, packed.StoreOver[T](file), plan.Problem{})
-	return op.construct(func() error {
-		if err := op.count(file); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+	op, first := newPacked(s, packed.StoreOver[T](file), plan.Problem{})
+	h := op.holding
+	return op.construct(ctx, func() (terms, error) {
+		if err := op.count(file, &first.problem); err != nil {
+			return first, fmt.Errorf("%s: %w", path, err)
 		}
 		// The list of blocks is reserved for before it is made, and then they are loaded.
-		if err := op.place(ctx, true, &unwatched); err != nil {
-			return err
+		if err := h.change(ctx, first, mayWait); err != nil {
+			return first, err
 		}
 		if err := op.file.ReadDirectory(op.store.Note); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+			return first, fmt.Errorf("%s: %w", path, err)
 		}
 		op.store.Cols = int(op.file.Cols)
 		op.adoptStore()
 		loaded := &meter{report: s.progress, stage: Opening, total: op.rows}
-		if err := op.place(ctx, true, loaded); err != nil {
-			return err
+		if err := h.fill(ctx, loaded); err != nil {
+			return first, err
 		}
 		loaded.finish(op.rows)
-		return nil
+		return *h.terms.Load(), nil
 	})
 }
 
-// count reads X's shape and the census of its blocks from the file's directory. It counts every block as in memory;
-// place then lowers that to what fits.
-func (op *operator[T]) count(file *os.File) error {
+// count reads X's shape and the census of its blocks from the file's directory.
+func (op *operator[T]) count(file *os.File, problem *plan.Problem) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (op *operator[T]) count(file *os.File) error {
 	if err := op.settings.checkColumns(int(f.Cols)); err != nil {
 		return err
 	}
-	x, c := &op.account.problem.X, &op.account.problem.Census
+	x, c := &problem.X, &problem.Census
 	*x = shapeOf[T](0, int(f.Cols), 0)
 	err = f.ReadDirectory(func(_ int64, r blockfile.Record) error {
 		x.Rows, x.NonZeros = x.Rows+int64(r.Rows), x.NonZeros+int64(r.Entries)
@@ -91,7 +91,7 @@ func (op *operator[T]) count(file *os.File) error {
 		return fmt.Errorf("%w: MaxBlockRows(%d), but a block has %d", ErrOption, op.settings.maxBlockRows, c.BlockRows)
 	}
 	c.Matrix = plan.Size{Values: int64(f.ValueBytes), Indices: int64(f.IndexBytes), RowOverhead: f.BlockBytes - int64(f.ValueBytes+f.IndexBytes)}
-	op.file, c.ResidentBytes = f, f.BlockBytes
+	op.file = f
 	return nil
 }
 

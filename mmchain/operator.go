@@ -4,8 +4,8 @@
 // product, and accumulates while the block is still in cache, so X is read once and never transposed.
 // [Operator.Apply] is that pass, and the other products are special cases of it.
 //
-// An operator plans and reserves its memory before it allocates. Blocks that do not fit go to disk, and if even that
-// is not enough, the result is an error and not a dead process.
+// Operators and products reserve their memory before they allocate, in one ledger for the process. Blocks that do not
+// fit go to disk, and if even that is not enough, the result is an error and not a dead process.
 //
 // Package mpi spreads an operator's rows over several machines.
 //
@@ -17,7 +17,7 @@
 package mmchain
 
 import (
-	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -25,7 +25,6 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/blockfile"
-	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/packed"
 )
 
@@ -46,15 +45,15 @@ type operator[T blas.Float] struct {
 	number     int64 // among the operators of its team of ranks, if it has one
 
 	// A borrowed X has these.
-	borrowed    memory.Region // its values
+	borrowed    blas.Matrix[T] // its values
 	cutBorrowed cutter[T]
 	// A packed one has a store, and one that was opened a file too.
 	store *packed.Store[T]
 	file  *blockfile.File
 
-	planning sync.Mutex // guards account and settings.sizing
-	account  *account
 	settings settings
+	holding  *holding
+	cleanup  runtime.Cleanup // closes the holding of an operator that is lost
 	turns    *semaphore.Weighted
 	// A Replan holds replanning, and keeps the number of turns from growing.
 	replanning  semaphore.Weighted
@@ -62,8 +61,6 @@ type operator[T blas.Float] struct {
 
 	calls  sync.RWMutex // read-locked by each call
 	closed bool
-	passes sync.Pool // of *pass[T]
-	spare  memory.Spares
 }
 
 // isBuilt reports whether a constructor made the operator.
@@ -84,7 +81,7 @@ func (op *operator[T]) Dims() (rows, cols int) { return op.rows, op.cols }
 
 // Close refuses new calls, waits for those that have begun, frees the operator's memory and files, and then releases its
 // reservation. Closing again does nothing. It must not be called from one of the operator's own callbacks, which it
-// would wait for.
+// would wait for. An operator that becomes unreachable is closed after a later garbage collection.
 func (op *Operator[T]) Close() error {
 	if !op.isBuilt() {
 		return errNotBuilt
@@ -95,11 +92,8 @@ func (op *Operator[T]) Close() error {
 func (op *operator[T]) Close() error {
 	op.calls.Lock()
 	defer op.calls.Unlock()
-	err := op.spare.Free()
-	if op.store != nil {
-		err = errors.Join(err, op.store.Close())
-	}
+	op.cleanup.Stop()
 	op.closed, op.source, op.cutBorrowed, op.store = true, nil, nil, nil
-	op.account.reservation.Release()
-	return err
+	op.borrowed = blas.Matrix[T]{}
+	return op.holding.close()
 }

@@ -109,8 +109,10 @@ func MemoryLimit(bytes int64) Option {
 
 // Budget makes the operator reserve its plan's memory from b until Close, all but an X that it was given.
 // The constructor waits for the least that it can work in, takes more where that is free, and spills the rest.
+// Its blocks go to disk when another request in b's tree needs their room, and come back when they are used.
 //
-// Without it, an operator never waits. It may take 16 MiB, and three quarters of the headroom of [budget.Default].
+// Without it, an operator reserves from [budget.Default], and each call reserves its own working memory. It then waits
+// only for products and passes that are running.
 //
 // A [Product] likewise waits for its plan's peak, and releases it when it returns.
 func Budget(b *budget.Budget) Option { return func(s *settings) { s.budget = b } }
@@ -124,13 +126,13 @@ func CallerMemory(bytesPerRow, bytesPerColumn int64) Option {
 }
 
 // MaxRightColumns plans for a V or U of up to n columns, and makes a wider one an error.
-// By default the plan is for one column, and grows for a wider call if the memory is free.
+// By default the plan is for one column, and grows for a wider call, for which blocks may go to disk.
 func MaxRightColumns(n int) Option {
 	return func(s *settings) { s.rightColumns = atLeast(s, "MaxRightColumns", n, 1) }
 }
 
 // MaxSums plans for Apply with up to n sums, and makes more an error.
-// By default the plan is for 64 and four for each right-hand column, and grows if the memory is free.
+// By default the plan is for 64 and four for each right-hand column, and grows as for a wider call.
 func MaxSums(n int) Option { return func(s *settings) { s.sums = atLeast(s, "MaxSums", n, 1) } }
 
 // MaxCalls plans for n calls at once. Further callers wait, until their turn or the end of their context.

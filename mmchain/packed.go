@@ -1,6 +1,7 @@
 package mmchain
 
 import (
+	"fmt"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
@@ -10,13 +11,11 @@ import (
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
-// packedBlocks is the source for a packed X. It has no state: the pass reads each block, and hands it over in the visit.
-type packedBlocks[T blas.Float] struct{}
-
-// newPacked returns an operator that has yet to count and place its blocks.
-func newPacked[T blas.Float](s settings, store *packed.Store[T], problem plan.Problem) *operator[T] {
+// newPacked returns an operator that has yet to count and place its blocks, and the terms to start from.
+func newPacked[T blas.Float](s settings, store *packed.Store[T], problem plan.Problem) (*operator[T], terms) {
 	problem.Census.Layout = plan.Packed
-	return &operator[T]{source: packedBlocks[T]{}, sumStride: sparseStride, store: store, settings: s, account: newAccount(&s, problem)}
+	h, first := newHolding(&s, problem, store)
+	return &operator[T]{source: packedBlocks[T]{store}, sumStride: sparseStride, store: store, settings: s, holding: h}, first
 }
 
 func countBlock(c *plan.Census, rows, entries uint32, bytes int64) {
@@ -33,43 +32,78 @@ func (op *operator[T]) adoptStore() {
 	})
 }
 
-// full returns a block's elements, if it has every one of its columns in every row.
-func (at *visit[T]) full() (x blas.Matrix[T], ok bool) {
-	b := &at.packed
-	x = blas.Matrix[T]{Rows: int(b.Height), Cols: int(b.Cols), Data: b.Dense(), Stride: int(b.Cols)}
-	return x, x.Data != nil
-}
+// packedBlocks is the source for a packed X.
+type packedBlocks[T blas.Float] struct{ store *packed.Store[T] }
 
-func (packedBlocks[T]) multiply(k *kernel.Set[T], at visit[T], v, z blas.Matrix[T]) error {
-	if x, ok := at.full(); ok {
-		multiplyDense(k, x, v, z)
-		return nil
+// packedReader reads each block from memory or from disk, wherever it is at that moment.
+type packedReader[T blas.Float] struct{ blocks packed.Reader[T] }
+
+var packedReaders typedPool
+
+func (p packedBlocks[T]) reader() blockReader[T] {
+	r, _ := poolFor[T](&packedReaders).Get().(*packedReader[T])
+	if r == nil {
+		r = new(packedReader[T])
 	}
-	clear(z.Data)
-	at.packed.Gather(k, at.first(), v.Data, v.Stride, z.Cols, z.Data)
-	return nil
+	r.blocks = p.store.Reader()
+	return r
 }
 
-func (packedBlocks[T]) accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error {
-	if x, ok := at.full(); ok {
-		accumulateDense(k, x, z, sum, sparseStride(z.Cols))
-		return nil
+func (r *packedReader[T]) pause() { r.blocks.Pause() }
+
+func (r *packedReader[T]) close() {
+	r.blocks.Close()
+	poolFor[T](&packedReaders).Put(r)
+}
+
+// fetch returns a block. If that has every one of its columns in every row, full has its elements.
+func (r *packedReader[T]) fetch(block int) (b *packed.Block[T], full blas.Matrix[T], err error) {
+	if b, err = r.blocks.Block(block); err != nil {
+		return nil, full, fmt.Errorf("mmchain: %w", err)
 	}
-	wide, borrowed := widen(k, z.Data)
-	defer scratch.Put(borrowed)
-	at.packed.Scatter(k, registry.Kernels[float64](), at.last(), wide, z.Cols, sum)
-	return nil
+	return b, blas.Matrix[T]{Rows: int(b.Height), Cols: int(b.Cols), Data: b.Dense(), Stride: int(b.Cols)}, nil
 }
 
-func (packedBlocks[T]) chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Rewrite[T], sum []float64) bool {
-	return at.packed.Dense() == nil && at.packed.Chain(k, v, f.From(at.rows.from), sum)
-}
-
-func (packedBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[float64], sum []float64) error {
-	if x, ok := at.full(); ok {
-		accumulateDenseSquares(x, z.Data, z.Cols, sum, sparseStride(z.Cols))
-	} else {
-		at.packed.ScatterSquares(k, registry.Kernels[float64](), z.Data, z.Cols, sum)
+func (r *packedReader[T]) multiply(k *kernel.Set[T], at visit, v, z blas.Matrix[T]) error {
+	b, full, err := r.fetch(at.block)
+	switch {
+	case err != nil:
+	case full.Data != nil:
+		multiplyDense(k, full, v, z)
+	default:
+		clear(z.Data)
+		b.Gather(k, at.first(), v.Data, v.Stride, z.Cols, z.Data)
 	}
-	return nil
+	return err
+}
+
+func (r *packedReader[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum []float64) error {
+	b, full, err := r.fetch(at.block)
+	switch {
+	case err != nil:
+	case full.Data != nil:
+		accumulateDense(k, full, z, sum, sparseStride(z.Cols))
+	default:
+		wide, borrowed := widen(k, z.Data)
+		defer scratch.Put(borrowed)
+		b.Scatter(k, registry.Kernels[float64](), at.last(), wide, z.Cols, sum)
+	}
+	return err
+}
+
+func (r *packedReader[T]) chain(k *kernel.Set[T], at visit, v []T, f kernel.Rewrite[T], sum []float64) (bool, error) {
+	b, full, err := r.fetch(at.block)
+	return err == nil && full.Data == nil && b.Chain(k, v, f.From(at.rows.from), sum), err
+}
+
+func (r *packedReader[T]) accumulateSquares(k *kernel.Set[T], at visit, z blas.Matrix[float64], sum []float64) error {
+	b, full, err := r.fetch(at.block)
+	switch {
+	case err != nil:
+	case full.Data != nil:
+		accumulateDenseSquares(full, z.Data, z.Cols, sum, sparseStride(z.Cols))
+	default:
+		b.ScatterSquares(k, registry.Kernels[float64](), z.Data, z.Cols, sum)
+	}
+	return err
 }

@@ -1,18 +1,23 @@
 package mmchain
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
-	"github.com/ballast/ballast/internal/packed"
+	"github.com/ballast/ballast/internal/ledger"
+	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
-	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/tuning"
+	"github.com/ballast/ballast/mmchain/budget"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // pass is a request in progress. It lives on the heap, with all that it points to, so that helpers can share it.
@@ -23,7 +28,8 @@ type pass[T blas.Float] struct {
 	k          *kernel.Set[T]
 	partitions []int
 	multiplies bool
-	chainer    chainer[T] // the source, if one kernel can do both products of this request
+	chains     bool // one kernel may be able to do both products
+	stride     int  // of a row of the accumulators, or zero if there is no Xᵀ half
 	totals     totals
 	meter      meter
 	failure    atomic.Pointer[error]
@@ -48,53 +54,99 @@ func (op *operator[T]) run(ctx context.Context, r *request[T], mistake error) (e
 	if err := op.checkOverlap(r); err != nil {
 		return err
 	}
+	admitted, err := op.runInTurn(ctx, r)
+	if !admitted && (errors.Is(err, plan.ErrNoFit) || errors.Is(err, budget.ErrBusy)) {
+		// The operator's other calls may be what has the memory, and fewer threads can be planned for only between calls.
+		return op.alone(ctx, func() error {
+			_, err := op.runPass(ctx, r, true)
+			return err
+		})
+	}
+	return err
+}
+
+func (op *operator[T]) runInTurn(ctx context.Context, r *request[T]) (admitted bool, err error) {
 	if err := op.takeTurn(ctx); err != nil {
-		return err
+		return false, err
 	}
 	defer op.turns.Release(1)
-	p, _ := op.passes.Get().(*pass[T])
+	return op.runPass(ctx, r, false)
+}
+
+var passes typedPool
+
+// runPass reports whether the call got its memory. If it did not, it has written nothing.
+func (op *operator[T]) runPass(ctx context.Context, r *request[T], isAlone bool) (admitted bool, err error) {
+	p, _ := poolFor[T](&passes).Get().(*pass[T])
 	if p == nil {
 		p = new(pass[T])
 	}
+	h := op.holding
+	var loan ledger.Loan
 	defer func() {
-		p.totals.release(&op.spare)
+		if p.totals.release(&h.spare); p.totals.offHeap != nil && !h.account.HasBudget() {
+			err = cmp.Or(err, h.keepSpares())
+		}
+		loan.Return()
 		*p = pass[T]{}
-		op.passes.Put(p)
+		poolFor[T](&passes).Put(p)
 	}()
-	p.request, p.op, p.k = *r, op, registry.Kernels[T]()
-	p.multiplies = r.rewrite != loadRows && r.rewrite != squareX && r.v.Cols > 0
-	if r.isPlainChain() {
-		p.chainer, _ = op.source.(chainer[T])
+	p.start(ctx, op, r)
+	d, team := p.demand()
+	d.isAlone = isAlone
+	if loan, err = h.admit(ctx, &d); err != nil {
+		return false, nameMemoryError(ctx, err)
 	}
+	if err = h.use(ctx); err == nil {
+		err = p.totals.reserve(&h.spare, p.dst.Rows*p.stride, &d)
+	}
+	if err != nil {
+		return true, nameMemoryError(ctx, err)
+	}
+	team.Helpers = d.threads - 1
+	return true, p.run(team)
+}
+
+// nameMemoryError leaves a context's error as it is, as the rest of a pass does.
+func nameMemoryError(ctx context.Context, err error) error {
+	if cause := ctx.Err(); cause != nil && errors.Is(err, cause) {
+		return cause
+	}
+	return fmt.Errorf("mmchain: %w", err)
+}
+
+func (p *pass[T]) start(ctx context.Context, op *operator[T], r *request[T]) {
+	p.request, p.op, p.k = *r, op, registry.Kernels[T]()
+	p.multiplies, p.chains = r.rewrite != loadRows && r.rewrite != squareX && r.v.Cols > 0, r.isPlainChain()
 	p.meter.report, p.meter.stage, p.meter.total = op.settings.progress, Passing, op.rows
 	if ctx.Done() != nil {
 		p.ctx = ctx
 	}
-	return p.run()
+	if !operand.IsEmpty(p.dst) {
+		p.stride = op.sumStride(p.dst.Cols)
+	}
+	if p.partitions = op.layout.summing; p.stride == 0 && len(p.sums) == 0 {
+		p.partitions = op.layout.free
+	}
 }
 
-func (p *pass[T]) run() error {
-	layout, stride := &p.op.layout, 0
-	if !isEmpty(p.dst) {
-		stride = p.op.sumStride(p.dst.Cols)
-	}
-	if p.partitions = layout.summing; stride == 0 && len(p.sums) == 0 {
-		p.partitions = layout.free
-	}
-	plan := pool.Plan
-	if p.f != nil || p.ctx != nil || p.meter.report != nil {
-		plan = pool.PlanIsolated
+// demand returns what the pass needs memory for, and the team that its work would repay.
+func (p *pass[T]) demand() (demand, pool.Team) {
+	runsUserCode, planTeam := p.f != nil || p.meter.report != nil, pool.Plan
+	if runsUserCode || p.ctx != nil {
+		planTeam = pool.PlanIsolated
 	}
 	slowdown := 0.75 + float64(0.25*float64(p.v.Cols)) // each further column of V adds a quarter of the first one's time
-	count, team := len(p.partitions)-1, plan(float64(layout.work*tuning.NanosPerWork*slowdown))
-	threads, err := p.op.planFor(p.v.Cols, len(p.sums), team.Helpers+1)
-	if err != nil {
-		return err
-	}
-	team.Helpers = threads - 1
-	if err := p.totals.reserve(&p.op.spare, p.dst.Rows, stride, len(p.sums), count, threads); err != nil {
-		return fmt.Errorf("mmchain: %w", err)
-	}
+	team := planTeam(float64(p.op.layout.work * tuning.NanosPerWork * slowdown))
+	return demand{
+		width: p.v.Cols, sums: len(p.sums), threads: team.Helpers + 1, elementBytes: int64(scalar.Size[T]()),
+		slotLength: footprint.SlotLength(int64(p.dst.Rows), int64(p.stride), int64(len(p.sums))), partitions: int64(len(p.partitions) - 1),
+		endsByItself: !runsUserCode && p.op.settings.team == nil,
+	}, team
+}
+
+func (p *pass[T]) run(team pool.Team) (err error) {
+	count, stride := len(p.partitions)-1, p.stride
 	for done := 0; done < count; {
 		w := wave[T]{p, done, min(done, 1)}
 		size := min(count-done, p.totals.slots-w.firstSlot)
@@ -129,100 +181,5 @@ func (p *pass[T]) store(stride int) {
 		for j, total := range product[i*stride:][:p.dst.Cols] {
 			p.dst.Data[i*p.dst.Stride+j] = T(total)
 		}
-	}
-}
-
-// wave is the job that the pool runs: some consecutive partitions, each summed into its own slot of the totals.
-// If there are more partitions than slots, a pass takes several waves, and adds the slots to slot 0 after each.
-type wave[T blas.Float] struct {
-	*pass[T]
-	firstPartition, firstSlot int
-}
-
-// Do passes over one partition.
-func (w *wave[T]) Do(piece int) {
-	product, sums := w.totals.slot(w.firstSlot + piece)
-	clear(product)
-	clear(sums)
-	z, blockSums := scratch.Get[T](w.op.layout.maxBlockRows*w.v.Cols), scratch.Get[float64](len(sums))
-	partition := w.partitions[w.firstPartition+piece:]
-	reader := w.op.store.Reader()
-	defer reader.Close()
-	firstRows := w.op.layout.blocks
-	at := visit[T]{partition: rowRange{firstRows[partition[0]], firstRows[partition[1]]}}
-	for block := partition[0]; block < partition[1] && w.failure.Load() == nil; block++ {
-		clear(blockSums)
-		at.block, at.rows = block, rowRange{firstRows[block], firstRows[block+1]}
-		if err := w.block(&reader, at, z, product, blockSums[:len(sums):len(sums)]); err != nil {
-			w.fail(err)
-		}
-		for i, term := range blockSums {
-			sums[i] += term
-		}
-		w.meter.advance(at.rows.to - at.rows.from)
-	}
-	scratch.Put(z)
-	scratch.Put(blockSums)
-}
-
-func (p *pass[T]) fail(err error) { p.failure.CompareAndSwap(nil, new(err)) }
-
-func (p *pass[T]) block(reader *packed.Reader[T], at visit[T], buffer []T, product, sums []float64) (err error) {
-	if p.ctx != nil {
-		if err := p.ctx.Err(); err != nil {
-			return err
-		}
-	}
-	first, end := at.rows.from, at.rows.to
-	if p.rewrite == storeRows || p.rewrite == loadRows {
-		buffer = p.perRow[first:]
-	}
-	size := (end - first) * p.v.Cols
-	z := blas.Matrix[T]{Rows: end - first, Cols: p.v.Cols, Data: buffer[:size:size], Stride: p.v.Cols}
-	if at.products = 1; p.multiplies && len(product) > 0 {
-		at.products = 2
-	}
-	if p.op.store != nil {
-		if at.packed, err = reader.Block(at.block); err != nil {
-			return fmt.Errorf("mmchain: %w", err)
-		}
-	}
-	if p.chainer != nil && p.chainer.chain(p.k, at, p.v.Data, p.kernelRewrite(), product) {
-		return nil
-	}
-	if p.multiplies {
-		if err := p.op.source.multiply(p.k, at, p.v, z); err != nil {
-			return err
-		}
-	}
-	switch {
-	case p.rewrite == weighRows:
-		dense.ScaleRows(p.k, z.Cols, p.perRow[first:end], z.Data)
-	case p.rewrite == subtractRows:
-		p.k.Axpy(-1, p.perRow[first:end], z.Data)
-	case p.rewrite == squareX && len(product) > 0:
-		copyRows(z, p.v, first)
-		wide, borrowed := widen(p.k, z.Data)
-		defer scratch.Put(borrowed)
-		return p.op.source.accumulateSquares(p.k, at, blas.Matrix[float64]{Rows: z.Rows, Cols: z.Cols, Data: wide, Stride: z.Stride}, product)
-	case p.f != nil:
-		if err := p.f(first, z, sums); err != nil {
-			return err
-		}
-	}
-	if len(product) == 0 {
-		return nil
-	}
-	return p.op.source.accumulate(p.k, at, z, product)
-}
-
-// copyRows fills the compact z with the rows of u from first on.
-func copyRows[T blas.Float](z, u blas.Matrix[T], first int) {
-	if u.Stride == u.Cols {
-		copy(z.Data, u.Data[first*u.Stride:])
-		return
-	}
-	for i := range z.Rows {
-		copy(z.Row(i), u.Row(first+i))
 	}
 }

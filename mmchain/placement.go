@@ -3,131 +3,189 @@ package mmchain
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"github.com/ballast/ballast/mmchain/budget"
+	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
-// Plan returns the memory that the operator and its calls may take, where its blocks are, and what a pass costs.
-func (op *Operator[T]) Plan() plan.Plan {
-	if !op.isBuilt() {
-		panic(errNotBuilt)
-	}
-	return op.engine.Plan()
+// This file moves a holding's blocks between memory and disk. That may happen during a pass, and changes no result.
+
+// blockStore is what a holding needs of a packed.Store, whatever its element type.
+type blockStore interface {
+	ResidentBytes() int64
+	NextToLoad() (rows int, bytes int64)
+	Load() error
+	Evict(ctx context.Context, keep int64) error
+	Settle() error
+	Close() error
 }
 
-func (op *operator[T]) Plan() plan.Plan {
-	op.planning.Lock()
-	defer op.planning.Unlock()
-	return op.account.report()
+// cover grows the cache for up to wanted bytes of X, from memory that is free. It returns how many may then be in memory.
+// Like the next five methods, it needs h.moving.
+func (h *holding) cover(t *terms, wanted int64) int64 {
+	withinLimit := t.mostResident(wanted, plan.Unlimited)
+	need := t.cacheBytes(withinLimit) + h.kept.Load()
+	if need > h.cache.Bytes() {
+		h.cache.Fill(need - h.cache.Bytes())
+	}
+	if need <= h.cache.Bytes() {
+		return withinLimit
+	}
+	h.pushedOut.Store(true)
+	return t.mostResident(withinLimit, h.cache.Bytes()-h.kept.Load())
 }
 
-// Replan changes [MemoryLimit], [CallerMemory], [MaxRightColumns], [MaxSums] or [MaxCalls], such as when the rows have
-// shown how many classes there are, and moves blocks to or from disk to match. No result changes. It waits for running
-// calls, but not for memory. After an error the earlier options hold.
-func (op *Operator[T]) Replan(ctx context.Context, options ...Option) error {
-	if !op.isBuilt() {
-		return errNotBuilt
+// arrange evicts the blocks beyond room, and loads those that t keeps in memory in any case.
+func (h *holding) arrange(ctx context.Context, t *terms, room int64) error {
+	err := h.store.Evict(ctx, room)
+	for loaded := true; loaded && err == nil && t.leastResident > 0; {
+		loaded, _, err = h.loadNext(t.leastResident)
 	}
-	return op.engine.Replan(ctx, options...)
-}
-
-func (op *operator[T]) Replan(ctx context.Context, options ...Option) error {
-	return op.together(ctx, "Replan", "", func(ctx context.Context) error { return op.replanAlone(ctx, options) })
-}
-
-func (op *operator[T]) replanAlone(ctx context.Context, options []Option) (err error) {
-	defer nameError(&err)
-	if given, err := defaultSettings().with(options); err != nil {
-		return err
-	} else if given.construction != defaultSettings().construction || given.progress != nil {
-		return fmt.Errorf("%w: Replan takes only MemoryLimit, CallerMemory, MaxRightColumns, MaxSums and MaxCalls", ErrOption)
-	}
-	if !op.enter() {
-		return ErrClosed
-	}
-	defer op.leave()
-	return op.alone(ctx, func() error { return op.replan(ctx, options) })
-}
-
-func (op *operator[T]) replan(ctx context.Context, options []Option) (err error) {
-	a, before := op.account, *op.account
-	s, _ := op.settings.with(options)
-	a.resize(&s)
-	a.problem.Census.ResidentBytes = a.problem.Census.Matrix.Total()
-	if err = op.spare.Free(); err == nil {
-		err = op.place(ctx, false, &unwatched)
-	}
-	if err == nil {
-		op.settings.sizing = s.sizing
-	} else {
-		*a = before
-		err = errors.Join(err, op.evict(context.WithoutCancel(ctx)))
-	}
-	return errors.Join(err, op.settle())
-}
-
-// place reserves memory for as many blocks as it can, up to the resident bytes of the census. It then moves blocks to
-// or from disk to match. Only while building may it wait for a budget.
-func (op *operator[T]) place(ctx context.Context, building bool, loaded *meter) error {
-	a := op.account
-	wanted := a.problem.Census.ResidentBytes
-	err := a.fit()
-	if errors.Is(err, budget.ErrBusy) && building && a.mayWait() {
-		if err := op.evict(ctx); err != nil {
-			return err
-		}
-		if err := op.settleStore(); err != nil {
-			return err
-		}
-		if err := a.wait(ctx); err != nil {
-			return err
-		}
-		a.problem.Census.ResidentBytes = wanted
-		err = a.fit()
-	}
-	if err != nil || op.store == nil {
-		return err
-	}
-	if err := op.evict(ctx); err != nil {
-		return err
-	}
-	for {
-		block, size := op.store.NextToLoad()
-		if size == 0 || op.store.ResidentBytes()+size > a.problem.Census.ResidentBytes {
-			return nil
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := op.store.Load(); err != nil {
-			return err
-		}
-		loaded.advance(op.store.FirstRows[block+1] - op.store.FirstRows[block])
-	}
-}
-
-func (op *operator[T]) evict(ctx context.Context) error {
-	if op.store == nil {
-		return nil
-	}
-	return op.store.Evict(ctx, op.account.problem.Census.ResidentBytes)
-}
-
-func (op *operator[T]) settleStore() error {
-	if op.store == nil {
-		return nil
-	}
-	return op.store.Settle()
-}
-
-// settle gives back the memory and the reservation that the blocks turned out not to need.
-func (op *operator[T]) settle() error {
-	err := op.settleStore()
-	if op.store != nil {
-		op.account.problem.Census.ResidentBytes = op.store.ResidentBytes()
-	}
-	op.account.trim()
+	h.room = h.store.ResidentBytes()
+	h.resident.Store(h.room)
 	return err
+}
+
+// loadNext brings one more block into memory, unless that would pass room, or the system refuses the mapping.
+func (h *holding) loadNext(room int64) (loaded bool, rows int, err error) {
+	rows, bytes := h.store.NextToLoad()
+	if bytes == 0 || h.store.ResidentBytes()+bytes > room {
+		return false, 0, nil
+	}
+	if err = h.store.Load(); errors.Is(err, memory.ErrRefused) {
+		return false, 0, nil
+	}
+	h.resident.Store(h.store.ResidentBytes())
+	return err == nil, rows, err
+}
+
+// trimCache gives back what neither the blocks in memory nor the spare accumulators need.
+func (h *holding) trimCache() {
+	if h.store != nil {
+		h.room = h.store.ResidentBytes()
+	}
+	h.cache.ShrinkTo(h.cacheNeed())
+}
+
+func (h *holding) cacheNeed() int64 {
+	if h.store == nil {
+		return h.kept.Load()
+	}
+	return h.kept.Load() + h.terms.Load().cacheBytes(h.store.ResidentBytes())
+}
+
+// GiveWay implements the ledger's Holder.
+func (h *holding) GiveWay(ctx context.Context, bytes int64) error {
+	h.moving.Lock()
+	defer h.moving.Unlock()
+	defer h.trimCache()
+	return h.vacate(ctx, bytes)
+}
+
+// vacate frees so many bytes of the cache, and leaves its reservation as it is. It needs h.moving.
+func (h *holding) vacate(ctx context.Context, bytes int64) error {
+	keep := h.cache.Bytes() - bytes
+	h.kept.Store(0)
+	err := h.spare.Free()
+	if t := h.terms.Load(); h.store != nil && t.leastResident == 0 {
+		room := t.mostResident(h.store.ResidentBytes(), keep)
+		if room < max(h.room, h.store.ResidentBytes()) {
+			h.pushedOut.Store(true)
+		}
+		err = errors.Join(err, h.arrange(ctx, t, room))
+	}
+	return err
+}
+
+// evictAll leaves nothing in memory, for a wait with nothing reserved.
+func (h *holding) evictAll(ctx context.Context) error {
+	h.moving.Lock()
+	defer h.moving.Unlock()
+	if h.store == nil {
+		return nil
+	}
+	defer h.trimCache()
+	return h.arrange(ctx, &terms{}, 0)
+}
+
+// tidyFor collects garbage if that might let a new operator keep all of X in memory. Lost operators may be what fills the cache.
+func (h *holding) tidyFor(t *terms) {
+	if room := h.cache.Room(); !h.pushedOut.Load() && room < 2*t.total() &&
+		t.cacheBytes(t.mostResident(t.total(), plan.Unlimited))-h.cache.Bytes() > room {
+		h.account.Budget().Tidy()
+	}
+}
+
+// fill loads as many blocks as the limit and the free memory allow. The caller holds h.changing, or is building the operator.
+func (h *holding) fill(ctx context.Context, loaded *meter) (err error) {
+	locked := func(step func()) {
+		h.moving.Lock()
+		defer h.moving.Unlock()
+		step()
+	}
+	if h.store == nil {
+		return nil
+	}
+	t := h.terms.Load()
+	if h.pushedOut.Store(false); t.building {
+		h.tidyFor(t)
+	}
+	locked(func() { h.room = h.cover(t, t.total()) })
+	defer locked(func() {
+		err = errors.Join(err, h.store.Settle())
+		h.trimCache()
+	})
+	// The lock is taken for each block, so a request can take the room back at any time, and the meter reports without it.
+	for more, rows := true, 0; ; loaded.advance(rows) {
+		if err := ctx.Err(); err != nil {
+			h.pushedOut.Store(true)
+			return err
+		}
+		if locked(func() { more, rows, err = h.loadNext(h.room) }); !more {
+			return err
+		}
+	}
+}
+
+// use is called before each pass. It brings back blocks that were pushed out, if there is room for enough of them.
+func (h *holding) use(ctx context.Context) error {
+	if h.cache.Bytes() > 0 {
+		h.cache.Touch()
+	}
+	if !h.pushedOut.Load() || !h.changing.TryLock() {
+		return nil
+	}
+	defer h.changing.Unlock()
+	t := h.terms.Load()
+	// The second figure is more than mostResident's steps leave unused.
+	enough := min(2*(t.total()-h.resident.Load()), t.total()/32+2*(t.problem.Census.BlockBytes+footprint.LeastChunkBytes))
+	if h.cache.Room() < enough {
+		h.account.Budget().TidyAfterJobs()
+	}
+	if h.cache.Room() < enough {
+		return nil
+	}
+	return h.fill(ctx, &unwatched)
+}
+
+// keepSpares is called after a pass that borrowed its memory. Its accumulators stay for the next one only as a cache.
+func (h *holding) keepSpares() error {
+	if h.spare.Bytes() <= h.kept.Load() {
+		return nil
+	}
+	if !h.moving.TryLock() {
+		return h.spare.Free()
+	}
+	defer h.moving.Unlock()
+	more, before := h.spare.Bytes()-h.kept.Load(), h.cache.Bytes()
+	if more <= 0 {
+		return nil
+	}
+	if h.cache.Fill(more); h.cache.Bytes() < before+more {
+		h.cache.ShrinkTo(before)
+		return h.spare.Free()
+	}
+	h.kept.Add(more)
+	return nil
 }

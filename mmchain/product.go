@@ -7,7 +7,7 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/compiled"
-	"github.com/ballast/ballast/internal/stack"
+	"github.com/ballast/ballast/internal/product"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
@@ -18,11 +18,12 @@ type Result[T blas.Float] struct {
 }
 
 // Product multiplies the operands, in the cheapest order that fits in memory. It is [PlanProduct] and then [Evaluate].
-// Its options are [MemoryLimit], [Budget] and [DenseResult]. Without either limit, it may take what an operator may.
+// Its options are [MemoryLimit], [Budget] and [DenseResult]. Without a Budget it reserves from the default root, and waits
+// only for other products and passes that are running.
 //
 // If no order fits by the estimates, the smallest is tried, unless its sizes are certain. If it, or any sparse
 // intermediate, turns out too large once it is counted, the error is a [*plan.NoFitError].
-// Operands that do not meet give [ErrShape], with the names of the two.
+// Operands that do not meet give [ErrShape], with the names of the two, and so do more than 1,000 operands.
 // A sparse operand whose structure is found to have changed gives [sparse.ErrMalformed].
 func Product[T blas.Float](ctx context.Context, operands []Operand[T], options ...Option) (_ Result[T], err error) {
 	defer nameError(&err)
@@ -30,18 +31,7 @@ func Product[T blas.Float](ctx context.Context, operands []Operand[T], options .
 	if err != nil {
 		return Result[T]{}, err
 	}
-	return compiled.For[T, productRoutines[T]](&productTables).product(ctx, operands, s)
-}
-
-func planAndEvaluate[T blas.Float](ctx context.Context, operands []Operand[T], s settings) (Result[T], error) {
-	if err := ctx.Err(); err != nil {
-		return Result[T]{}, err
-	}
-	tree, err := order(operands, &s)
-	if err != nil {
-		return Result[T]{}, err
-	}
-	return evaluate(ctx, &tree, operands, &s)
+	return compiled.For[T, productRoutines[T]](&productTables).product(ctx, factorsOf(operands), s)
 }
 
 // PlanProduct returns the order that [Product] would take, and computes nothing. Its peak may exceed the limit if that
@@ -52,11 +42,7 @@ func PlanProduct[T blas.Float](operands []Operand[T], options ...Option) (_ plan
 	if err != nil {
 		return plan.Tree{}, err
 	}
-	// The list may stay on the caller's stack. What it points to may not: the tree keeps the names.
-	for i := range operands {
-		stack.Escape(operands[i])
-	}
-	return compiled.For[T, productRoutines[T]](&productTables).plan(stack.HideSlice(operands), s)
+	return compiled.For[T, productRoutines[T]](&productTables).plan(factorsOf(operands), s)
 }
 
 // Evaluate multiplies the operands in a tree's order, and gives the layout of its root. They must have the shapes and
@@ -68,21 +54,22 @@ func Evaluate[T blas.Float](ctx context.Context, tree plan.Tree, operands []Oper
 	if err != nil {
 		return Result[T]{}, err
 	}
-	return compiled.For[T, productRoutines[T]](&productTables).evaluate(ctx, tree, operands, s)
-}
-
-func checkAndEvaluate[T blas.Float](ctx context.Context, tree plan.Tree, operands []Operand[T], s settings) (Result[T], error) {
 	if s.denseResult && tree.Root.Layout != plan.Dense {
 		return Result[T]{}, fmt.Errorf("%w: DenseResult, but the tree was planned without it", ErrOption)
 	}
-	factors, err := factorsOf(operands)
-	if err == nil {
-		err = checkTree(&tree, factors)
+	return compiled.For[T, productRoutines[T]](&productTables).evaluate(ctx, tree, factorsOf(operands), s)
+}
+
+func factorsOf[T blas.Float](operands []Operand[T]) []product.Operand[T] {
+	factors := make([]product.Operand[T], len(operands))
+	for i := range operands {
+		factors[i] = operands[i].factor
 	}
-	if err != nil {
-		return Result[T]{}, err
-	}
-	return evaluate(ctx, &tree, operands, &s)
+	return factors
+}
+
+func newJob[T blas.Float](operands []product.Operand[T], s *settings) product.Job[T] {
+	return product.Job[T]{Operands: operands, MemoryLimit: s.memoryLimit, Budget: s.budget, DenseResult: s.denseResult, Prepare: prepareChain[T]}
 }
 
 func productSettings(options []Option) (settings, error) {
@@ -92,16 +79,4 @@ func productSettings(options []Option) (settings, error) {
 		return s, fmt.Errorf("%w: a product takes only MemoryLimit, Budget and DenseResult", ErrOption)
 	}
 	return s, s.err
-}
-
-// productLimit returns the most memory that a product may take. Measuring the default budget takes microseconds, so a
-// product whose need is within unreservedBytes skips that, and gets unreservedBytes as its limit.
-func (s *settings) productLimit(need int64) int64 {
-	switch {
-	case s.budget != nil:
-		return min(s.memoryLimit, s.budget.Ceiling())
-	case need <= unreservedBytes:
-		return min(s.memoryLimit, unreservedBytes)
-	}
-	return min(s.memoryLimit, defaultShare())
 }

@@ -121,13 +121,14 @@ func (op *operator[T]) agreeOnColumns(ctx context.Context, call ranks.Call, mayW
 
 // widen gives a packed X more columns, whose vectors and accumulators may push blocks to disk.
 func (op *operator[T]) widen(ctx context.Context, cols int) error {
-	op.account.problem.X.Cols = int64(cols)
-	if err := op.place(ctx, false, &unwatched); err != nil {
+	next := *op.holding.terms.Load()
+	next.problem.X.Cols = int64(cols)
+	if err := op.holding.change(ctx, next, fewerThreads); err != nil {
 		return fmt.Errorf("with the %d columns of the widest rank, %w", cols, err)
 	}
 	op.store.Cols = cols
 	op.adoptStore()
-	return op.settle()
+	return nil
 }
 
 // together runs work that involves no other rank, but whose failure they must share. path is the file that it writes.

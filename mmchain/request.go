@@ -3,6 +3,7 @@ package mmchain
 import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/operand"
 )
 
 // rewrite is what a pass does to z, a block's rows of X·V, between its two products. The named products use these
@@ -33,7 +34,7 @@ type request[T blas.Float] struct {
 // isPlainChain reports whether r is Xᵀ·f(X·v) for a contiguous v, and an f that the kernels know.
 func (r *request[T]) isPlainChain() bool {
 	known := r.rewrite == keepRows && r.f == nil || r.rewrite == weighRows || r.rewrite == subtractRows
-	return known && r.v.Cols == 1 && r.v.Stride == 1 && !isEmpty(r.dst)
+	return known && r.v.Cols == 1 && r.v.Stride == 1 && !operand.IsEmpty(r.dst)
 }
 
 func (r *request[T]) kernelRewrite() kernel.Rewrite[T] {

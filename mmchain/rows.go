@@ -1,6 +1,7 @@
 package mmchain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/ballast/ballast/internal/compiled"
 	"github.com/ballast/ballast/internal/diskfile"
 	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/mmchain/plan"
@@ -37,16 +39,13 @@ func buildFromRows[T blas.Float](ctx context.Context, s settings, rows iter.Seq2
 }
 
 func shapeOf[T blas.Float](rows, cols int, entries int64) plan.Shape {
-	element := plan.Float64
-	if scalar.Size[T]() == 4 {
-		element = plan.Float32
-	}
-	return plan.Shape{Rows: int64(rows), Cols: int64(cols), NonZeros: entries, Element: element}
+	return plan.Shape{Rows: int64(rows), Cols: int64(cols), NonZeros: entries, Element: operand.Element[T]()}
 }
 
 // builder fills an operator's store.
 type builder[T blas.Float] struct {
 	*operator[T]
+	terms               terms // with the blocks counted so far
 	packedRows, entries int64
 	meter               meter
 	// tooLarge says that no plan fits. The rest of an X in memory is then only counted, to find the least that would.
@@ -55,78 +54,101 @@ type builder[T blas.Float] struct {
 
 // pack builds an operator from the blocks that cut makes. problem has what is known of X before its rows are read.
 func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, cut cutter[T]) (*operator[T], error) {
-	store := packed.NewStore[T](func() (*os.File, error) { return diskfile.Spill(s.spillDir) })
-	b := &builder[T]{operator: newPacked(s, store, problem), meter: meter{report: s.progress, stage: Packing, total: int(problem.X.Rows)}}
-	return b.construct(func() error {
-		if err := b.makeRoom(ctx); err != nil {
-			return err
+	dir := s.spillDir // the store must not refer to the rest, whose callback could keep the operator reachable
+	store := packed.NewStore[T](func() (*os.File, error) { return diskfile.Spill(dir) })
+	b := &builder[T]{meter: meter{report: s.progress, stage: Packing, total: int(problem.X.Rows)}}
+	b.operator, b.terms = newPacked(s, store, problem)
+	cols := math.MaxInt32
+	if s.hasCols || problem.Source != "" {
+		cols = int(problem.X.Cols)
+	}
+	return b.construct(ctx, func() (terms, error) {
+		err := b.add(ctx, nil)
+		if err == nil {
+			err = cut(ctx, cols, s.maxBlockRows, func(drafts []packed.Draft[T]) error { return b.add(ctx, drafts) })
 		}
-		cols := math.MaxInt32
-		if s.hasCols || problem.Source != "" {
-			cols = int(problem.X.Cols)
+		if err == nil && b.tooLarge {
+			err = cmp.Or(b.holding.reserve(ctx, &b.terms, fewerThreads), error(plan.ErrNoFit))
 		}
-		if err := cut(ctx, cols, s.maxBlockRows, func(drafts []packed.Draft[T]) error { return b.add(ctx, drafts) }); err != nil {
-			return err
+		if err == nil { // memory that was in use when the first block was spilled may be free by now
+			err = b.holding.fill(ctx, &unwatched)
 		}
-		if b.tooLarge {
-			return b.account.whyNot()
+		if err == nil {
+			store.Cols = int(b.terms.problem.X.Cols)
+			b.adoptStore()
+			b.meter.finish(b.rows)
 		}
-		// Memory that was in use when the first block was spilled may be free by now.
-		census := &b.account.problem.Census
-		census.ResidentBytes = census.Matrix.Total()
-		if err := b.place(ctx, false, &unwatched); err != nil {
-			return err
-		}
-		store.Cols = int(b.account.problem.X.Cols)
-		b.adoptStore()
-		b.meter.finish(b.rows)
-		return nil
+		return b.terms, err
 	})
 }
 
 func (b *builder[T]) add(ctx context.Context, drafts []packed.Draft[T]) error {
-	before := b.packedRows
+	rowsBefore, bytesBefore := b.packedRows, b.terms.total()
 	for i := range drafts {
 		b.count(&drafts[i])
 	}
-	if err := b.makeRoom(ctx); err != nil || b.tooLarge {
+	if err := b.reserve(ctx); err != nil || b.tooLarge {
 		return err
 	}
-	census := &b.account.problem.Census
-	if err := b.store.Append(drafts, census.ResidentBytes == census.Matrix.Total()); err != nil {
+	if err := b.keep(ctx, drafts, bytesBefore); err != nil {
 		return err
 	}
-	census.ResidentBytes = b.store.ResidentBytes()
-	b.meter.advance(int(b.packedRows - before))
+	if len(drafts) > 0 {
+		b.meter.advance(int(b.packedRows - rowsBefore))
+	}
 	return nil
 }
 
-// count adds a block to X's shape and census. It counts as in memory if all the blocks before it are.
+// count adds a block to X's shape and census.
 func (b *builder[T]) count(d *packed.Draft[T]) {
 	b.packedRows, b.entries = b.packedRows+int64(d.Height), b.entries+int64(d.Entries)
-	x, c := &b.account.problem.X, &b.account.problem.Census
+	x, c := &b.terms.problem.X, &b.terms.problem.Census
 	x.Rows, x.Cols, x.NonZeros = max(x.Rows, b.packedRows), max(x.Cols, int64(d.Cols)), max(x.NonZeros, b.entries)
-	if c.ResidentBytes == c.Matrix.Total() {
-		c.ResidentBytes += d.Bytes()
-	}
 	c.Matrix = plan.Size(footprint.Size(c.Matrix).Plus(d.Size(scalar.Size[T]())))
 	countBlock(c, d.Height, d.Entries, d.Bytes())
 }
 
-func (b *builder[T]) makeRoom(ctx context.Context) error {
+// reserve covers the smallest plan for the blocks counted so far.
+func (b *builder[T]) reserve(ctx context.Context) error {
 	if b.tooLarge {
 		return nil
 	}
-	err := b.place(ctx, true, &unwatched)
+	err := b.holding.reserve(ctx, &b.terms, mayWait)
 	if err == nil {
 		return nil
 	}
 	switch noFit, ok := errors.AsType[*plan.NoFitError](err); {
-	case !ok || noFit.LeastMemory == 0 || b.account.problem.Source == "" && b.packedRows == 0:
+	case !ok || noFit.LeastMemory == 0 || b.terms.problem.Source == "" && b.packedRows == 0:
 		return err
-	case b.account.problem.Source == "":
-		return fmt.Errorf("for the first %d rows, with %d columns, %w", b.packedRows, b.account.problem.X.Cols, err)
+	case b.terms.problem.Source == "":
+		return fmt.Errorf("for the first %d rows, with %d columns, %w", b.packedRows, b.terms.problem.X.Cols, err)
 	}
 	b.tooLarge = true
+	return nil
+}
+
+// keep stores new blocks: in memory if all those before them are, and there is room, and otherwise on disk.
+func (b *builder[T]) keep(ctx context.Context, drafts []packed.Draft[T], bytesBefore int64) error {
+	h, t := b.holding, new(b.terms)
+	if h.resident.Load() == bytesBefore {
+		h.tidyFor(t)
+	}
+	h.moving.Lock()
+	defer h.moving.Unlock()
+	wanted := b.store.ResidentBytes()
+	if wanted == bytesBefore {
+		wanted = t.total()
+	}
+	room := h.cover(t, wanted)
+	if err := h.arrange(ctx, t, room); err != nil {
+		return err
+	}
+	if err := b.store.Append(drafts, room == t.total()); err != nil {
+		return err
+	}
+	h.terms.Store(t)
+	if h.resident.Store(b.store.ResidentBytes()); room < t.total() {
+		h.trimCache()
+	}
 	return nil
 }

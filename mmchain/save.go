@@ -12,6 +12,7 @@ import (
 	"github.com/ballast/ballast/internal/blockfile"
 	"github.com/ballast/ballast/internal/diskfile"
 	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/ledger"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/scalar"
@@ -71,10 +72,9 @@ func (op *operator[T]) write(ctx context.Context, w io.Writer, names []string, v
 	if err != nil {
 		return err
 	}
-	err = op.eachPackedBlock(ctx, func(block []byte) error {
+	err = op.eachPackedBlock(ctx, saved, func(block []byte) error {
 		h := packed.HeaderOf(block)
 		size := h.Size(scalar.Size[T]())
-		saved.advance(int(h.Height))
 		return file.Block(block, h.Height, h.Entries, size.Values, size.Indices)
 	})
 	if err != nil {
@@ -91,34 +91,47 @@ func (op *operator[T]) write(ctx context.Context, w io.Writer, names []string, v
 	return file.Finish(op.cols, scalar.Size[T]())
 }
 
-func (op *operator[T]) eachPackedBlock(ctx context.Context, use func(block []byte) error) error {
+func (op *operator[T]) eachPackedBlock(ctx context.Context, saved *meter, use func(block []byte) error) error {
 	if op.store == nil {
-		return op.packBorrowed(ctx, use)
+		return op.packBorrowed(ctx, saved, use)
+	}
+	if h := op.holding; !h.account.HasBudget() {
+		bytes := footprint.WriteBytes + h.terms.Load().problem.Census.BlockBytes
+		loan, err := ledger.Borrow(ctx, bytes, false, ledger.RunningJobs)
+		if err != nil {
+			return h.account.Explain(err, bytes)
+		}
+		defer loan.Return()
 	}
 	reader := op.store.Reader()
 	defer reader.Close()
 	for i := range op.store.Blocks() {
-		block, err := reader.Bytes(i)
-		if err == nil {
-			err = ctx.Err()
+		if err := ctx.Err(); err != nil {
+			return err
 		}
+		block, err := reader.Bytes(i)
 		if err == nil {
 			err = use(block)
 		}
 		if err != nil {
 			return err
 		}
+		reader.Pause()
+		saved.advance(op.store.FirstRows[i+1] - op.store.FirstRows[i])
 	}
 	return nil
 }
 
-func (op *operator[T]) packBorrowed(ctx context.Context, use func(block []byte) error) (err error) {
+func (op *operator[T]) packBorrowed(ctx context.Context, saved *meter, use func(block []byte) error) (err error) {
 	var buffers memory.Spares
 	var reserved int64
 	reserve := func(bytes int64) error {
-		op.planning.Lock()
-		defer op.planning.Unlock()
-		err := op.account.try(func() { op.account.saving += bytes - reserved })
+		h := op.holding
+		h.changing.Lock()
+		defer h.changing.Unlock()
+		next := *h.terms.Load()
+		next.saving += bytes - reserved
+		err := h.change(ctx, next, moveBlocks)
 		if err == nil {
 			reserved = bytes
 		}
@@ -148,6 +161,7 @@ func (op *operator[T]) packBorrowed(ctx context.Context, use func(block []byte) 
 		if err := d.Encode(buffer.Bytes[:d.Bytes()]); err != nil {
 			return err
 		}
+		saved.advance(int(d.Height))
 		return use(buffer.Bytes[:d.Bytes()])
 	}
 	return op.cutBorrowed(ctx, op.cols, op.settings.maxBlockRows, func(drafts []packed.Draft[T]) (err error) {

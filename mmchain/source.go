@@ -4,42 +4,59 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
-	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/rowblock"
+	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"sync"
 )
 
-// source multiplies the blocks of X. z has the block's rows, and is compact.
+// source is X, in one of its layouts.
 type source[T blas.Float] interface {
-	// multiply sets z = X·V for one block.
-	multiply(k *kernel.Set[T], at visit[T], v, z blas.Matrix[T]) error
-	// accumulate adds Xᵀ·z for one block to sum.
-	accumulate(k *kernel.Set[T], at visit[T], z blas.Matrix[T], sum []float64) error
-	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum, all in float64.
-	accumulateSquares(k *kernel.Set[T], at visit[T], z blas.Matrix[float64], sum []float64) error
+	// reader returns what one thread multiplies blocks with, which it must close.
+	reader() blockReader[T]
 }
 
-// chainer is a source that can do both products of a single column at once.
-type chainer[T blas.Float] interface {
-	// chain adds one block's share of Xᵀ·f(X·v) to sum. It may decline, by the block's shape alone. f starts at row 0 of X.
-	chain(k *kernel.Set[T], at visit[T], v []T, f kernel.Rewrite[T], sum []float64) (done bool)
+// blockReader fetches and multiplies the blocks of X. z has the block's rows, and is compact.
+type blockReader[T blas.Float] interface {
+	// multiply sets z = X·V for one block.
+	multiply(k *kernel.Set[T], at visit, v, z blas.Matrix[T]) error
+	// accumulate adds Xᵀ·z for one block to sum.
+	accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum []float64) error
+	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum, all in float64.
+	accumulateSquares(k *kernel.Set[T], at visit, z blas.Matrix[float64], sum []float64) error
+	// chain adds one block's share of Xᵀ·f(X·v) to sum, with one kernel. It may decline, by the block's shape alone.
+	// f starts at row 0 of X.
+	chain(k *kernel.Set[T], at visit, v []T, f kernel.Rewrite[T], sum []float64) (done bool, err error)
+	// pause lets blocks move until the next of those calls. It must come before any of the user's code.
+	pause()
+	close()
 }
+
+// inPlace is part of a reader whose blocks are the caller's, and never move.
+type inPlace struct{}
+
+func (inPlace) pause() {}
+func (inPlace) close() {}
+
+// typedPool is a pool for each element type, of some generic type's values.
+type typedPool [2]sync.Pool
+
+func poolFor[T blas.Float](pools *typedPool) *sync.Pool { return &pools[scalar.Size[T]()/8] }
 
 type rowRange struct{ from, to int }
 
 // visit tells a source which block to work on, and what else the pass does with that block.
-type visit[T blas.Float] struct {
+type visit struct {
 	block           int
-	rows, partition rowRange        // the rows of the block, and of the partition that it is in
-	products        int             // 2 if the pass both multiplies and accumulates, and otherwise 1
-	packed          packed.Block[T] // the block's contents, if X is packed
+	rows, partition rowRange // the rows of the block, and of the partition that it is in
+	products        int      // 2 if the pass both multiplies and accumulates, and otherwise 1
 }
 
 // first and last tell a sparse kernel which of the products it is, so that each prefetches its share of the next block.
-func (at *visit[T]) first() rowblock.Visit { return rowblock.Visit{Block: at.block, Of: at.products} }
+func (at *visit) first() rowblock.Visit { return rowblock.Visit{Block: at.block, Of: at.products} }
 
-func (at *visit[T]) last() rowblock.Visit {
+func (at *visit) last() rowblock.Visit {
 	return rowblock.Visit{Block: at.block, Nth: at.products - 1, Of: at.products}
 }
 

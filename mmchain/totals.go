@@ -20,13 +20,12 @@ type totals struct {
 	productLen, sumsLen, gap int
 }
 
-func (t *totals) reserve(spare *memory.Spares, rows, stride, sums, partitions, workers int) (err error) {
-	gap := footprint.SlotLength(int64(rows), int64(stride), int64(sums))
-	slots := footprint.Slots(gap, int64(partitions), int64(workers))
+func (t *totals) reserve(spare *memory.Spares, productLen int, d *demand) (err error) {
+	gap, slots := d.slotLength, footprint.Slots(d.slotLength, d.partitions, int64(d.threads))
 	if bytes := footprint.Product(8, gap, slots); bytes >= math.MaxInt {
 		return fmt.Errorf("the accumulators would need %d bytes", bytes)
 	}
-	t.productLen, t.sumsLen, t.gap, t.slots = rows*stride, sums, int(gap), int(slots)
+	t.productLen, t.sumsLen, t.gap, t.slots = productLen, d.sums, int(gap), int(slots)
 	if n := t.slots * t.gap; n <= footprint.HeapTotals {
 		t.data = scratch.Get[float64](n)
 	} else if t.offHeap, err = spare.Take(8 * n); err == nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/ballast/ballast/examples/internal/cli/clitest"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/backendtest"
+	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
 func TestOtherBackends(t *testing.T) { backendtest.Others(t) }
@@ -243,6 +244,46 @@ func TestPeakMemoryInMemoryAndFromDisk(t *testing.T) {
 	}
 	if objectives[0] != objectives[1] {
 		t.Errorf("the objectives are %v", objectives)
+	}
+}
+
+func TestPeakMemoryOnExtremeFiles(t *testing.T) {
+	backendtest.SkipUnlessMemoryIsMeasurable(t)
+	if path, ok := os.LookupEnv("BALLAST_TEST_FILE"); ok {
+		var stderr strings.Builder
+		command.Run(t.Context(), []string{"-iterations", "1", "-memory", os.Getenv("BALLAST_TEST_MEMORY"), path}, io.Discard, &stderr)
+		fmt.Println(backendtest.PeakRSS(t), &stderr)
+		return
+	}
+	if testing.Short() || os.Getenv("BALLAST_BACKEND") != "" {
+		t.Skip("one backend is enough")
+	}
+	longLine := func(start, repeated string) string { // a gzip stream may have many members
+		return filetest.Gzip(start) + strings.Repeat(filetest.Gzip(strings.Repeat(repeated, 1e6/len(repeated))), 250)
+	}
+	widest := []byte("1 1:1\n2")
+	for index := 70_000; len(widest) < 64<<20/128-20; index-- {
+		widest = fmt.Appendf(widest, " %d:1", index)
+	}
+	for _, c := range []struct {
+		text, want string
+		mebibytes  int64
+	}{
+		{longLine("1", " 1:1"), "1/128 of -memory", 64},
+		{longLine("1 1:1 #", "x"), "1/128 of -memory", 64},
+		{longLine("1", " 1:1"), "index 1 appears more than once", 400},
+		{string(widest), "step   1", 64},
+		{strings.Repeat("1 1:1\n2 2:1\n", 1_750_000), "step   1", 140},
+		{"1 1:1\n" + strings.Repeat("1\n2\n", 1_750_000), "step   1", 140},
+	} {
+		child := backendtest.Command(t, "-test.run=^"+t.Name()+"$")
+		child.Env = append(child.Env, "BALLAST_TEST_FILE="+clitest.WriteFile(t, c.text), fmt.Sprint("BALLAST_TEST_MEMORY=", c.mebibytes, "MiB"), "BALLAST_THREADS=2")
+		output, err := child.CombinedOutput()
+		var peak int64
+		if _, scanErr := fmt.Sscan(string(output), &peak); err != nil || scanErr != nil || peak > c.mebibytes<<20 || !strings.Contains(string(output), c.want) {
+			t.Errorf("%v; want %q within %d MiB, but got %s", err, c.want, c.mebibytes, output)
+		}
+		t.Logf("%d MiB of %d", peak>>20, c.mebibytes)
 	}
 }
 

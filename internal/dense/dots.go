@@ -57,7 +57,7 @@ func gemmByDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth
 func (d *dots[T]) Do(piece int) {
 	rows, step := span.Split(d.rows, kernel.DotRowGroup, piece, d.parts), d.whole
 	depth := evenly(d.whole.K, tuning.DotDepthBytes/scalar.Size[T](), 64)
-	for i := rows.From; i < rows.To; i += tuning.DotBlockRows {
+	for i := rows.From; i < rows.To && !d.k.Stopped(); i += tuning.DotBlockRows {
 		step.Beta = d.whole.Beta
 		for l := 0; l < d.whole.K; l, step.Beta = l+depth, 1 {
 			step.K = min(depth, d.whole.K-l)

@@ -170,7 +170,7 @@ func (p *product[T]) region(rows, cols span.Span) {
 	for i := rows.From; i < rows.To; i += height {
 		block := span.Of(i, min(i+height, rows.To))
 		step.Beta = p.beta
-		for l := 0; l < p.depth; l, step.Beta = l+depth, 1 {
+		for l := 0; l < p.depth && !k.Stopped(); l, step.Beta = l+depth, 1 {
 			step.K = min(depth, p.depth-l)
 			a := p.a.From(i, l)
 			if packedA != nil {
@@ -178,7 +178,7 @@ func (p *product[T]) region(rows, cols span.Span) {
 				a = strided.Plain(packedA, paddedStride[T](depth))
 			}
 			step.ARowStride, step.AColStride = a.Steps()
-			for j := cols.From; j < cols.To; j += width {
+			for j := cols.From; j < cols.To && !k.Stopped(); j += width {
 				step.N = min(width, cols.To-j)
 				b := p.b.From(l, j)
 				step.BRowStride, step.BTileStride = b.Stride, k.TileCols

@@ -73,6 +73,13 @@ const (
 	MostChunkBytes  = 64 << 20
 )
 
+// HeapBlockBytes of a matrix's blocks are on the Go heap, before the first chunk.
+const HeapBlockBytes = 128 << 10
+
+// PooledBufferBytes is the largest buffer for a block that comes from package scratch. That rounds it up, by less than the
+// copies in [ThreadScratch], of which so small a block needs only part.
+const PooledBufferBytes = 256 << 10
+
 // Rounding bounds what chunks hold beyond their blocks: the rest of the last page of each.
 func Rounding(resident int64) int64 { return min(resident/2, 512<<10) + resident/512 }
 

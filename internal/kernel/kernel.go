@@ -6,6 +6,7 @@
 package kernel
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/ballast/ballast/internal/scalar"
@@ -29,6 +30,18 @@ type Set[T scalar.Number] struct{ Level1[T] }
 // Of returns f's kernels for T.
 func Of[T scalar.Number](f *Family) *Set[T] { return (*Set[T])(tableAt[T](f)) }
 
+// Until returns the same kernels, with a flag that the drivers of products heed: once it is set they return early, and
+// leave their result unfinished. stop may be nil.
+func (k *Set[T]) Until(stop *atomic.Bool) *Set[T] {
+	copied := *k
+	copied.stop = stop
+	stack.Escape(&copied) // or the pool could not share a job that points to it
+	return &copied
+}
+
+// Stopped reports whether the flag of [Set.Until] is set.
+func (k *Set[T]) Stopped() bool { return k.stop != nil && k.stop.Load() }
+
 // tableAt returns the address of f's Table for T.
 func tableAt[T scalar.Number](f *Family) unsafe.Pointer {
 	var zero T
@@ -49,6 +62,8 @@ type Table[T scalar.Number] struct {
 	TileRows, TileCols int
 	// WideBlocks says that the CPU needs long runs of a row of C more than it needs a small block of B.
 	WideBlocks bool
+
+	stop *atomic.Bool // see Until
 
 	vectorBytes, transposeSide, dotColumns int
 	uncached                               *Table[T]

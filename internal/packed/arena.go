@@ -7,7 +7,7 @@ import (
 	"github.com/ballast/ballast/internal/memory"
 )
 
-// arena is a stack of blocks outside the Go heap.
+// arena is a stack of blocks, in chunks outside the Go heap. The first few are on it, so a small matrix needs no mapping.
 type arena struct {
 	blocks [][]byte // each with Slack
 	bytes  int64    // their total
@@ -22,7 +22,7 @@ type chunk struct {
 func (a *arena) push(size int) ([]byte, error) {
 	if n := len(a.chunks); n == 0 || len(a.chunks[n-1].Bytes)-a.chunks[n-1].used-Slack < size {
 		a.trim()
-		block, err := memory.NewBlock(max(size+Slack, int(min(max(a.bytes, footprint.LeastChunkBytes), footprint.MostChunkBytes))))
+		block, err := a.newChunk(size)
 		if err != nil {
 			return nil, err
 		}
@@ -32,6 +32,13 @@ func (a *arena) push(size int) ([]byte, error) {
 	bytes := last.Bytes[last.used:][:size]
 	a.blocks, a.bytes, last.used = append(a.blocks, bytes), a.bytes+int64(size), last.used+size
 	return bytes, nil
+}
+
+func (a *arena) newChunk(size int) (*memory.Block, error) {
+	if a.bytes+int64(size) <= footprint.HeapBlockBytes || memory.MappingsAreScarce() {
+		return memory.NewHeapBlock(size + Slack), nil
+	}
+	return memory.NewOptionalBlock(max(size+Slack, int(min(max(a.bytes, footprint.LeastChunkBytes), footprint.MostChunkBytes))))
 }
 
 // truncate keeps the first n blocks.

@@ -2,10 +2,12 @@ package packed
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/ballast/ballast/internal/footprint"
 )
@@ -17,8 +19,10 @@ type blockFile struct {
 	create   func() (*os.File, error)
 	// What is before flushed is in the file. What is from there to end may still be in pending.
 	flushed, end int64
-	pending      *bufio.Writer
+	pending      *bufio.Writer // nil if nothing is
 }
+
+var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, footprint.WriteBytes) }}
 
 // extent is a block's place in the file. It has only a size until the block is written.
 type extent struct {
@@ -35,9 +39,7 @@ func (f *blockFile) write(bytes []byte) (e extent, err error) {
 		}
 	}
 	if f.pending == nil {
-		f.pending = bufio.NewWriterSize(nil, footprint.WriteBytes)
-	}
-	if f.end == f.flushed {
+		f.pending = writers.Get().(*bufio.Writer)
 		f.pending.Reset(io.NewOffsetWriter(f.File, f.end))
 	}
 	e = extent{f.end, int64(len(bytes)), crc32.ChecksumIEEE(bytes), true}
@@ -48,15 +50,31 @@ func (f *blockFile) write(bytes []byte) (e extent, err error) {
 	return e, nil
 }
 
-// flush forgets all that has been written since the last one, if it fails.
+// flush discards all that has been written since the last one, if it fails.
 func (f *blockFile) flush() error {
-	if f.end == f.flushed {
+	if f.pending == nil {
 		return nil
 	}
 	if err := f.pending.Flush(); err != nil {
-		f.end = f.flushed
-		return fmt.Errorf("spilling to disk: %w", err)
+		return errors.Join(fmt.Errorf("spilling to disk: %w", err), f.discard())
 	}
 	f.flushed = f.end
+	f.dropWriter()
 	return nil
+}
+
+// discard forgets all that has been written since the last flush, and gives its space back to the disk.
+func (f *blockFile) discard() error {
+	if f.pending == nil {
+		return nil
+	}
+	f.end = f.flushed
+	f.dropWriter()
+	return f.Truncate(f.flushed)
+}
+
+func (f *blockFile) dropWriter() {
+	f.pending.Reset(nil)
+	writers.Put(f.pending)
+	f.pending = nil
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
+	"sync"
 
 	"github.com/ballast/ballast/internal/blockfile"
 	"github.com/ballast/ballast/internal/memory"
@@ -14,50 +16,86 @@ var errChecksum = errors.New("its checksum is wrong")
 
 // Reader reads consecutive blocks for one thread. It reads those on disk into one buffer, which stays in that core's
 // cache, while the system's read-ahead fetches the blocks to come.
+//
+// While it has a block that is in memory, no block of the store can move. So its user must call Pause before it does
+// anything that could wait.
 type Reader[T scalar.Float] struct {
-	store  *Store[T]
-	buffer *memory.Block
+	store   *Store[T]
+	buffer  buffer
+	guards  bool // it shares the store's guard
+	current Block[T]
+	viewed  int // one more than the number of the current block, or zero
 }
 
 // Reader returns a reader, which must be closed.
 func (s *Store[T]) Reader() Reader[T] { return Reader[T]{store: s} }
 
-// Close gives back the buffer.
-func (r *Reader[T]) Close() {
-	if r.buffer != nil {
-		r.store.buffers.Put(r.buffer)
+// Pause lets blocks move. The last one returned is no longer valid, but is quick to get again.
+func (r *Reader[T]) Pause() {
+	if r.guards {
+		r.guards, r.viewed = false, 0
+		r.store.guard.RUnlock()
 	}
+}
+
+// Close gives back the buffer, and forgets the store.
+func (r *Reader[T]) Close() {
+	r.Pause()
+	r.buffer.free()
+	*r = Reader[T]{}
 }
 
 // Bytes returns a block, which is valid until the next call.
 func (r *Reader[T]) Bytes(block int) (bytes []byte, err error) {
 	s := r.store
-	if block < len(s.resident.blocks) {
-		return s.resident.blocks[block], nil
+	if r.viewed = 0; s.wanted.Load() {
+		r.Pause()
 	}
-	if r.buffer == nil {
-		if r.buffer, err = s.buffers.Take(int(s.mostBytes) + Slack); err != nil {
+	if !r.guards {
+		s.guard.RLock()
+		r.guards = true
+	}
+	if block < len(s.visible) {
+		return s.visible[block], nil
+	}
+	if r.Pause(); r.buffer.bytes == nil {
+		if r.buffer, err = newBuffer(s.mostBytes); err != nil {
 			return nil, err
 		}
 	}
-	bytes = r.buffer.Bytes[:s.extents[block].size]
+	bytes = r.buffer.bytes[:s.extents[block].size]
 	return bytes, s.read(block, bytes)
 }
 
-// Block is like Bytes, but returns a view that the products can use.
-func (r *Reader[T]) Block(block int) (Block[T], error) {
+// Block is like Bytes, but returns a view that the products can use. Asking for the same one again costs nothing.
+func (r *Reader[T]) Block(block int) (*Block[T], error) {
+	if r.viewed == block+1 {
+		return &r.current, nil
+	}
 	bytes, err := r.Bytes(block)
 	if err != nil {
-		return Block[T]{}, err
+		return nil, err
 	}
-	b := view[T](bytes)
-	if b.has(allOnes) {
-		b.ones = r.store.ones()
+	if r.current, r.viewed = view[T](bytes), block+1; r.current.has(allOnes) {
+		r.current.ones = ones[T]()
 	}
-	if resident := r.store.resident.blocks; block+1 < len(resident) {
-		b.next = resident[block+1]
+	if r.guards && block+1 < len(r.store.visible) {
+		r.current.next = r.store.visible[block+1]
 	}
-	return b, nil
+	return &r.current, nil
+}
+
+// These stand in for the values of a block that has none.
+var (
+	ones32 = sync.OnceValue(func() []byte { return memory.BytesOf(slices.Repeat([]float32{1}, mostFullOnes)) })
+	ones64 = sync.OnceValue(func() []byte { return memory.BytesOf(slices.Repeat([]float64{1}, mostFullOnes)) })
+)
+
+func ones[T scalar.Float]() []T {
+	if scalar.Size[T]() == 4 {
+		return memory.As[T](ones32())
+	}
+	return memory.As[T](ones64())
 }
 
 func (s *Store[T]) read(block int, bytes []byte) error {

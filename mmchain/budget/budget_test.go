@@ -3,9 +3,11 @@ package budget
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 )
@@ -138,33 +140,52 @@ func TestChangingALimit(t *testing.T) {
 	})
 }
 
-func TestForgottenBudgetsLeaveTheTree(t *testing.T) {
-	const rounds, each = 50, 100
-	root := New("root", 100)
-	for range rounds {
-		for range each {
-			mustReserve(t, root.Child("job", 10), 10).Release()
+// queueUp has n goroutines wait for one byte, each in a budget of its own or all in one, and lets them through.
+// It returns the order in which they were served.
+func queueUp(n int, apart bool) (order []int) {
+	root := New("root", 1)
+	gate, _ := root.TryReserve(1)
+	var waiters sync.WaitGroup
+	for i := range n {
+		b := root
+		if apart {
+			b = root.Child("job", 1)
 		}
-		runtime.GC()
-		runtime.Gosched()
+		waiters.Go(func() {
+			r, _ := b.Reserve(context.Background(), 1)
+			order = append(order, i)
+			r.Release()
+		})
+		for root.Status().Waiting <= i {
+			runtime.Gosched()
+		}
 	}
-	if n := len(root.tree.published.Load().accounts); n > rounds*each/2 {
-		t.Errorf("%d accounts remain of %d", n, rounds*each)
+	gate.Release()
+	waiters.Wait()
+	return order
+}
+
+func TestManyWaitersAreServedByArrival(t *testing.T) {
+	n := 20_000
+	if testing.Short() {
+		n = 1000
+	}
+	for _, apart := range []bool{false, true} {
+		if order := queueUp(n, apart); len(order) != n || !slices.IsSorted(order) {
+			t.Errorf("%d were served, or not in order; apart: %v", len(order), apart)
+		}
 	}
 }
 
-func TestRoom(t *testing.T) {
-	var got []int64
-	for _, u := range []usage{
-		{limit: 1 << 60, mapped: 300, released: 100, live: 50, goal: 100}, // what is resident
-		{limit: 1 << 60, mapped: 500, live: 400, goal: 800},               // the heap's growth
-		{limit: 800, mapped: 100, live: 100, goal: 790},                   // GOMEMLIMIT, and GOGC=off
-		{limit: 160, mapped: 500},
-	} {
-		got = append(got, u.room(1600))
-	}
-	if want := []int64{1300, 700, 550, 0}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+func BenchmarkWaiters(b *testing.B) {
+	for _, apart := range []bool{false, true} {
+		for _, n := range []int{2000, 20_000} {
+			b.Run(fmt.Sprintf("apart=%v/%d", apart, n), func(b *testing.B) {
+				for b.Loop() {
+					queueUp(n, apart)
+				}
+			})
+		}
 	}
 }
 

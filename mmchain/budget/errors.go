@@ -2,23 +2,24 @@ package budget
 
 import (
 	"errors"
-	"fmt"
+
+	"github.com/ballast/ballast/internal/ledger"
 )
 
 // The causes of an [*Error].
 var (
 	// ErrTooLarge means that a request exceeds a limit by itself, so waiting would not help.
-	ErrTooLarge = errors.New("over the limit")
+	ErrTooLarge = ledger.ErrTooLarge
 	// ErrBusy means that the memory is in use, or that a waiting request goes first.
-	ErrBusy = errors.New("not free now")
+	ErrBusy = ledger.ErrBusy
 )
 
 // The errors for a caller's mistake.
 var (
 	// ErrNegative means that a number of bytes is negative.
-	ErrNegative = errors.New("budget: negative size")
+	ErrNegative = ledger.ErrNegative
 	// ErrReleased means that a reservation was asked to grow after its release.
-	ErrReleased = errors.New("budget: reservation already released")
+	ErrReleased = ledger.ErrReleased
 )
 
 // Error reports a refused request.
@@ -31,23 +32,15 @@ type Error struct {
 }
 
 // Error returns all the fields.
-func (e *Error) Error() string {
-	return fmt.Sprintf("budget %q: %d bytes are %v: %d are available", e.Budget, e.Requested, e.Err, e.Available)
-}
+func (e *Error) Error() string { return (*ledger.Error)(e).Error() }
 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
-// neverFits returns an error for a request that exceeds a limit at or above b.
-func (b *Budget) neverFits(s *snapshot, bytes int64) error {
-	tightest := b
-	for ; b != nil; b = b.parent {
-		if s.limit(b.id) < s.limit(tightest.id) {
-			tightest = b
-		}
+// exposed gives a refusal from the ledger its public type.
+func exposed(err error) error {
+	if refused, ok := errors.AsType[*ledger.Error](err); ok {
+		return (*Error)(refused)
 	}
-	if limit := s.limit(tightest.id); bytes > limit {
-		return &Error{Budget: tightest.name, Requested: bytes, Available: limit, Err: ErrTooLarge}
-	}
-	return nil
+	return err
 }

@@ -47,17 +47,8 @@ func TestHeadroomIsAlwaysConsistent(t *testing.T) {
 	})
 }
 
-// YARN-6901: a getter took a lock out of order, and the lock-free setter that was proposed lost updates.
-func TestGettersTakeNoLockAndSettersLoseNothing(t *testing.T) {
-	root := New("root", Unlimited)
-	child := root.Child("child", 5)
-	r := mustReserve(t, child, 2)
-	root.tree.mu.Lock()
-	if child.Headroom() != 3 || root.Status().Used != r.Bytes() {
-		t.Errorf("under the lock: %+v", child.Status())
-	}
-	root.tree.mu.Unlock()
-
+// YARN-6901: the lock-free setter that was proposed there lost updates.
+func TestSettersLoseNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const last = 200
 		root := New("root", Unlimited)

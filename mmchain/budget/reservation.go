@@ -2,18 +2,13 @@ package budget
 
 import (
 	"context"
-	"runtime"
-	"slices"
-	"sync/atomic"
+
+	"github.com/ballast/ballast/internal/ledger"
 )
 
 // Reservation is some bytes of a budget. They stay reserved until [Reservation.Release].
 // It must come from [Budget.Reserve] or [Budget.TryReserve]: a nil or zero Reservation panics.
-type Reservation struct {
-	budget   *Budget
-	bytes    atomic.Int64 // changed only by the tree's writer
-	released bool
-}
+type Reservation ledger.Reservation
 
 // Reserve waits until it is granted bytes, or ctx ends. A request that can never fit fails at once with [ErrTooLarge].
 // To rule out deadlock, do not call it while holding a reservation in the same tree: use [Reservation.TryGrow].
@@ -21,42 +16,21 @@ func (b *Budget) Reserve(ctx context.Context, bytes int64) (*Reservation, error)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if bytes <= 0 {
-		return b.TryReserve(bytes)
-	}
-	b.mustBeMade()
-	t, w := b.tree, &waiter{budget: b, bytes: bytes, done: make(chan struct{})}
-	t.write(func(s *snapshot) {
-		t.waiters = append(t.waiters, w)
-		s.add(b.id, 0, 1)
-	})
-	select {
-	case <-w.done:
-	case <-ctx.Done():
-		cause := ctx.Err()
-		t.write(func(s *snapshot) {
-			if place := slices.Index(t.waiters, w); place >= 0 { // else it has been answered meanwhile
-				t.waiters, w.err = slices.Delete(t.waiters, place, place+1), cause
-				s.add(b.id, 0, -1)
-			}
-		})
-	}
-	if w.err != nil {
-		return nil, w.err
-	}
-	r := &Reservation{budget: b}
-	r.bytes.Store(bytes)
-	return r, nil
+	return b.reserve(ctx, bytes, ledger.Anyone)
 }
 
-// TryReserve is [Budget.Reserve] that fails with [ErrBusy] instead of waiting.
+// TryReserve is [Budget.Reserve] that fails with [ErrBusy] instead of waiting for a release. It does wait while blocks
+// are moved to disk to make room.
 func (b *Budget) TryReserve(bytes int64) (*Reservation, error) {
-	b.mustBeMade()
-	r := &Reservation{budget: b}
-	if err := r.TryGrow(bytes); err != nil {
-		return nil, err
+	return b.reserve(context.Background(), bytes, ledger.Room)
+}
+
+func (b *Budget) reserve(ctx context.Context, bytes int64, patience ledger.Patience) (*Reservation, error) {
+	r := b.books().Empty()
+	if err := r.Grow(ctx, bytes, patience); err != nil {
+		return nil, exposed(err)
 	}
-	return r, nil
+	return (*Reservation)(r), nil
 }
 
 // Bytes returns the size of the reservation, which is zero after its release.
@@ -64,47 +38,19 @@ func (r *Reservation) Bytes() int64 {
 	if r == nil {
 		panic(unmadeReservation)
 	}
-	return r.bytes.Load()
+	return (*ledger.Reservation)(r).Bytes()
 }
 
 // TryGrow adds more bytes, on the terms of [Budget.TryReserve]. After an error the reservation is as it was.
-func (r *Reservation) TryGrow(more int64) (err error) {
+func (r *Reservation) TryGrow(more int64) error {
 	if more < 0 {
 		return ErrNegative
 	}
-	r.mustBeMade()
-	b := r.budget
-	b.tree.write(func(s *snapshot) {
-		held := r.Bytes()
-		switch {
-		case r.released:
-			err = ErrReleased
-		case more > 0:
-			if err = b.neverFits(s, held+min(more, Unlimited-held)); err == nil {
-				err = b.tree.take(s, b, more)
-			}
-		}
-		if err == nil {
-			r.bytes.Store(held + more)
-		}
-	})
-	runtime.KeepAlive(b)
-	return err
+	return exposed(r.books().Grow(context.Background(), more, ledger.Room))
 }
 
 // ShrinkTo gives back what the reservation holds beyond bytes.
-func (r *Reservation) ShrinkTo(bytes int64) { r.shrink(max(bytes, 0), false) }
+func (r *Reservation) ShrinkTo(bytes int64) { r.books().ShrinkTo(bytes) }
 
 // Release gives back everything. Releasing again does nothing.
-func (r *Reservation) Release() { r.shrink(0, true) }
-
-func (r *Reservation) shrink(to int64, release bool) {
-	r.mustBeMade()
-	r.budget.tree.write(func(s *snapshot) {
-		excess := max(r.Bytes()-to, 0)
-		s.add(r.budget.id, -excess, 0)
-		r.bytes.Add(-excess)
-		r.released = r.released || release
-	})
-	runtime.KeepAlive(r)
-}
+func (r *Reservation) Release() { r.books().Release() }

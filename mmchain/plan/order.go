@@ -2,7 +2,9 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"sort"
 )
 
 // For each run of factors and each layout, the search under a limit keeps the ways that no other beats in both time and
@@ -16,18 +18,24 @@ const (
 // Order returns the cheapest way to compute a chain within its memory, by dynamic programming over the runs of factors.
 // It chooses the order, the layout of each intermediate, and where to use [Gram] and [OnePass]. The time that it takes
 // grows with the cube of the number of factors. The errors are [*NoFitError] and [ErrInvalid].
-func Order(c Chain) (Tree, error) {
+func Order(c Chain) (Tree, error) { return OrderContext(context.Background(), c) }
+
+// OrderContext is [Order] that gives up when ctx ends, with its error.
+func OrderContext(ctx context.Context, c Chain) (Tree, error) {
 	if err := c.validate(); err != nil {
 		return Tree{}, err
 	}
 	s := newSearch(&c)
-	ways := s.run(1)
-	if !c.admits(&ways[0]) {
+	ways, err := s.run(ctx, 1)
+	if err == nil && !c.admits(&ways[0]) {
 		keep := mostWays
 		if len(c.Factors) > mostFactorsIfMany {
 			keep = mostWaysIfLong
 		}
-		ways = s.run(keep)
+		ways, err = s.run(ctx, keep)
+	}
+	if err != nil {
+		return Tree{}, err
 	}
 	for i := range ways {
 		if c.admits(&ways[i]) {
@@ -71,11 +79,14 @@ func (s *search) cell(from, to int) *cell { return &s.cells[to*(to-1)/2+from] }
 
 // run returns the ways to the result, keeping at most keep of them for each run of factors and layout. With a keep of
 // one, that is the fastest.
-func (s *search) run(keep int) []way {
+func (s *search) run(ctx context.Context, keep int) ([]way, error) {
 	s.keep = keep
 	n := len(s.Factors)
 	for length := 1; length <= n; length++ {
 		for from := 0; from+length <= n; from++ {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			c := s.cell(from, from+length)
 			c.dense, c.other = c.dense[:0], c.other[:0]
 			s.eachWay(from, from+length, func(from, to int) [2][]way { return s.cell(from, to).ways() }, func(w way) {
@@ -89,7 +100,7 @@ func (s *search) run(keep int) []way {
 	}
 	var results []way
 	s.eachResult(s.cell(0, n).ways(), func(w way) { results = s.add(results, &w) })
-	return results
+	return results, nil
 }
 
 func (c *cell) ways() [2][]way { return [2][]way{c.dense, c.other} }
@@ -155,8 +166,8 @@ func (s *search) add(ways []way, w *way) []way {
 		}
 		return ways
 	}
-	at, _ := slices.BinarySearchFunc(ways, w, func(other way, w *way) int {
-		return cmp.Or(cmp.Compare(other.nanos, w.nanos), cmp.Compare(other.peak, w.peak), -1)
+	at := sort.Search(len(ways), func(i int) bool {
+		return cmp.Or(cmp.Compare(ways[i].nanos, w.nanos), cmp.Compare(ways[i].peak, w.peak)) > 0
 	})
 	if at > 0 && ways[at-1].peak <= w.peak {
 		return ways

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,12 @@ import (
 )
 
 const (
-	// A growing list of labels is held twice as it is copied, and a classifier then sorts a copy and numbers them.
+	// The labels are held twice as they are joined into one list, and a classifier then sorts a copy and numbers them.
 	labelBytesWhileReading = 24
 	parserBytesPerThread   = 12 << 20
+	// A line takes up to eight times its length as it is read and parsed. So this bound keeps it to the sixteenth of the
+	// memory that operatorLimit leaves for it.
+	memoryPerLineByte, mostLineBytes = 128, 256 << 20
 )
 
 // Load streams this rank's part of a LIBSVM file into an operator, and returns it with the labels. The file must have
@@ -54,9 +58,15 @@ func load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, 
 		format = append(format, libsvm.ZeroBased())
 	}
 	m.parserBytes = parserBytesPerThread * int64(backend.Current().Threads)
+	if m.Memory > 0 {
+		format = append(format, libsvm.MaxLineBytes(int(min(max(m.Memory/memoryPerLineByte, 1), mostLineBytes))))
+	}
 	op, labels, err := mpi.Load[float64](ctx, m.World, path, format, m.options(Needs{Width: 1, BytesPerRow: labelBytesWhileReading})...)
 	if errors.Is(err, libsvm.ErrZeroIndex) {
 		return Matrix{}, nil, fmt.Errorf("%w; here, that is the flag -zero-based", err)
+	}
+	if errors.Is(err, bufio.ErrTooLong) && m.Memory > 0 && m.Memory/memoryPerLineByte < mostLineBytes {
+		return Matrix{}, nil, fmt.Errorf("%w; here, a line may have 1/%d of -memory", err, memoryPerLineByte)
 	}
 	if err != nil {
 		return Matrix{}, nil, m.explain(err)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/budget"
 	"github.com/ballast/ballast/mmchain/mpi"
@@ -46,7 +45,15 @@ func (m Machine) operatorLimit() int64 {
 	if m.Memory == 0 {
 		return plan.Unlimited
 	}
-	return max(m.Memory-m.Memory/16-m.otherBytes(), 0)
+	return max(m.Memory-m.Memory/16*m.sixteenthsLeft()-m.otherBytes(), 0)
+}
+
+// sixteenthsLeft is the part of the memory that is left for garbage and, while a file is read, for its longest line.
+func (m Machine) sixteenthsLeft() int64 {
+	if m.parserBytes > 0 {
+		return 2
+	}
+	return 1
 }
 
 func (m Machine) otherBytes() int64 {
@@ -74,10 +81,11 @@ func (m Machine) Replan(ctx context.Context, x Matrix, n Needs) error {
 	return m.explain(x.Replan(ctx, m.sizing(n)...))
 }
 
-// check refuses a problem from its numbers alone, before anything is allocated for it.
+// check refuses a problem from its numbers alone, before anything is allocated for it. An operator takes fewer threads
+// before it refuses, so this plans for one.
 func (m Machine) check(x plan.Shape, n Needs) error {
 	_, err := plan.Choose(plan.Problem{
-		X: x, RightColumns: n.Width, BytesPerRow: n.BytesPerRow, BytesPerColumn: n.BytesPerColumn, Threads: backend.Current().Threads,
+		X: x, RightColumns: n.Width, BytesPerRow: n.BytesPerRow, BytesPerColumn: n.BytesPerColumn, Threads: 1,
 		Limits: plan.Limits{Memory: min(m.operatorLimit(), budget.Default().Headroom()), Disk: plan.Unlimited},
 	})
 	return m.explain(err)
@@ -87,7 +95,7 @@ func (m Machine) check(x plan.Shape, n Needs) error {
 func (m Machine) explain(err error) error {
 	if noFit, ok := errors.AsType[*plan.NoFitError](err); ok && m.Memory > 0 && noFit.Limit == m.operatorLimit() && noFit.LeastMemory > 0 {
 		const mebibyte = 1 << 20
-		least := (noFit.LeastMemory/mebibyte+1+m.otherBytes()/mebibyte)*16/15 + 1
+		least := (noFit.LeastMemory/mebibyte+1+m.otherBytes()/mebibyte)*16/(16-m.sixteenthsLeft()) + 1
 		advice := fmt.Sprintf("-memory %s is too little: the data and the fit need at least %s; with the rest of the process, that is -memory %dMiB",
 			humanize.IBytesN(uint64(m.Memory), 3), humanize.IBytesN(uint64(noFit.LeastMemory), 3), least)
 		if m.parserBytes > 0 {

@@ -9,14 +9,15 @@ import (
 
 // layers lists every package, from the top. One may import only those of later lines. A * stands for any one name.
 var layers = [][]string{
-	{"bench", "bench/internal/worker", "examples/*", "internal/tests/conformance", "internal/tests/guest", "internal/tests/project", "internal/tests/outside/*"},
+	{"bench", "bench/internal/worker", "examples/*", "internal/tests/conformance", "internal/tests/guest", "internal/tests/pressure", "internal/tests/project", "internal/tests/outside/*"},
 	{"bench/internal/cases", "examples/internal/cli/clitest"},
 	{"bench/internal/limits", "bench/internal/python", "examples/internal/cg", "examples/internal/cli", "internal/tests/filetest"},
 	{"bench/internal/must", "examples/internal/dataset", "internal/tests/backendtest", "internal/tests/ranktest"},
 
 	{"mmchain/mpi"},
 	{"mmchain", "internal/libmpi"},
-	{"blas/sparse/libsvm", "blas/sparse/mtx"},
+	{"internal/product"},
+	{"blas/sparse/libsvm", "blas/sparse/mtx", "internal/operand", "internal/account"},
 	{"blas/sparse", "blas/auto"},
 	{"blas", "backend"},
 	{"internal/registry"},
@@ -28,6 +29,7 @@ var layers = [][]string{
 	{"internal/memory", "internal/scalar", "internal/span", "internal/stack"},
 
 	{"mmchain/plan", "mmchain/budget", "internal/ranks"},
+	{"internal/ledger"},
 	{"internal/footprint", "internal/host"},
 	{"internal/tuning"},
 }

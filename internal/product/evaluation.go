@@ -1,4 +1,4 @@
-package mmchain
+package product
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/account"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
@@ -18,10 +19,10 @@ const pooledBytes = 1 << 20
 
 // evaluation walks a tree that suits its operands.
 type evaluation[T blas.Float] struct {
-	allowance
-	ctx      context.Context
+	tally
 	tree     *plan.Tree
 	operands []Operand[T]
+	prepare  func(context.Context, *Operand[T], int) (Chain[T], error)
 }
 
 // value is an operand, or a matrix that a step has made. Only an operand can be transposed.
@@ -33,19 +34,34 @@ type value[T blas.Float] struct {
 	block    *memory.Block
 }
 
-func evaluate[T blas.Float](ctx context.Context, tree *plan.Tree, operands []Operand[T], s *settings) (Result[T], error) {
-	peak := tree.PeakBytes
-	if limit := s.productLimit(peak); peak > limit && mayYetFit(&tree.Root, limit) {
-		peak = limit
+// evaluate waits for the tree's peak, and walks it.
+//
+// A sparse step may turn out to need more. A product that holds memory cannot wait for more, since two could wait for each
+// other. With a Budget that is an error. Without one, it drops its work, waits for the larger amount, and starts again.
+func evaluate[T blas.Float](ctx context.Context, tree *plan.Tree, j *Job[T]) (Result[T], error) {
+	peak := max(tree.PeakBytes, 0)
+	switch most := j.most(peak); {
+	case peak <= most:
+	case !mayYetFit(&tree.Root, most):
+		return Result[T]{}, &plan.NoFitError{Limit: most, LeastMemory: peak}
+	case j.Budget != nil:
+		peak = most
+	default: // to take all that there is would push out every block, for the sake of an estimate
+		peak = 0
 	}
-	granted, err := newAllowance(ctx, s, peak)
-	if err != nil {
-		return Result[T]{}, err
+	e := evaluation[T]{tree: tree, operands: j.Operands, prepare: j.Prepare}
+	e.ctx, e.account, e.limit = ctx, account.Brief(j.Budget), j.MemoryLimit
+	defer e.account.Close()
+	for {
+		if err := e.account.Await(ctx, peak); err != nil {
+			return Result[T]{}, err
+		}
+		v, err := e.step(&tree.Root, true)
+		if j.Budget != nil || !account.IsRefusal(err) || e.refused <= peak {
+			return Result[T]{Dense: v.Dense, Sparse: v.CSR}, err
+		}
+		peak, e.live, e.garbage = e.refused, 0, 0
 	}
-	e := evaluation[T]{granted, ctx, tree, operands}
-	defer e.close()
-	v, err := e.step(&tree.Root, true)
-	return Result[T]{Dense: v.dense, Sparse: v.csr}, err
 }
 
 // step computes its inputs, and frees them once it has used them. If isResult is set, its matrix goes to the caller.
@@ -81,11 +97,11 @@ func (e *evaluation[T]) compute(v *value[T], s *plan.Step, inputs *[2]value[T], 
 	case s.Operation == plan.Gram:
 		return e.gram(v, &e.operands[s.From], isResult)
 	case s.Operation == plan.OnePass:
-		return e.onePass(v, s, inputs[0].dense, isResult)
+		return e.onePass(v, s, inputs[0].Dense, isResult)
 	case s.Operation == plan.Copy:
 		return e.copy(v, &inputs[0].Operand, s.Layout, isResult)
 	case scaled >= 0:
-		return e.scale(v, &inputs[scaled], inputs[1-scaled].dense.Data, scaled == 1, isResult)
+		return e.scale(v, &inputs[scaled], inputs[1-scaled].Dense.Data, scaled == 1, isResult)
 	default:
 		return e.multiply(v, &inputs[0].Operand, &inputs[1].Operand, s, isResult)
 	}
@@ -111,15 +127,15 @@ func (e *evaluation[T]) makeDense(v *value[T], rows, cols int, isResult bool) (e
 	if err := e.take(bytes); err != nil {
 		return err
 	}
-	v.layout, v.made, v.bytes, v.dense = plan.Dense, true, bytes, blas.Matrix[T]{Rows: rows, Cols: cols, Stride: max(cols, 1)}
+	v.Layout, v.made, v.bytes, v.Dense = plan.Dense, true, bytes, blas.Matrix[T]{Rows: rows, Cols: cols, Stride: max(cols, 1)}
 	switch {
 	case isResult || bytes == 0:
-		v.dense.Data = memory.Make[T](rows * cols)
+		v.Dense.Data = memory.Make[T](rows * cols)
 	case bytes <= pooledBytes:
-		v.dense.Data, v.borrowed = scratch.Get[T](rows*cols), true
+		v.Dense.Data, v.borrowed = scratch.Get[T](rows*cols), true
 	default:
 		if v.block, err = memory.NewBlock(int(bytes)); err == nil {
-			v.dense.Data = memory.As[T](v.block.Bytes)
+			v.Dense.Data = memory.As[T](v.block.Bytes)
 		}
 	}
 	return err
@@ -133,19 +149,10 @@ func (e *evaluation[T]) free(v *value[T]) (err error) {
 		e.live, err = e.live-v.bytes, v.block.Free()
 	case v.borrowed:
 		e.live -= v.bytes
-		scratch.Put(v.dense.Data)
+		scratch.Put(v.Dense.Data)
 	default:
 		e.drop(v.bytes)
 	}
 	*v = value[T]{}
 	return err
-}
-
-// working calls run, and counts so many bytes of workspace against the limit meanwhile.
-func (e *evaluation[T]) working(bytes int64, run func() error) error {
-	if err := e.take(bytes); err != nil {
-		return err
-	}
-	defer e.drop(bytes)
-	return run()
 }

@@ -1,17 +1,18 @@
-package mmchain
+package product
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
-	"github.com/ballast/ballast/mmchain/budget"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
@@ -20,7 +21,7 @@ import (
 func (e *evaluation[T]) multiply(v *value[T], a, b *Operand[T], s *plan.Step, isResult bool) error {
 	rows, _ := a.dims()
 	_, cols := b.dims()
-	if a.layout == plan.CSR && b.layout == plan.CSR { // with a dense operand, indexing the rows checks them
+	if a.Layout == plan.CSR && b.Layout == plan.CSR { // with a dense operand, indexing the rows checks them
 		if err := cmp.Or(checkPointers(a), checkPointers(b)); err != nil {
 			return err
 		}
@@ -32,68 +33,70 @@ func (e *evaluation[T]) multiply(v *value[T], a, b *Operand[T], s *plan.Step, is
 	}
 	threads := int64(pool.Threads())
 	switch {
-	case a.layout == plan.Dense && b.layout == plan.Dense:
-		blas.Gemm(a.op(), b.op(), 1, a.dense, b.dense, 0, v.dense)
-		return nil
-	case b.layout == plan.Dense:
-		return e.working(a.asSparse().TimesDense(int64(cols), !b.transposed || cols == 1, e.size(), threads), func() error {
-			sparse.Gemm(a.op(), b.op(), 1, a.csr, b.dense, 0, v.dense)
-			return nil
+	case a.Layout == plan.Dense && b.Layout == plan.Dense:
+		return multiplyDense(e.ctx, a, b, v.Dense, false)
+	case b.Layout == plan.Dense:
+		return e.working(a.asSparse().TimesDense(int64(cols), !b.Transposed || cols == 1, e.size(), threads), func() error {
+			return multiplyMixed(e.ctx, a, b, v.Dense)
 		})
-	case a.layout == plan.Dense:
+	case a.Layout == plan.Dense:
 		flipped := b.T()
-		return e.working(flipped.asSparse().TimesDense(int64(rows), a.transposed || rows == 1, e.size(), threads), func() error {
-			sparse.DenseGemm(a.op(), b.op(), 1, a.dense, b.csr, 0, v.dense)
-			return nil
+		return e.working(flipped.asSparse().TimesDense(int64(rows), a.Transposed || rows == 1, e.size(), threads), func() error {
+			return multiplyMixed(e.ctx, a, b, v.Dense)
 		})
 	case s.Layout == plan.Dense:
 		return e.working(b.asSparse().ByRows(e.size()), func() error {
-			multiplyIntoDense(a.csr, a.transposed, byRows(b), v.dense)
-			return nil
+			return interruptibly(e.ctx, func(stop *atomic.Bool) { multiplyIntoDense(a.CSR, a.Transposed, byRows(b), v.Dense, stop) })
 		})
 	}
 	return e.working(footprint.Sum(a.asSparse().ByRows(e.size()), b.asSparse().ByRows(e.size())), func() error {
 		left, right := byRows(a), byRows(b)
 		depth, _ := right.Dims()
 		return e.working(footprint.TimesSparse(int64(depth), int64(cols), int64(right.NNZ()), threads), func() error {
-			return e.multiplySparse(v, left, right, s.NonZeros)
+			c, bytes, err := e.multiplySparse(left, right, s.NonZeros)
+			v.Layout, v.made, v.CSR, v.bytes = plan.CSR, true, c, bytes
+			return err
 		})
 	})
 }
 
 // byRows returns a sparse operand in row form, which for a transposed one is a copy.
 func byRows[T blas.Float](o *Operand[T]) *sparse.CSR[T] {
-	if o.transposed {
-		return o.csr.Transposed().ToCSR()
+	if o.Transposed {
+		return o.CSR.Transposed().ToCSR()
 	}
-	return o.csr
+	return o.CSR
 }
 
-// multiplySparse has the product counted before it is allocated. If that is more than there is room for, it makes room
-// or fails.
-func (e *evaluation[T]) multiplySparse(v *value[T], a, b *sparse.CSR[T], estimate int64) error {
+// multiplySparse has the product counted, and makes room for it before it is allocated. It returns the bytes that it
+// has taken, after an error too.
+func (e *evaluation[T]) multiplySparse(a, b *sparse.CSR[T], estimate int64) (c *sparse.CSR[T], taken int64, err error) {
 	rows, _ := a.Dims()
 	bytes := func(entries int64) int64 { return footprint.CSRBytes(int64(rows), entries, e.size()) }
-	if e.makeRoom(bytes(estimate)) != nil { // the real one may yet be smaller
+	if bytes(estimate) > e.room() { // the real one may yet be smaller
 		least := leastEntries(a, b)
 		if err := e.makeRoom(bytes(least)); err != nil {
-			return fmt.Errorf("it has at least %d entries: %w", least, err)
+			return nil, 0, fmt.Errorf("it has at least %d entries: %w", least, err)
 		}
 	}
-	c, err := sparse.Mul(a, b, sparse.MaxEntries((e.room()-bytes(0))/(4+e.size())))
+	admit := func(entries int64) error {
+		if err := e.take(bytes(entries)); err != nil {
+			return fmt.Errorf("it has %d entries, where the plan had %d: %w", entries, estimate, err)
+		}
+		taken = bytes(entries)
+		return nil
+	}
+	most := min(e.limit, e.account.Budget().Bound())
+	if ended := interruptibly(e.ctx, func(stop *atomic.Bool) {
+		c, err = sparse.Mul(a, b, sparse.MaxEntries(most/(4+e.size())), supervised[sparse.Option](stop, admit))
+	}); ended != nil {
+		return nil, taken, ended
+	}
 	if counted, ok := errors.AsType[*sparse.SizeError](err); ok {
-		e.garbage += bytes(0)
-		if err := e.makeRoom(bytes(counted.Entries)); err != nil {
-			return fmt.Errorf("it has %d entries, where the plan had %d: %w", counted.Entries, estimate, err)
-		}
-		c, err = sparse.Mul(a, b)
+		return nil, 0, fmt.Errorf("it has at least %d entries, where the plan had %d: %w",
+			counted.Entries, estimate, &plan.NoFitError{Limit: most, LeastMemory: footprint.Sum(e.live, bytes(counted.Entries))})
 	}
-	if err != nil {
-		return err
-	}
-	v.layout, v.made, v.csr, v.bytes = plan.CSR, true, c, bytes(int64(c.NNZ()))
-	e.live += v.bytes
-	return nil
+	return c, taken, err
 }
 
 // leastEntries bounds a·b far faster than it can be counted: a row has as many as the longest row of b that it selects.
@@ -116,38 +119,37 @@ func (e *evaluation[T]) gram(v *value[T], x *Operand[T], isResult bool) error {
 	if err := e.makeDense(v, n, n, isResult); err != nil {
 		return err
 	}
-	blas.Syrk(blas.Upper, x.op(), 1, x.dense, 0, v.dense)
-	dense.MirrorUpper(registry.Kernels[T](), n, v.dense.Data, v.dense.Stride)
+	if err := multiplyDense(e.ctx, x, new(x.T()), v.Dense, true); err != nil {
+		return err
+	}
+	dense.MirrorUpper(registry.Kernels[T](), n, v.Dense.Data, v.Dense.Stride)
 	return nil
 }
 
 func (e *evaluation[T]) onePass(v *value[T], s *plan.Step, right blas.Matrix[T], isResult bool) error {
 	x := &e.operands[s.From]
-	if err := e.makeDense(v, right.Rows, right.Cols, isResult); err != nil || isEmpty(right) {
+	if err := e.makeDense(v, right.Rows, right.Cols, isResult); err != nil || operand.IsEmpty(right) {
 		return err
 	}
 	rows, _ := x.heldDims()
 	index := int64(0)
-	if x.layout == plan.CSR {
+	if x.Layout == plan.CSR {
 		index = footprint.Product(int64(rows), footprint.RowIndexBytes)
 	}
 	return e.working(index, func() (err error) {
-		var op *operator[T]
-		unlimited := Budget(budget.New("product", budget.Unlimited)) // the allowance counts it
-		if given := constructorSettings(unlimited, MaxRightColumns(right.Cols)); x.layout == plan.CSR {
-			op, err = buildCSR(e.ctx, given, x.csr)
-		} else {
-			op, err = buildDense(e.ctx, given, x.dense)
-		}
+		chain, err := e.prepare(e.ctx, x, right.Cols)
 		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, op.Close()) }()
-		r, p := request[T]{rewrite: keepRows, dst: v.dense, v: right}, op.Plan()
+		defer func() { err = errors.Join(err, chain.Close()) }()
+		var w []T
 		if s.Inputs[0].From == s.From+3 {
-			r.rewrite, r.perRow = weighRows, e.operands[s.From+1].dense.Data
+			w = e.operands[s.From+1].Dense.Data
 		}
-		return e.working(max(0, p.PeakBytes-p.SourceBytes-p.Memory.ColumnVectors-index), func() error { return op.run(e.ctx, &r, nil) })
+		p := chain.Plan()
+		return e.working(max(0, p.PeakBytes-p.SourceBytes-p.Memory.ColumnVectors-index), func() error {
+			return chain.Weighted(e.ctx, v.Dense, right, w)
+		})
 	})
 }
 
@@ -155,19 +157,19 @@ func (e *evaluation[T]) onePass(v *value[T], s *plan.Step, right blas.Matrix[T],
 func (e *evaluation[T]) scale(v, m *value[T], d []T, ofRows, isResult bool) error {
 	if m.made {
 		*v, *m = *m, value[T]{}
-	} else if err := e.copy(v, &m.Operand, m.layout, isResult); err != nil {
+	} else if err := e.copy(v, &m.Operand, m.Layout, isResult); err != nil {
 		return err
 	}
 	switch k := registry.Kernels[T](); {
-	case v.layout == plan.CSR && ofRows:
-		v.csr.ScaleRows(d)
-	case v.layout == plan.CSR:
-		v.csr.ScaleCols(d)
-	case ofRows || v.layout == plan.Diagonal:
-		dense.ScaleRows(k, v.dense.Cols, d, v.dense.Data)
+	case v.Layout == plan.CSR && ofRows:
+		v.CSR.ScaleRows(d)
+	case v.Layout == plan.CSR:
+		v.CSR.ScaleCols(d)
+	case ofRows || v.Layout == plan.Diagonal:
+		dense.ScaleRows(k, v.Dense.Cols, d, v.Dense.Data)
 	default:
-		for i := range v.dense.Rows {
-			dense.ScaleRows(k, 1, d, v.dense.Row(i))
+		for i := range v.Dense.Rows {
+			dense.ScaleRows(k, 1, d, v.Dense.Row(i))
 		}
 	}
 	return nil
@@ -187,14 +189,14 @@ func (e *evaluation[T]) copy(v *value[T], m *Operand[T], layout plan.Layout, isR
 	if err := e.makeDense(v, rows, cols, isResult); err != nil {
 		return err
 	}
-	switch v.layout = layout; {
-	case isEmpty(v.dense):
-	case m.layout == layout && m.transposed:
-		dense.Transpose(registry.Kernels[T](), cols, rows, m.dense.Data, m.dense.Stride, v.dense.Data, cols)
-	case m.layout == layout:
-		copyRows(v.dense, m.dense, 0)
+	switch v.Layout = layout; {
+	case operand.IsEmpty(v.Dense):
+	case m.Layout == layout && m.Transposed:
+		dense.Transpose(registry.Kernels[T](), cols, rows, m.Dense.Data, m.Dense.Stride, v.Dense.Data, cols)
+	case m.Layout == layout:
+		operand.CopyRows(v.Dense, m.Dense, 0)
 	default:
-		spread(m, v.dense)
+		spread(m, v.Dense)
 	}
 	return nil
 }
@@ -203,15 +205,15 @@ func (e *evaluation[T]) copy(v *value[T], m *Operand[T], layout plan.Layout, isR
 func spread[T blas.Float](o *Operand[T], dst blas.Matrix[T]) {
 	clear(dst.Data)
 	rowStride, colStride := dst.Stride, 1
-	if o.transposed {
+	if o.Transposed {
 		rowStride, colStride = 1, dst.Stride
 	}
-	for i, d := range o.dense.Data {
+	for i, d := range o.Dense.Data {
 		dst.Data[i*dst.Stride+i] = d
 	}
 	rows, _ := o.heldDims()
-	for i := 0; o.csr != nil && i < rows; i++ {
-		row := o.csr.Row(i)
+	for i := 0; o.CSR != nil && i < rows; i++ {
+		row := o.CSR.Row(i)
 		for entry, j := range row.Indices {
 			dst.Data[i*rowStride+int(j)*colStride] = row.Values[entry]
 		}
@@ -220,24 +222,24 @@ func spread[T blas.Float](o *Operand[T], dst blas.Matrix[T]) {
 
 func (e *evaluation[T]) copySparse(v *value[T], m *Operand[T], rows int) (err error) {
 	entries := rows
-	if m.layout == plan.CSR {
-		entries = m.csr.NNZ()
+	if m.Layout == plan.CSR {
+		entries = m.CSR.NNZ()
 	}
 	bytes := footprint.CSRBytes(int64(rows), int64(entries), e.size())
 	if err := e.take(bytes); err != nil {
 		return err
 	}
-	switch v.layout, v.made, v.bytes = plan.CSR, true, bytes; {
-	case m.transposed:
-		v.csr = byRows(m)
-	case m.layout == plan.CSR:
-		v.csr = m.csr.Clone()
+	switch v.Layout, v.made, v.bytes = plan.CSR, true, bytes; {
+	case m.Transposed:
+		v.CSR = byRows(m)
+	case m.Layout == plan.CSR:
+		v.CSR = m.CSR.Clone()
 	default:
 		rowPtr, index, values := make([]int64, rows+1), make([]int32, rows), make([]T, rows)
-		for i, d := range m.dense.Data {
+		for i, d := range m.Dense.Data {
 			rowPtr[i+1], index[i], values[i] = int64(i+1), int32(i), d
 		}
-		v.csr, err = sparse.NewCSR(rows, rows, rowPtr, index, values)
+		v.CSR, err = sparse.NewCSR(rows, rows, rowPtr, index, values)
 	}
 	return err
 }

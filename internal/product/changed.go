@@ -1,11 +1,10 @@
-package mmchain
+package product
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/mmchain/plan"
 )
@@ -13,44 +12,34 @@ import (
 // A borrowed CSR was valid when it was made, but its owner can still write to its row pointers and indices.
 // This file turns the discovery of such a change into sparse.ErrMalformed.
 
-var errChanged = fmt.Errorf("%w: it changed after NewCSR, and its %w", sparse.ErrMalformed, rowblock.ErrChanged)
-
-// explainChange gives that error for a [rowblock.ErrChanged], and leaves any other as it is.
-func explainChange(err error) error {
-	if errors.Is(err, rowblock.ErrChanged) {
-		return errChanged
-	}
-	return err
-}
-
 // checkStructure reads every row pointer and index of a sparse operand.
 func checkStructure[T blas.Float](o *Operand[T]) error {
-	if o.layout != plan.CSR {
+	if o.Layout != plan.CSR {
 		return nil
 	}
-	_, cols := o.csr.Dims()
-	if rowPtr, index, _ := o.csr.Raw(); !rowblock.Intact(rowPtr, index, cols) {
-		return errChanged
+	_, cols := o.CSR.Dims()
+	if rowPtr, index, _ := o.CSR.Raw(); !rowblock.Intact(rowPtr, index, cols) {
+		return operand.ErrChanged
 	}
 	return nil
 }
 
 // checkRanges is the part of checkStructure that costs little beside a copy: it leaves out the order of the indices.
 func checkRanges[T blas.Float](o *Operand[T]) error {
-	if o.layout != plan.CSR {
+	if o.Layout != plan.CSR {
 		return nil
 	}
-	_, cols := o.csr.Dims()
-	if _, index, _ := o.csr.Raw(); !rowblock.InRange(index, cols) {
-		return errChanged
+	_, cols := o.CSR.Dims()
+	if _, index, _ := o.CSR.Raw(); !rowblock.InRange(index, cols) {
+		return operand.ErrChanged
 	}
 	return checkPointers(o)
 }
 
 // checkPointers reads the row pointers of a sparse operand, which cost little beside a product with another.
 func checkPointers[T blas.Float](o *Operand[T]) error {
-	if rowPtr, index, _ := o.csr.Raw(); !rowblock.PointersIntact(rowPtr, len(index)) {
-		return errChanged
+	if rowPtr, index, _ := o.CSR.Raw(); !rowblock.PointersIntact(rowPtr, len(index)) {
+		return operand.ErrChanged
 	}
 	return nil
 }

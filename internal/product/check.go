@@ -1,36 +1,37 @@
-package mmchain
+package product
 
 import (
 	"fmt"
 
+	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // checkTree reports whether a tree, which may come from anywhere, computes the product of these factors.
 func checkTree(t *plan.Tree, factors []plan.Factor) error {
 	if len(factors) != len(t.Factors) || len(factors) == 0 {
-		return fmt.Errorf("%w: the tree is for %d operands, but there are %d", ErrShape, len(t.Factors), len(factors))
+		return fmt.Errorf("%w: the tree is for %d operands, but there are %d", operand.ErrShape, len(t.Factors), len(factors))
 	}
 	describe := func(f plan.Factor) string {
 		return fmt.Sprintf("%s %d×%d%s", f.Layout, f.Rows, f.Cols, map[bool]string{true: ", transposed"}[f.Transposed])
 	}
 	for i, f := range factors {
 		if g := t.Factors[i]; f.Layout != g.Layout || f.Rows != g.Rows || f.Cols != g.Cols || f.Transposed != g.Transposed && f.Layout != plan.Diagonal {
-			return fmt.Errorf("%w: %s is %s, but the tree has %s", ErrShape, t.Name(&plan.Step{From: i, To: i + 1}), describe(f), describe(g))
+			return fmt.Errorf("%w: %s is %s, but the tree has %s", operand.ErrShape, t.Name(&plan.Step{From: i, To: i + 1}), describe(f), describe(g))
 		}
 	}
 	if _, err := plan.EstimateNonZeros(factors...); err != nil {
-		return fmt.Errorf("%w: %w", ErrShape, err)
+		return fmt.Errorf("%w: %w", operand.ErrShape, err)
 	}
 	if t.Root.Operation == plan.Given || t.Root.Layout == plan.Diagonal {
-		return fmt.Errorf("%w: the tree does not make a new dense or sparse matrix", ErrShape)
+		return fmt.Errorf("%w: the tree does not make a new dense or sparse matrix", operand.ErrShape)
 	}
 	return checkStep(t, &t.Root, 0, len(factors), factors)
 }
 
 func checkStep(t *plan.Tree, s *plan.Step, from, to int, factors []plan.Factor) error {
 	if s.From != from || s.To != to || from >= to || to > len(factors) || !isPossible(s, factors[from:to]) {
-		return fmt.Errorf("%w: the tree's step %q for %s does not suit these operands", ErrShape, string(s.Operation), t.Name(s))
+		return fmt.Errorf("%w: the tree's step %q for %s does not suit these operands", operand.ErrShape, string(s.Operation), t.Name(s))
 	}
 	if s.Operation == plan.OnePass {
 		from = s.Inputs[0].From
