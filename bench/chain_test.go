@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"errors"
 	"path/filepath"
 	"testing"
 
@@ -45,12 +44,10 @@ func saved(b *testing.B) (inMemory *mmchain.Operator[float64], path string, onDi
 	x := cases.RandomCSR[float64](trial(b, cases.Peer{}), "X", cases.Uniform, cases.TallRows, cases.TallCols)
 	inMemory, path = must.Get(mmchain.FromCSR(b.Context(), x, mmchain.Packed())), filepath.Join(b.TempDir(), "x")
 	must.Do(inMemory.Save(b.Context(), path, nil))
-	_, err := mmchain.Open[float64](b.Context(), path, mmchain.MemoryLimit(0))
-	noFit, ok := errors.AsType[*plan.NoFitError](err)
-	if !ok {
-		b.Fatal(err)
-	}
-	return inMemory, path, must.Get(mmchain.Open[float64](b.Context(), path, mmchain.MemoryLimit(noFit.LeastMemory)))
+	problem := inMemory.Plan().Problem
+	problem.Source, problem.Census.ResidentBytes = "", 0
+	least := must.Get(plan.Price(problem, plan.Candidate{Method: plan.Fused, Layout: plan.Packed, Strategy: plan.OnDisk})) // on all threads
+	return inMemory, path, must.Get(mmchain.Open[float64](b.Context(), path, mmchain.MemoryLimit(least.PeakBytes)))
 }
 
 // Ballast reads every block from the page cache. The peer is the same operator in memory.

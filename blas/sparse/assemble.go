@@ -46,7 +46,7 @@ type Option func(*settings)
 type settings struct {
 	maxEntries int64
 	stop       *atomic.Bool
-	admit      func(entries int64) error
+	admit      *func(entries int64) error
 }
 
 // MaxEntries refuses a result with more than n entries, with a [*SizeError], before allocating it.
@@ -59,7 +59,7 @@ func MaxEntries(n int64) Option { return func(s *settings) { s.maxEntries = n } 
 // Supervise is how general products, which cannot name the settings, make an [Option]. Once stop is set, the work ends
 // early with an unfinished result. admit is asked between counting the result and allocating it.
 func (s *settings) Supervise(stop *atomic.Bool, admit func(entries int64) error) {
-	s.stop, s.admit = stop, admit
+	s.stop, s.admit = stop, &admit
 }
 
 // newSettings refuses a result for its rows alone, unless one of the matrices that have those rows is held by them.
@@ -133,7 +133,7 @@ func assemble[T blas.Float](maker rowMaker[T], guide *CSR[T], cols int, nanos fl
 	case entries > s.maxEntries:
 		return nil, &SizeError{min(entries, w.most+1), s.maxEntries}
 	case s.admit != nil:
-		if err := s.admit(entries); err != nil {
+		if err := (*s.admit)(entries); err != nil {
 			return nil, err
 		}
 	}
