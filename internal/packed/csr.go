@@ -6,6 +6,7 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/stack"
 	"github.com/ballast/ballast/internal/tuning"
 )
 
@@ -98,6 +99,7 @@ func (e *encoding[T]) Do(i int) {
 // encodeAll writes each draft into its block, on all threads.
 func encodeAll[T scalar.Float](drafts []Draft[T], blocks [][]byte) error {
 	job := encoding[T]{drafts, blocks, new(atomic.Bool)}
+	stack.Escape(job.failed) // or helpers could not see it
 	if pool.Run(&job, len(drafts), teamFor(drafts, tuning.NanosPerEntryEncoded)); job.failed.Load() {
 		return rowblock.ErrChanged
 	}

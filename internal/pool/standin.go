@@ -40,6 +40,7 @@ func (s *standIns) find(layout reflect.Type, job *jobWords, onStack uint64) bool
 			capacity := job[word+2]
 			s.all = append(s.all, standIn{word: word, start: job[word], bytes: capacity * field.Elem().Size()})
 		default:
+			noteUnshareable()
 			return false
 		}
 	}
