@@ -8,7 +8,7 @@ import (
 
 // share is one rank's part of a problem under one candidate. Without MPI, that is the whole problem.
 type share struct {
-	*Problem
+	Problem // a copy, since a pointer would put every caller's on the heap
 	Candidate
 	ranks  int64
 	x      Shape // the rank's rows
@@ -19,7 +19,7 @@ type share struct {
 }
 
 func newShare(p *Problem, c Candidate, ranks int64) share {
-	s := share{Problem: p, Candidate: c, ranks: ranks, x: p.X}
+	s := share{Problem: *p, Candidate: c, ranks: ranks, x: p.X}
 	s.x.Full = s.x.Full || p.Source == Dense && c.Layout == Packed // packing keeps the zeros
 	if ranks > 1 {
 		s.x.Rows, s.x.NonZeros = footprint.CeilDiv(s.x.Rows, ranks), footprint.CeilDiv(s.x.entries(), ranks)
@@ -128,9 +128,9 @@ func (s *share) leastMemory() int64 {
 
 // plan fills in the costs.
 func (s *share) plan() Plan {
-	p := Plan{Problem: *s.Problem, Candidate: s.Candidate, Ranks: s.ranks, Matrix: s.census.Matrix, Memory: s.overhead()}
+	p := Plan{Problem: s.Problem, Candidate: s.Candidate, Ranks: s.ranks, Matrix: s.census.Matrix, Memory: s.overhead()}
 	if s.ranks > 1 {
-		p.Matrix = newShare(s.Problem, s.Candidate, 1).census.Matrix
+		p.Matrix = newShare(&s.Problem, s.Candidate, 1).census.Matrix
 	}
 	least, most := s.residentRange()
 	resident := min(max(s.Limits.Memory-p.Memory.total(), least), most)
