@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ballast/ballast/backend"
@@ -291,6 +292,24 @@ func TestAWrongEstimateGrowsTheReservation(t *testing.T) {
 	if _, err := mmchain.Evaluate(t.Context(), tree, operands, mmchain.Budget(shared)); !errors.Is(err, budget.ErrBusy) {
 		t.Errorf("with half of the budget in use: %v", err)
 	}
+}
+
+// A request that waits elsewhere in the default tree keeps the product from growing, so it has to start again.
+func TestAWrongEstimateWithoutABudgetStartsAgain(t *testing.T) {
+	const n = 1000 // the result is too large for what small products share
+	full, column := budget.Default().Child("full", 1), line(n, 7, true)
+	held := must(full.TryReserve(1))
+	var waiter sync.WaitGroup
+	waiter.Go(func() { must(full.Reserve(t.Context(), 1)).Release() })
+	for full.Status().Waiting == 0 {
+		runtime.Gosched()
+	}
+	tree := must(mmchain.PlanProduct([]mmchain.Operand[float64]{column, line(n, 8, false)}))
+	if got, err := mmchain.Evaluate(t.Context(), tree, []mmchain.Operand[float64]{column, line(n, 7, false)}); err != nil || got.Sparse.NNZ() != n*n {
+		t.Errorf("got %v", err)
+	}
+	held.Release()
+	waiter.Wait()
 }
 
 // Each of the five products has 2 MB, so the limit holds only if the earlier ones are freed.

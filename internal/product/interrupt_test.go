@@ -13,6 +13,7 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/dense"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/mmchain/plan"
 )
@@ -72,6 +73,21 @@ func TestTheEndOfAContextStopsAStep(t *testing.T) {
 	mixed := multiplyMixed(ctx, &Operand[float64]{Layout: plan.CSR, CSR: sparse.FromDense(a.Dense)}, &a, c)
 	if !errors.Is(err, context.Canceled) || !errors.Is(mixed, context.Canceled) || !isUntouched(c) {
 		t.Errorf("got %v and %v", err, mixed)
+	}
+}
+
+func TestALongDenseStepEndsWithItsContext(t *testing.T) {
+	const n = 2500 // the whole product takes many of the scheduler's time slices
+	if testing.Short() {
+		t.Skip("this takes large matrices")
+	}
+	pool.SetThreads(1)
+	defer pool.SetThreads(0)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	a, c := Operand[float64]{Layout: plan.Dense, Dense: blas.NewMatrix[float64](n, n)}, untouched(n, n)
+	if err := multiplyDense(ctx, &a, &a, c, false); !errors.Is(err, context.Canceled) || c.Data[n*n-1] != math.Pi {
+		t.Errorf("got %v, and %v in the last element", err, c.Data[n*n-1])
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -176,4 +177,24 @@ func TestALimitOnTheAddressSpace(t *testing.T) {
 		}
 		runtime.KeepAlive(operators)
 	}, "GOMEMLIMIT=2GiB")
+}
+
+func TestACallBorrowsWhatThereIs(t *testing.T) {
+	inChild(t, func() {
+		const cols = 1 << 20 // so that an accumulator has 8 MiB
+		op := must(mmchain.FromCSR(t.Context(), newCSR(3*tenMegabytes, cols), mmchain.Packed()))
+		want, root := must(chain(t, op)), budget.Default()
+		root.SetLimit(18 * mebibyte) // which the blocks fill, until the call needs its one accumulator
+		if expectChain(t, op, want); op.Plan().Memory.Resident.Total() > 10*mebibyte {
+			t.Errorf("got\n%v", op.Plan())
+		}
+		root.SetLimit(4 * mebibyte)
+		if got, err := chain(t, op); !errors.Is(err, plan.ErrNoFit) || slices.Max(got) != 0 {
+			t.Errorf("with no room for its accumulators: %v", err)
+		}
+		root.SetLimit(budget.Unlimited)
+		if expectChain(t, op, want); op.Plan().DiskBytes > 0 {
+			t.Errorf("the blocks did not come back:\n%v", op.Plan())
+		}
+	})
 }
