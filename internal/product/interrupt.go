@@ -41,13 +41,7 @@ func multiplyDense[T blas.Float](ctx context.Context, a, b *Operand[T], c blas.M
 		return nil
 	case registry.Get().Native != nil: // whose calls cannot be stopped, so the depth is cut into runs, by shape alone
 		const runWork, leastRun = 1 << 34, 512
-		run := int(min(float64(depth), max(leastRun, runWork/area)))
-		for from, beta := 0, T(0); from < depth && ctx.Err() == nil; from, beta = from+run, 1 {
-			to, flipped := min(from+run, depth), b.T()
-			left, right := a.columns(from, to), flipped.columns(from, to).T()
-			addProduct(&left, &right, beta, c, isGram)
-		}
-		return ctx.Err()
+		return multiplyInRuns(ctx, a, b, c, isGram, int(min(float64(depth), max(leastRun, runWork/area))))
 	}
 	return interruptibly(ctx, func(stop *atomic.Bool) {
 		k, x, y := registry.Kernels[T]().Until(stop), a.Dense, b.Dense
@@ -57,6 +51,17 @@ func multiplyDense[T blas.Float](ctx context.Context, a, b *Operand[T], c blas.M
 			dense.Gemm(k, a.op(), b.op(), c.Rows, c.Cols, depth, 1, x.Data, x.Stride, y.Data, y.Stride, 0, c.Data, c.Stride)
 		}
 	})
+}
+
+// multiplyInRuns adds up the products of so many of a's columns at a time.
+func multiplyInRuns[T blas.Float](ctx context.Context, a, b *Operand[T], c blas.Matrix[T], isGram bool, run int) error {
+	_, depth := a.dims()
+	for from, beta := 0, T(0); from < depth && ctx.Err() == nil; from, beta = from+run, 1 {
+		to := min(from+run, depth)
+		left, right := a.columns(from, to), b.T().columns(from, to).T()
+		addProduct(&left, &right, beta, c, isGram)
+	}
+	return ctx.Err()
 }
 
 func addProduct[T blas.Float](a, b *Operand[T], beta T, c blas.Matrix[T], isGram bool) {

@@ -117,3 +117,18 @@ func TestLongStepsHaveThePlainRoutinesBits(t *testing.T) {
 			func(c matrix) { sparse.DenseGemm(blas.Trans, s.op(), 1, b.Dense, s.CSR, 0, c) })
 	}
 }
+
+func TestRunsOfTheDepthAddUp(t *testing.T) {
+	a, b := randomDense(7, 23), randomDense(23, 7)
+	for _, c := range []struct {
+		left, right Operand[float64]
+		isGram      bool
+	}{{a, b, false}, {b.T(), a.T(), false}, {a, a.T(), true}, {b.T(), b, true}} {
+		got, want := untouched(7, 7), untouched(7, 7)
+		addProduct(&c.left, &c.right, 0, want, c.isGram)
+		err := multiplyInRuns(t.Context(), &c.left, &c.right, got, c.isGram, 5)
+		if err != nil || !slices.EqualFunc(got.Data, want.Data, func(x, y float64) bool { return math.Abs(x-y) < 1e-12 }) {
+			t.Errorf("got %v and %v, want %v", got.Data, err, want.Data)
+		}
+	}
+}

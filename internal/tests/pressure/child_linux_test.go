@@ -42,7 +42,7 @@ func inChild(t *testing.T, body func(), environment ...string) {
 		t.Skip("this takes seconds")
 	}
 	child := backendtest.Command(t, "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$", "-test.v", "-test.timeout=5m")
-	child.Env = append(child.Env, "BALLAST_TEST_CHILD="+t.Name(), "BALLAST_THREADS=2", "GOGC=100", fmt.Sprint("GOMEMLIMIT=", limit()))
+	child.Env = append(child.Env, "BALLAST_TEST_CHILD="+t.Name(), "BALLAST_THREADS=2", "GOMAXPROCS=4", "GOGC=100", fmt.Sprint("GOMEMLIMIT=", limit()))
 	child.Env = append(child.Env, environment...)
 	output, err := child.CombinedOutput()
 	if t.Logf("%s", output); err != nil || !strings.Contains(string(output), "the peak is") {
