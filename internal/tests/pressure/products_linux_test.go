@@ -23,7 +23,8 @@ func side(bytes int64) int { return int(math.Sqrt(float64(bytes / 8))) }
 
 func TestConcurrentProductsAddUp(t *testing.T) {
 	inChild(t, func() {
-		operands := outer(side(limit() * 45 / 100))
+		// Two results fit beside the runtime, whose own memory does not shrink with the limit.
+		operands := outer(side((limit() - 32*mebibyte) * 465 / 1000))
 		for _, keeps := range []bool{false, true} {
 			var callers sync.WaitGroup
 			var done atomic.Int32
