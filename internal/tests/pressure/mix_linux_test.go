@@ -3,6 +3,7 @@ package pressure
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/budget"
 	"github.com/ballast/ballast/mmchain/plan"
@@ -25,7 +27,8 @@ type mix struct {
 	matrices []*sparse.CSR[float64]
 	chains   [][]float64 // the serial results, for each of those
 	products [][]mmchain.Operand[float64]
-	sums     []float64        // of the serial results' elements
+	applied  [][]float64      // the same through Apply, which has other kernels
+	sums     []uint32         // checksums of the serial results
 	budgets  []*budget.Budget // nil stands for none
 	onDisk   atomic.Int64     // counts the passes that began with blocks there
 }
@@ -35,11 +38,23 @@ type built struct {
 	matrix int
 }
 
-func total(r mmchain.Result[float64]) float64 {
+func checksum(r mmchain.Result[float64]) uint32 {
 	if r.Sparse != nil {
 		_, _, r.Dense.Data = r.Sparse.Raw()
 	}
-	return blas.Asum(r.Dense.Data)
+	return crc32.ChecksumIEEE(memory.BytesOf(r.Dense.Data))
+}
+
+// apply returns XᵀX·1 by way of Apply, and calls during at the first block.
+func apply(t *testing.T, op *mmchain.Operator[float64], during func() error) ([]float64, error) {
+	_, cols := op.Dims()
+	dst, v := blas.NewMatrix[float64](cols, 1), blas.Matrix[float64]{Rows: cols, Cols: 1, Stride: 1, Data: slices.Repeat([]float64{1}, cols)}
+	return dst.Data, op.Apply(t.Context(), dst, v, nil, func(firstRow int, _ blas.Matrix[float64], _ []float64) error {
+		if firstRow > 0 {
+			return nil
+		}
+		return during()
+	})
 }
 
 func newMix(t *testing.T) *mix {
@@ -48,12 +63,14 @@ func newMix(t *testing.T) *mix {
 	rows := int(limit() / 16 / 128)
 	m := &mix{t: t, matrices: []*sparse.CSR[float64]{newCSR(10, 50), newCSR(3000, 500), newCSR(rows/2, 70_000), newCSR(rows, 1000)}}
 	for _, x := range m.matrices {
-		m.chains = append(m.chains, packedChain(t, x))
+		op := must(mmchain.FromCSR(t.Context(), x, mmchain.Packed()))
+		m.chains, m.applied = append(m.chains, must(chain(t, op))), append(m.applied, must(apply(t, op, func() error { return nil })))
+		check(t, op.Close())
 	}
 	a := mmchain.Sparse(newCSR(2000, 2000))
 	m.products = [][]mmchain.Operand[float64]{outer(4), outer(300), outer(side(limit() / 32)), {a, a}}
 	for _, operands := range m.products {
-		m.sums = append(m.sums, total(must(mmchain.Product(t.Context(), operands))))
+		m.sums = append(m.sums, checksum(must(mmchain.Product(t.Context(), operands))))
 	}
 	m.budgets = []*budget.Budget{nil, nil, budget.Default().Child("a", budget.Unlimited), budget.Default().Child("b", budget.Unlimited)}
 	return m
@@ -69,7 +86,7 @@ func (m *mix) options(random *rand.Rand) []mmchain.Option {
 func (m *mix) multiply(random *rand.Rand, options ...mmchain.Option) error {
 	i := random.IntN(len(m.products))
 	result, err := mmchain.Product(m.t.Context(), m.products[i], options...)
-	if err == nil && total(result) != m.sums[i] {
+	if err == nil && checksum(result) != m.sums[i] {
 		return fmt.Errorf("product %d has other bits", i)
 	}
 	return err
@@ -88,14 +105,11 @@ func (m *mix) step(random *rand.Rand, own []built) (err error) {
 		}
 		expectChain(m.t, op.Operator, m.chains[op.matrix])
 	case action < 9: // a product inside a pass, which may need that pass's own blocks
-		_, cols := op.Dims()
-		dst, v := blas.NewMatrix[float64](cols, 1), blas.Matrix[float64]{Rows: cols, Cols: 1, Stride: 1, Data: slices.Repeat([]float64{1}, cols)}
-		err = op.Apply(ctx, dst, v, nil, func(firstRow int, _ blas.Matrix[float64], _ []float64) error {
-			if firstRow > 0 {
-				return nil
-			}
-			return m.multiply(random)
-		})
+		got, err := apply(m.t, op.Operator, func() error { return m.multiply(random) })
+		if err == nil && !slices.Equal(got, m.applied[op.matrix]) {
+			return errors.New("a pass around a product has other bits")
+		}
+		return err
 	case action < 13:
 		err = m.multiply(random, m.options(random)...)
 	case action < 14:
