@@ -69,8 +69,8 @@ func (h *holding) planFor(ctx context.Context, d *demand) error {
 	return nil
 }
 
-// borrow takes a pass's working memory from the default root. If that is refused it asks for one thread's, and then takes
-// as many more as are free.
+// borrow takes a pass's working memory from the default root. If that is refused it halves the threads until their memory
+// is free. Only for the last thread does it have room made again.
 func (h *holding) borrow(ctx context.Context, t *terms, d *demand) (ledger.Loan, error) {
 	loan, err := ledger.Borrow(ctx, t.workingBytes(d, d.threads), d.endsByItself, ledger.RunningJobs)
 	for d.threads > 1 && account.IsRefusal(err) {

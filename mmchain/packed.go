@@ -2,6 +2,7 @@ package mmchain
 
 import (
 	"fmt"
+
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"

@@ -22,7 +22,7 @@ type blockStore interface {
 }
 
 // cover grows the cache for up to wanted bytes of X, from memory that is free. It returns how many may then be in memory.
-// Like the next five methods, it needs h.moving.
+// It needs h.moving, as do arrange, loadNext, trimCache and cacheNeed.
 func (h *holding) cover(t *terms, wanted int64) int64 {
 	withinLimit := t.mostResident(wanted, plan.Unlimited)
 	need := t.cacheBytes(withinLimit) + h.kept.Load()

@@ -1,6 +1,8 @@
 package mmchain
 
 import (
+	"sync"
+
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
@@ -8,7 +10,6 @@ import (
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
-	"sync"
 )
 
 // source is X, in one of its layouts.

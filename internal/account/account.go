@@ -49,8 +49,8 @@ func (a *Account) Held() int64 {
 	return a.pocket + a.reservation.Bytes()
 }
 
-// Attainable returns the most that a job which holds nothing should plan on. need is what it would like. That is returned
-// as it is if it is small, which saves measuring the default root.
+// Attainable returns the most that a job which holds nothing should plan on. need is what it would like. If that is small,
+// the default root is not measured, and the answer is a fixed amount that covers it.
 func (a *Account) Attainable(need int64) int64 {
 	const small = 1 << 20
 	switch {

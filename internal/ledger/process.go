@@ -73,14 +73,11 @@ func Attainable(need int64) int64 {
 }
 
 // Tidy collects garbage for the sake of a cache, unless b is not under the default root, or that would take more than a
-// twentieth of the time. It reports whether it did.
-func (b *Budget) Tidy() bool {
-	p := b.tree.process
-	if p == nil || time.Now().UnixNano() < p.nextTidy.Load() {
-		return false
+// twentieth of the time.
+func (b *Budget) Tidy() {
+	if p := b.tree.process; p != nil && time.Now().UnixNano() >= p.nextTidy.Load() {
+		b.Collect()
 	}
-	b.Collect()
-	return true
 }
 
 // TidyAfterJobs is [Budget.Tidy], if jobs have ended whose garbage may be a large part of memory.

@@ -85,8 +85,7 @@ func multiplyMixed[T blas.Float](ctx context.Context, a, b *Operand[T], c blas.M
 		if a.CSR != nil {
 			sparse.Gemm(a.op(), b.op(), 1, held, b.columns(from, to).Dense, 0, c.Slice(0, c.Rows, from, to))
 		} else {
-			flipped := a.T()
-			sparse.DenseGemm(a.op(), b.op(), 1, flipped.columns(from, to).Dense, held, 0, c.Slice(from, to, 0, c.Cols))
+			sparse.DenseGemm(a.op(), b.op(), 1, a.T().columns(from, to).Dense, held, 0, c.Slice(from, to, 0, c.Cols))
 		}
 	}
 	return ctx.Err()

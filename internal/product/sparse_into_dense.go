@@ -1,11 +1,12 @@
 package product
 
 import (
+	"sync/atomic"
+
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/pool"
-	"sync/atomic"
 )
 
 // intoDense is C = op(A)·B for sparse A and B. Its pieces are runs of C's rows.

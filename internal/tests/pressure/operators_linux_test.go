@@ -15,6 +15,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/budget"
 	"github.com/ballast/ballast/mmchain/plan"
@@ -103,7 +104,7 @@ func TestScratchFollowsThreadsNotProcessors(t *testing.T) {
 				return nil
 			}))
 		}
-		if growth, p := status("VmHWM")-before, op.Plan(); growth > p.PeakBytes-p.SourceBytes || p.Problem.Threads != 2 {
+		if growth, p := backendtest.PeakRSS(t)-before, op.Plan(); growth > p.PeakBytes-p.SourceBytes || p.Problem.Threads != 2 {
 			t.Errorf("it grew by %d bytes, with the plan\n%v", growth, p)
 		}
 	}, "GOMAXPROCS=64")
