@@ -30,7 +30,8 @@ func drawChart(all results, path string) error {
 		}
 	}
 	kinds = append(kinds,
-		kind{"embedding search", "blas", "embedding", ""}, kind{"gonum's LU, Cholesky and QR", "blas", "mat", ""},
+		kind{"embedding search", "blas", "embedding", ""}, kind{"LU, Cholesky, QR, inverses and solves", "lapack", "lapack", ""},
+		kind{"tall QR and least squares", "lapack", "tall", ""},
 		kind{"dense chain", "python", "dense-chain", ""}, kind{"sparse chain", "python", "sparse-chain", ""},
 		kind{"logistic regression", "python", "logreg", ""})
 	mean := func(k kind, threads int) float64 {

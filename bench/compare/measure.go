@@ -76,7 +76,7 @@ func (r *runner) runSuite(ctx context.Context, s suite, threads int) error {
 		// A case that loses is measured again, only to see whether the loss repeats. The means use the first
 		// measurement.
 		measured.bestRatio = measured.ratio()
-		for try := 0; try < repeats && err == nil && s.name == "blas" && measured.isGrid() && measured.bestRatio < leastRatio; try++ {
+		for try := 0; try < repeats && err == nil && measured.isLoss(); try++ {
 			var again result
 			again, err = r.measure(index, workers)
 			measured.bestRatio = max(measured.bestRatio, again.ratio())

@@ -35,7 +35,7 @@ func report(all results, identities map[string]string) string {
 	}
 
 	table("Repeatably under "+figure(leastRatio), "Threads", "Best ratio", "Fastest peer")
-	for _, r := range all.where(func(r result) bool { return r.suite == "blas" && r.isGrid() && r.bestRatio < leastRatio }) {
+	for _, r := range all.where(result.isLoss) {
 		row(r.name(), fmt.Sprint(r.threads), figure(r.bestRatio), r.fastestPeer().name)
 	}
 	return out.String()

@@ -56,6 +56,11 @@ func (r result) ratio() float64 {
 	return r.fastestPeer().nanos / r.nanos()
 }
 
+// isLoss reports whether the case is one that should never be under leastRatio, and has been so far.
+func (r result) isLoss() bool {
+	return (r.suite == "blas" && r.isGrid() || r.suite == "lapack") && r.bestRatio < leastRatio
+}
+
 var classes = []string{"small", "in cache", "out of cache"}
 
 func (r result) class() string {

@@ -47,6 +47,7 @@ func suites(prefix string) []suite {
 	openBLAS := func(name string, env ...string) contender {
 		return native(name, "libopenblas.so.0", "OPENBLAS_NUM_THREADS", env...)
 	}
+	mkl := native("MKL", "libmkl_rt.so", "MKL_NUM_THREADS")
 	python := contender{
 		name: "Python", library: "python", threadsVariable: "OPENBLAS_NUM_THREADS",
 		env: []string{"BALLAST_PYTHON=" + filepath.Join(prefix, "bin", "python")},
@@ -63,12 +64,13 @@ func suites(prefix string) []suite {
 		{"limits", in("limits"), []contender{ballast("")}},
 		{"blas", in("level 1", "level 2", "level 3", "embedding", "mat"), []contender{
 			ballast(""), {name: "gonum", library: "gonum", mostFlops: 5e8}, openBLAS("OpenBLAS"),
-			native("BLIS", "libblis.so", "BLIS_NUM_THREADS"), native("MKL", "libmkl_rt.so", "MKL_NUM_THREADS"),
+			native("BLIS", "libblis.so", "BLIS_NUM_THREADS"), mkl,
 		}},
+		{"lapack", in("lapack", "tall", "drop-in", "tall drop-in"), []contender{ballast(""), openBLAS("OpenBLAS"), mkl}},
 		// With blocks sized for a newer cache, Haswell's dgemm crashes.
 		{"avx2", upTo(3e9), []contender{ballast("avx2"), openBLAS("OpenBLAS Haswell", "OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=256")}},
 		{"portable", upTo(2e8), []contender{ballast("portable"), {name: "gonum noasm", tags: "noasm", library: "gonum"}}},
-		{"alone", in("callers", "packing"), []contender{ballast("")}},
+		{"alone", in("callers", "packing", "estimate"), []contender{ballast("")}},
 		{"python", in("chain"), []contender{ballast(""), python}},
 	}
 }

@@ -55,7 +55,7 @@ func targets(all results, threads int) (list []target) {
 		}
 	}
 	grid := of("blas", "level").where(func(r result) bool { return !math.IsNaN(r.ratio()) })
-	atMost(fmt.Sprintf("cases repeatably under %v, of %d", leastRatio, len(grid)), count(grid, func(r result) bool { return r.bestRatio < leastRatio }), 0)
+	atMost(fmt.Sprintf("cases repeatably under %v, of %d", leastRatio, len(grid)), count(grid, result.isLoss), 0)
 	tiny := grid.where(func(r result) bool { return r.Longest <= 16 })
 	atMost(fmt.Sprintf("tiny calls over 2 ns slower than gonum, of %d", len(tiny)), count(tiny, func(r result) bool { return r.nanos() > r.peer("gonum")+2 }), 0)
 	for lanes, letter := range []string{"d", "s"} {
@@ -73,6 +73,24 @@ func targets(all results, threads int) (list []target) {
 		}
 		atLeast("mat."+name+", n = 1,000, beside OpenBLAS", of("blas", name+"/1000").least(beside("OpenBLAS")), 1)
 		atLeast("mat."+name+", n = 50, beside gonum", of("blas", name+"/50").least(beside("gonum")), 1)
+	}
+
+	square := of("lapack", "lapack")
+	atLeast("factorisations, inverses and solves", square.mean(result.ratio), 1.2)
+	atMost(fmt.Sprintf("those repeatably under %v, of %d", leastRatio, len(square)), count(square, result.isLoss), 0)
+	atLeast("those with n ≤ 32", square.where(func(r result) bool { return r.Longest <= 32 }).mean(result.ratio), 1.5)
+	atLeast("those with n ≥ 1,000", square.where(func(r result) bool { return r.Longest >= 1000 }).mean(result.ratio), -none)
+	for _, name := range []string{"getrf", "potrf", "geqrf", "getri", "potri", "getrs", "potrs", "gesv", "gels"} {
+		atLeast(name, square.where(func(r result) bool { return r.Routine == name }).mean(result.ratio), -none)
+	}
+	tall := of("lapack", "tall").where(func(r result) bool { return r.Group == "tall" })
+	atLeast("tall QR and least squares", tall.mean(result.ratio), 1.5)
+	atLeast("tall QR and least squares, worst", tall.least(result.ratio), 1.5)
+	atLeast("Dgetrf, Dpotrf and Dgeqrf", of("lapack", "drop-in").mean(result.ratio), -none)
+	atLeast("tall Dgeqrf and Dgels", of("lapack", "tall drop-in").mean(result.ratio), -none)
+	for _, name := range []string{"mat.LU", "mat.Cholesky"} {
+		share := of("alone", name+"/estimate").least(result.nanos) / of("alone", name+"/factors").least(result.nanos)
+		atMost(name+", n = 2,000: norm and condition estimate over factorisation", share, 0.25)
 	}
 
 	atLeast("dense chain, worst width", of("python", "dense-chain").least(result.ratio), byThreads(2, -none))

@@ -91,13 +91,17 @@ func CopyMatrix[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, a
 func (c *matrixCopy[T]) Do(band int) {
 	first := band * c.bandHeight
 	height, a, b := min(c.bandHeight, c.m-first), c.a.From(first, 0), c.b[first*c.ldb:]
-	if a.Transposed {
+	switch {
+	case a.Transposed:
 		Transpose(c.k, c.n, height, a.Data, a.Stride, b, c.ldb)
-	}
-	for i := 0; !a.Transposed && i < height; i++ {
-		Copy(c.k, c.n, a.Data[i*a.Stride:], 1, b[i*c.ldb:], 1)
+	case c.n*scalar.Size[T]() <= tuning.CopiedRowBytes:
+		c.k.CopyRows(height, c.n, a.Data, a.Stride, b, c.ldb)
+	default:
+		for i := range height {
+			Copy(c.k, c.n, a.Data[i*a.Stride:], 1, b[i*c.ldb:], 1)
+		}
 	}
 	for i := 0; a.Conj && i < height; i++ {
-		conjugate(c.k, b[i*c.ldb:][:c.n])
+		Conjugate(c.k, b[i*c.ldb:][:c.n])
 	}
 }

@@ -52,8 +52,8 @@ func Gemm[T scalar.Number](k *kernel.Set[T], tA, tB blas.Transpose, m, n, depth 
 	}
 }
 
-// productNanos estimates the time of an m×n×depth product.
-func productNanos[T scalar.Number](m, n, depth int) float64 {
+// ProductNanos estimates the time of an m×n×depth product.
+func ProductNanos[T scalar.Number](m, n, depth int) float64 {
 	nanos := float64(float64(m) * float64(n) * float64(depth) * float64(scalar.Size[T]()) * tuning.NanosPerByteProduct)
 	if scalar.IsComplex[T]() {
 		return float64(2 * nanos)
@@ -71,7 +71,7 @@ func (p *product[T]) run(threaded bool) {
 	}
 	var team pool.Team
 	if threaded {
-		team = pool.Plan(productNanos[T](p.m, p.n, p.depth))
+		team = pool.Plan(ProductNanos[T](p.m, p.n, p.depth))
 	}
 	if team.Helpers == 0 {
 		p.region(span.Of(0, p.m), span.Of(0, p.n))

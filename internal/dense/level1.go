@@ -95,3 +95,16 @@ func AddWide[T scalar.Number](k *kernel.Set[T], x []T, y []float64) {
 //
 //go:noinline
 func addWideChunk[T scalar.Number](k *kernel.Set[T], x []T, y []float64) { k.AddWide(x, y) }
+
+// AddAbs: y += |x|, for real types. It returns Σ |x|.
+func AddAbs[T scalar.Number](k *kernel.Set[T], x, y []T) (sum float64) {
+	for len(x) > 0 {
+		n := min(len(x), tuning.ChunkBytes/8)
+		sum += addAbsChunk(k, x[:n], y)
+		x, y = x[n:], y[n:]
+	}
+	return sum
+}
+
+//go:noinline
+func addAbsChunk[T scalar.Number](k *kernel.Set[T], x, y []T) float64 { return k.AddAbs(x, y) }

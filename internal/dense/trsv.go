@@ -48,7 +48,7 @@ func ApplyBand[T scalar.Number](k *kernel.Set[T], shape *Shape, op kernel.Triang
 		s.op = multiplyTransposed
 	}
 	if conj = conj && scalar.IsComplex[T](); conj {
-		conjugate(k, s.y)
+		Conjugate(k, s.y)
 	}
 	if op&kernel.Solve != 0 {
 		s.alpha, s.x = -1, s.y
@@ -64,7 +64,7 @@ func ApplyBand[T scalar.Number](k *kernel.Set[T], shape *Shape, op kernel.Triang
 		scratch.Put(s.x)
 	}
 	if conj {
-		conjugate(k, s.y)
+		Conjugate(k, s.y)
 	}
 	unstage(k, s.y, x, inc)
 }

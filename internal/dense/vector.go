@@ -37,8 +37,9 @@ func unstage[T scalar.Number](k *kernel.Set[T], staged, x []T, inc int) {
 	}
 }
 
-func conjugate[T scalar.Number](k *kernel.Set[T], x []T) {
-	for len(x) > 0 {
+// Conjugate: x = conj(x).
+func Conjugate[T scalar.Number](k *kernel.Set[T], x []T) {
+	for scalar.IsComplex[T]() && len(x) > 0 {
 		n := min(len(x), tuning.ChunkBytes/scalar.Size[T]())
 		k.Conjugate(x[:n])
 		x = x[n:]

@@ -72,6 +72,11 @@ var avx2 = Family{
 			avx2Float32ApplyTriangle6,
 			avx2Float32ApplyTriangle7,
 		},
+		eliminate: avx2Float32Eliminate,
+		cholesky:  avx2Float32Cholesky,
+		firstDots: avx2Float32FirstDots,
+		reflect:   avx2Float32Reflect,
+		copyRows:  avx2Float32CopyRows,
 		packTiles: avx2Float32PackTiles,
 		transpose: avx2Float32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
@@ -92,6 +97,7 @@ var avx2 = Family{
 		},
 		rotate:        avx2Float32Rotate,
 		rotateStrided: avx2Float32RotateStrided,
+		addAbs:        avx2Float32AddAbs,
 		multiply:      avx2Float32Multiply,
 		dots: []func(n, k int, a *float32, aStride int, b *float32, bStride int, c *float32, cRowStride, cColStride int, alpha, beta float32, readC bool, ahead, drift int){
 			avx2Float32Dots0,
@@ -246,6 +252,11 @@ var avx2 = Family{
 			avx2Float64ApplyTriangle6,
 			avx2Float64ApplyTriangle7,
 		},
+		eliminate: avx2Float64Eliminate,
+		cholesky:  avx2Float64Cholesky,
+		firstDots: avx2Float64FirstDots,
+		reflect:   avx2Float64Reflect,
+		copyRows:  avx2Float64CopyRows,
 		packTiles: avx2Float64PackTiles,
 		transpose: avx2Float64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
@@ -266,6 +277,7 @@ var avx2 = Family{
 		},
 		rotate:        avx2Float64Rotate,
 		rotateStrided: avx2Float64RotateStrided,
+		addAbs:        avx2Float64AddAbs,
 		multiply:      avx2Float64Multiply,
 		dots: []func(n, k int, a *float64, aStride int, b *float64, bStride int, c *float64, cRowStride, cColStride int, alpha, beta float64, readC bool, ahead, drift int){
 			avx2Float64Dots0,
@@ -403,6 +415,11 @@ var avx2 = Family{
 			avx2Complex64ApplyTriangle6,
 			avx2Complex64ApplyTriangle7,
 		},
+		eliminate: avx2Complex64Eliminate,
+		cholesky:  avx2Complex64Cholesky,
+		firstDots: avx2Complex64FirstDots,
+		reflect:   avx2Complex64Reflect,
+		copyRows:  avx2Complex64CopyRows,
 		packTiles: avx2Complex64PackTiles,
 		transpose: avx2Complex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
@@ -492,6 +509,11 @@ var avx2 = Family{
 			avx2Complex128ApplyTriangle6,
 			avx2Complex128ApplyTriangle7,
 		},
+		eliminate: avx2Complex128Eliminate,
+		cholesky:  avx2Complex128Cholesky,
+		firstDots: avx2Complex128FirstDots,
+		reflect:   avx2Complex128Reflect,
+		copyRows:  avx2Complex128CopyRows,
 		packTiles: avx2Complex128PackTiles,
 		transpose: avx2Complex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){
@@ -599,6 +621,16 @@ func avx2Float32ApplyTriangle6(n int, a *float32, stride, growth int, x *float32
 
 func avx2Float32ApplyTriangle7(n int, a *float32, stride, growth int, x *float32, unit bool)
 
+func avx2Float32Eliminate(m, from, to int, a *float32, masks *byte, pivots *int) int
+
+func avx2Float32Cholesky(n int, a *float32)
+
+func avx2Float32FirstDots(m int, a, dots *float32)
+
+func avx2Float32Reflect(m, j int, a *float32, masks *byte, scale, tau float32, dots, gram *float32)
+
+func avx2Float32CopyRows(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
+
 func avx2Float32PackTiles(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
 
 func avx2Float32Transpose(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
@@ -630,6 +662,8 @@ func avx2Float32TriangularStrip5(n, k int, a *float32, aRowStride, aColStride in
 func avx2Float32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
 func avx2Float32RotateStrided(n int, x, y *float32, h11, h12, h21, h22 float32, incX, incY int)
+
+func avx2Float32AddAbs(n int, x, y *float32) float64
 
 func avx2Float32Multiply(n int, x, y *float32)
 
@@ -861,6 +895,16 @@ func avx2Float64ApplyTriangle6(n int, a *float64, stride, growth int, x *float64
 
 func avx2Float64ApplyTriangle7(n int, a *float64, stride, growth int, x *float64, unit bool)
 
+func avx2Float64Eliminate(m, from, to int, a *float64, masks *byte, pivots *int) int
+
+func avx2Float64Cholesky(n int, a *float64)
+
+func avx2Float64FirstDots(m int, a, dots *float64)
+
+func avx2Float64Reflect(m, j int, a *float64, masks *byte, scale, tau float64, dots, gram *float64)
+
+func avx2Float64CopyRows(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
+
 func avx2Float64PackTiles(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
 
 func avx2Float64Transpose(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
@@ -892,6 +936,8 @@ func avx2Float64TriangularStrip5(n, k int, a *float64, aRowStride, aColStride in
 func avx2Float64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
 
 func avx2Float64RotateStrided(n int, x, y *float64, h11, h12, h21, h22 float64, incX, incY int)
+
+func avx2Float64AddAbs(n int, x, y *float64) float64
 
 func avx2Float64Multiply(n int, x, y *float64)
 
@@ -1097,6 +1143,16 @@ func avx2Complex64ApplyTriangle6(n int, a *complex64, stride, growth int, x *com
 
 func avx2Complex64ApplyTriangle7(n int, a *complex64, stride, growth int, x *complex64, unit bool)
 
+func avx2Complex64Eliminate(m, from, to int, a *complex64, masks *byte, pivots *int) int
+
+func avx2Complex64Cholesky(n int, a *complex64)
+
+func avx2Complex64FirstDots(m int, a, dots *complex64)
+
+func avx2Complex64Reflect(m, j int, a *complex64, masks *byte, scale, tau complex64, dots, gram *complex64)
+
+func avx2Complex64CopyRows(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
+
 func avx2Complex64PackTiles(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
 
 func avx2Complex64Transpose(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
@@ -1220,6 +1276,16 @@ func avx2Complex128ApplyTriangle5(n int, a *complex128, stride, growth int, x *c
 func avx2Complex128ApplyTriangle6(n int, a *complex128, stride, growth int, x *complex128, unit bool)
 
 func avx2Complex128ApplyTriangle7(n int, a *complex128, stride, growth int, x *complex128, unit bool)
+
+func avx2Complex128Eliminate(m, from, to int, a *complex128, masks *byte, pivots *int) int
+
+func avx2Complex128Cholesky(n int, a *complex128)
+
+func avx2Complex128FirstDots(m int, a, dots *complex128)
+
+func avx2Complex128Reflect(m, j int, a *complex128, masks *byte, scale, tau complex128, dots, gram *complex128)
+
+func avx2Complex128CopyRows(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 
 func avx2Complex128PackTiles(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 

@@ -73,6 +73,11 @@ var avx2Intel = Family{
 			avx2Float32ApplyTriangle6,
 			avx2Float32ApplyTriangle7,
 		},
+		eliminate: avx2Float32Eliminate,
+		cholesky:  avx2Float32Cholesky,
+		firstDots: avx2Float32FirstDots,
+		reflect:   avx2Float32Reflect,
+		copyRows:  avx2Float32CopyRows,
 		packTiles: avx2Float32PackTiles,
 		transpose: avx2IntelFloat32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
@@ -93,6 +98,7 @@ var avx2Intel = Family{
 		},
 		rotate:        avx2Float32Rotate,
 		rotateStrided: avx2Float32RotateStrided,
+		addAbs:        avx2Float32AddAbs,
 		multiply:      avx2Float32Multiply,
 		dots: []func(n, k int, a *float32, aStride int, b *float32, bStride int, c *float32, cRowStride, cColStride int, alpha, beta float32, readC bool, ahead, drift int){
 			avx2Float32Dots0,
@@ -248,6 +254,11 @@ var avx2Intel = Family{
 			avx2Float64ApplyTriangle6,
 			avx2Float64ApplyTriangle7,
 		},
+		eliminate: avx2Float64Eliminate,
+		cholesky:  avx2Float64Cholesky,
+		firstDots: avx2Float64FirstDots,
+		reflect:   avx2Float64Reflect,
+		copyRows:  avx2Float64CopyRows,
 		packTiles: avx2Float64PackTiles,
 		transpose: avx2IntelFloat64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
@@ -268,6 +279,7 @@ var avx2Intel = Family{
 		},
 		rotate:        avx2Float64Rotate,
 		rotateStrided: avx2Float64RotateStrided,
+		addAbs:        avx2Float64AddAbs,
 		multiply:      avx2Float64Multiply,
 		dots: []func(n, k int, a *float64, aStride int, b *float64, bStride int, c *float64, cRowStride, cColStride int, alpha, beta float64, readC bool, ahead, drift int){
 			avx2Float64Dots0,
@@ -406,6 +418,11 @@ var avx2Intel = Family{
 			avx2Complex64ApplyTriangle6,
 			avx2Complex64ApplyTriangle7,
 		},
+		eliminate: avx2Complex64Eliminate,
+		cholesky:  avx2Complex64Cholesky,
+		firstDots: avx2Complex64FirstDots,
+		reflect:   avx2Complex64Reflect,
+		copyRows:  avx2Complex64CopyRows,
 		packTiles: avx2Complex64PackTiles,
 		transpose: avx2IntelComplex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
@@ -496,6 +513,11 @@ var avx2Intel = Family{
 			avx2Complex128ApplyTriangle6,
 			avx2Complex128ApplyTriangle7,
 		},
+		eliminate: avx2Complex128Eliminate,
+		cholesky:  avx2Complex128Cholesky,
+		firstDots: avx2Complex128FirstDots,
+		reflect:   avx2Complex128Reflect,
+		copyRows:  avx2Complex128CopyRows,
 		packTiles: avx2Complex128PackTiles,
 		transpose: avx2IntelComplex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){

@@ -73,6 +73,11 @@ var avx512Intel = Family{
 			avx512Float32ApplyTriangle6,
 			avx512Float32ApplyTriangle7,
 		},
+		eliminate: avx2Float32Eliminate,
+		cholesky:  avx2Float32Cholesky,
+		firstDots: avx2Float32FirstDots,
+		reflect:   avx2Float32Reflect,
+		copyRows:  avx2Float32CopyRows,
 		packTiles: avx512Float32PackTiles,
 		transpose: avx2IntelFloat32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
@@ -97,6 +102,7 @@ var avx512Intel = Family{
 		},
 		rotate:        avx512Float32Rotate,
 		rotateStrided: avx2Float32RotateStrided,
+		addAbs:        avx2Float32AddAbs,
 		multiply:      avx512Float32Multiply,
 		dots: []func(n, k int, a *float32, aStride int, b *float32, bStride int, c *float32, cRowStride, cColStride int, alpha, beta float32, readC bool, ahead, drift int){
 			avx512Float32Dots0,
@@ -252,6 +258,11 @@ var avx512Intel = Family{
 			avx512Float64ApplyTriangle6,
 			avx512Float64ApplyTriangle7,
 		},
+		eliminate: avx2Float64Eliminate,
+		cholesky:  avx2Float64Cholesky,
+		firstDots: avx2Float64FirstDots,
+		reflect:   avx2Float64Reflect,
+		copyRows:  avx2Float64CopyRows,
 		packTiles: avx512Float64PackTiles,
 		transpose: avx2IntelFloat64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
@@ -276,6 +287,7 @@ var avx512Intel = Family{
 		},
 		rotate:        avx512Float64Rotate,
 		rotateStrided: avx2Float64RotateStrided,
+		addAbs:        avx2Float64AddAbs,
 		multiply:      avx512Float64Multiply,
 		dots: []func(n, k int, a *float64, aStride int, b *float64, bStride int, c *float64, cRowStride, cColStride int, alpha, beta float64, readC bool, ahead, drift int){
 			avx512Float64Dots0,
@@ -414,6 +426,11 @@ var avx512Intel = Family{
 			avx512Complex64ApplyTriangle6,
 			avx512Complex64ApplyTriangle7,
 		},
+		eliminate: avx2Complex64Eliminate,
+		cholesky:  avx2Complex64Cholesky,
+		firstDots: avx2Complex64FirstDots,
+		reflect:   avx2Complex64Reflect,
+		copyRows:  avx2Complex64CopyRows,
 		packTiles: avx512Complex64PackTiles,
 		transpose: avx2IntelComplex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
@@ -507,6 +524,11 @@ var avx512Intel = Family{
 			avx512Complex128ApplyTriangle6,
 			avx512Complex128ApplyTriangle7,
 		},
+		eliminate: avx2Complex128Eliminate,
+		cholesky:  avx2Complex128Cholesky,
+		firstDots: avx2Complex128FirstDots,
+		reflect:   avx2Complex128Reflect,
+		copyRows:  avx2Complex128CopyRows,
 		packTiles: avx512Complex128PackTiles,
 		transpose: avx2IntelComplex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){

@@ -46,6 +46,11 @@ func (s *Set[T]) PackTiles(k, n int, src []T, srcStride int, dst []T) {
 	s.packTiles(k, n, first(src, (k-1)*srcStride+n), srcStride, first(dst, tiles*tile), tile)
 }
 
+// CopyRows: dst = src, for an m×n src with at least one element.
+func (s *Set[T]) CopyRows(m, n int, src []T, srcStride int, dst []T, dstStride int) {
+	s.copyRows(m, n, first(src, (m-1)*srcStride+n), srcStride, first(dst, (m-1)*dstStride+n), dstStride)
+}
+
 // Transpose: dst = srcᵀ, for an m×n src.
 func (s *Set[T]) Transpose(m, n int, src []T, srcStride int, dst []T, dstStride int) {
 	side := s.transposeSide

@@ -100,7 +100,13 @@ type Table[T scalar.Number] struct {
 	mirrorTriangle, updateTriangle []func(n int, alpha T, a *T, stride, growth int, x, y *T)
 	applyTriangle                  []func(n int, a *T, stride, growth int, x *T, unit bool)
 
-	packTiles, transpose func(m, n int, src *T, srcStride int, dst *T, dstStride int)
+	// Only assembly has eliminate.
+	eliminate func(m, from, to int, a *T, masks *byte, pivots *int) int
+	cholesky  func(n int, a *T)
+	firstDots func(m int, a, dots *T)
+	reflect   func(m, j int, a *T, masks *byte, scale, tau T, dots, gram *T)
+
+	packTiles, transpose, copyRows func(m, n int, src *T, srcStride int, dst *T, dstStride int)
 	// gemm has a kernel for each count of rows, from one.
 	gemm []func(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int,
 		c *T, cStride int, alpha, beta T, readC, conjA, conjB bool)
@@ -117,6 +123,7 @@ type Table[T scalar.Number] struct {
 	// For real types only. The sparse lists have a kernel for one contiguous column, then one for each count of vectors.
 	// Those for Packed have each of them for indices of 1, 2 and 4 bytes.
 	rotate        func(n int, x, y *T, h11, h12, h21, h22 T)
+	addAbs        func(n int, x, y *T) float64
 	multiply      func(n int, x, y *T)
 	rotateStrided func(n int, x, y *T, h11, h12, h21, h22 T, incX, incY int)
 	// dots has a kernel for each count of rows that is a power of two.

@@ -71,6 +71,11 @@ var neon = Family{
 			neonFloat32ApplyTriangle6,
 			neonFloat32ApplyTriangle7,
 		},
+		eliminate: neonFloat32Eliminate,
+		cholesky:  neonFloat32Cholesky,
+		firstDots: neonFloat32FirstDots,
+		reflect:   neonFloat32Reflect,
+		copyRows:  neonFloat32CopyRows,
 		packTiles: neonFloat32PackTiles,
 		transpose: neonFloat32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
@@ -95,6 +100,7 @@ var neon = Family{
 		},
 		rotate:        neonFloat32Rotate,
 		rotateStrided: neonFloat32RotateStrided,
+		addAbs:        neonFloat32AddAbs,
 		multiply:      neonFloat32Multiply,
 		dots: []func(n, k int, a *float32, aStride int, b *float32, bStride int, c *float32, cRowStride, cColStride int, alpha, beta float32, readC bool, ahead, drift int){
 			neonFloat32Dots0,
@@ -248,6 +254,11 @@ var neon = Family{
 			neonFloat64ApplyTriangle6,
 			neonFloat64ApplyTriangle7,
 		},
+		eliminate: neonFloat64Eliminate,
+		cholesky:  neonFloat64Cholesky,
+		firstDots: neonFloat64FirstDots,
+		reflect:   neonFloat64Reflect,
+		copyRows:  neonFloat64CopyRows,
 		packTiles: neonFloat64PackTiles,
 		transpose: neonFloat64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
@@ -272,6 +283,7 @@ var neon = Family{
 		},
 		rotate:        neonFloat64Rotate,
 		rotateStrided: neonFloat64RotateStrided,
+		addAbs:        neonFloat64AddAbs,
 		multiply:      neonFloat64Multiply,
 		dots: []func(n, k int, a *float64, aStride int, b *float64, bStride int, c *float64, cRowStride, cColStride int, alpha, beta float64, readC bool, ahead, drift int){
 			neonFloat64Dots0,
@@ -408,6 +420,11 @@ var neon = Family{
 			neonComplex64ApplyTriangle6,
 			neonComplex64ApplyTriangle7,
 		},
+		eliminate: neonComplex64Eliminate,
+		cholesky:  neonComplex64Cholesky,
+		firstDots: neonComplex64FirstDots,
+		reflect:   neonComplex64Reflect,
+		copyRows:  neonComplex64CopyRows,
 		packTiles: neonComplex64PackTiles,
 		transpose: neonComplex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
@@ -499,6 +516,11 @@ var neon = Family{
 			neonComplex128ApplyTriangle6,
 			neonComplex128ApplyTriangle7,
 		},
+		eliminate: neonComplex128Eliminate,
+		cholesky:  neonComplex128Cholesky,
+		firstDots: neonComplex128FirstDots,
+		reflect:   neonComplex128Reflect,
+		copyRows:  neonComplex128CopyRows,
 		packTiles: neonComplex128PackTiles,
 		transpose: neonComplex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){
@@ -609,6 +631,16 @@ func neonFloat32ApplyTriangle6(n int, a *float32, stride, growth int, x *float32
 
 func neonFloat32ApplyTriangle7(n int, a *float32, stride, growth int, x *float32, unit bool)
 
+func neonFloat32Eliminate(m, from, to int, a *float32, masks *byte, pivots *int) int
+
+func neonFloat32Cholesky(n int, a *float32)
+
+func neonFloat32FirstDots(m int, a, dots *float32)
+
+func neonFloat32Reflect(m, j int, a *float32, masks *byte, scale, tau float32, dots, gram *float32)
+
+func neonFloat32CopyRows(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
+
 func neonFloat32PackTiles(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
 
 func neonFloat32Transpose(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
@@ -648,6 +680,8 @@ func neonFloat32TriangularStrip7(n, k int, a *float32, aRowStride, aColStride in
 func neonFloat32Rotate(n int, x, y *float32, h11, h12, h21, h22 float32)
 
 func neonFloat32RotateStrided(n int, x, y *float32, h11, h12, h21, h22 float32, incX, incY int)
+
+func neonFloat32AddAbs(n int, x, y *float32) float64
 
 func neonFloat32Multiply(n int, x, y *float32)
 
@@ -879,6 +913,16 @@ func neonFloat64ApplyTriangle6(n int, a *float64, stride, growth int, x *float64
 
 func neonFloat64ApplyTriangle7(n int, a *float64, stride, growth int, x *float64, unit bool)
 
+func neonFloat64Eliminate(m, from, to int, a *float64, masks *byte, pivots *int) int
+
+func neonFloat64Cholesky(n int, a *float64)
+
+func neonFloat64FirstDots(m int, a, dots *float64)
+
+func neonFloat64Reflect(m, j int, a *float64, masks *byte, scale, tau float64, dots, gram *float64)
+
+func neonFloat64CopyRows(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
+
 func neonFloat64PackTiles(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
 
 func neonFloat64Transpose(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
@@ -918,6 +962,8 @@ func neonFloat64TriangularStrip7(n, k int, a *float64, aRowStride, aColStride in
 func neonFloat64Rotate(n int, x, y *float64, h11, h12, h21, h22 float64)
 
 func neonFloat64RotateStrided(n int, x, y *float64, h11, h12, h21, h22 float64, incX, incY int)
+
+func neonFloat64AddAbs(n int, x, y *float64) float64
 
 func neonFloat64Multiply(n int, x, y *float64)
 
@@ -1123,6 +1169,16 @@ func neonComplex64ApplyTriangle6(n int, a *complex64, stride, growth int, x *com
 
 func neonComplex64ApplyTriangle7(n int, a *complex64, stride, growth int, x *complex64, unit bool)
 
+func neonComplex64Eliminate(m, from, to int, a *complex64, masks *byte, pivots *int) int
+
+func neonComplex64Cholesky(n int, a *complex64)
+
+func neonComplex64FirstDots(m int, a, dots *complex64)
+
+func neonComplex64Reflect(m, j int, a *complex64, masks *byte, scale, tau complex64, dots, gram *complex64)
+
+func neonComplex64CopyRows(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
+
 func neonComplex64PackTiles(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
 
 func neonComplex64Transpose(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
@@ -1252,6 +1308,16 @@ func neonComplex128ApplyTriangle5(n int, a *complex128, stride, growth int, x *c
 func neonComplex128ApplyTriangle6(n int, a *complex128, stride, growth int, x *complex128, unit bool)
 
 func neonComplex128ApplyTriangle7(n int, a *complex128, stride, growth int, x *complex128, unit bool)
+
+func neonComplex128Eliminate(m, from, to int, a *complex128, masks *byte, pivots *int) int
+
+func neonComplex128Cholesky(n int, a *complex128)
+
+func neonComplex128FirstDots(m int, a, dots *complex128)
+
+func neonComplex128Reflect(m, j int, a *complex128, masks *byte, scale, tau complex128, dots, gram *complex128)
+
+func neonComplex128CopyRows(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 
 func neonComplex128PackTiles(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 

@@ -22,7 +22,8 @@ func commonTable[T scalar.Number]() Table[T] {
 		axpyStrided: axpyStrided[T], scalStrided: scalStrided[T], swapStrided: swapStrided[T], moveStrided: moveStrided[T],
 		dotStrided: dotStrided[T], dotRows: dotRows[T], dotBand: dotBand[T], mergeBand: mergeBand[T],
 		addDiagonal: addDiagonal[T], substitute: substitute[T],
-		packTiles: packTiles[T], transpose: transposeElements[T],
+		packTiles: packTiles[T], transpose: transposeElements[T], copyRows: copyRows[T],
+		cholesky: cholesky[T], firstDots: firstDots[T], reflect: reflect[T],
 	}
 	s.maxAbsStrided = func(n int, x *T, inc int) float64 {
 		_, size := Largest(n, unsafe.Slice(x, (n-1)*inc+1), inc)
@@ -50,7 +51,7 @@ func realTable[T scalar.Float]() Table[T] {
 	setHermitian(&s, axpy[T], mirrorRow[T], updateRowTwice[T])
 	s.prefetchAt = func(int, *int32, *T) {} // Go has no way to say it
 	s.prefetchRows = func(int, *int32, int, *int64, *int32, *T) {}
-	s.dotWide, s.addWide = dotWide[T], addWide[T]
+	s.dotWide, s.addWide, s.addAbs = dotWide[T], addWide[T], addAbs[T]
 	s.gatherPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), false)
 	s.scatterPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), true)
 	s.scatterWidePacked = packedKernels[T, float64](s.vectorBytes/8, true)

@@ -111,6 +111,12 @@ func packTiles[T scalar.Number](m, n int, src *T, srcStride int, dst *T, tileStr
 	}
 }
 
+func copyRows[T scalar.Number](m, n int, src *T, srcStride int, dst *T, dstStride int) {
+	for i := range m {
+		copy(unsafe.Slice(at(dst, i*dstStride), n), unsafe.Slice(at(src, i*srcStride), n))
+	}
+}
+
 func transposeElements[T scalar.Number](m, n int, src *T, srcStride int, dst *T, dstStride int) {
 	for i := range m {
 		for j, v := range unsafe.Slice(at(src, i*srcStride), n) {

@@ -194,3 +194,14 @@ func magnitude[T scalar.Float](x *T) T {
 	}
 	return T(math.Abs(float64(*x)))
 }
+
+func addAbs[T scalar.Float](n int, x, y *T) float64 {
+	var sum T
+	sums := unsafe.Slice(y, n)
+	for i, v := range unsafe.Slice(x, n) {
+		size := T(math.Abs(float64(v)))
+		sums[i] += size
+		sum += size
+	}
+	return float64(sum)
+}

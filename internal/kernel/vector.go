@@ -43,6 +43,9 @@ func (s *Set[T]) Conjugate(x []T) {
 // Multiply: y = x ⊙ y, for real types.
 func (s *Set[T]) Multiply(x, y []T) { s.multiply(len(x), first(x, 0), first(y, len(x))) }
 
+// AddAbs: y += |x|, for real types. It returns Σ |x|.
+func (s *Set[T]) AddAbs(x, y []T) float64 { return s.addAbs(len(x), first(x, 0), first(y, len(x))) }
+
 // DotWide: Σ x·y in float64, for float32.
 func (s *Set[T]) DotWide(x, y []T) float64 { return s.dotWide(len(x), first(x, 0), first(y, len(x))) }
 

@@ -44,6 +44,14 @@ const (
 	BaseTiles      = 2 // of a panel in one kernel call, which stay in the first-level cache
 )
 
+// Factorisations.
+const (
+	CopiedRowBytes  = 2 << 10 // a matrix with longer rows is copied by the runtime, a row at a time
+	PaddedRows      = 256     // a matrix with more rows is not padded by more than a quarter
+	StreamedColumns = 32      // to read a row of a tall matrix costs about as much as to multiply it by so many columns
+	NanosPerGather  = 0.5     // to move an element within its row
+)
+
 // Sparse matrices. Times are in nanoseconds.
 const (
 	NanosPerEntry      = 1.5 // in a loop of plain Go

@@ -36,11 +36,12 @@ type Library interface {
 	gonumblas.Complex128
 }
 
-// Peer is the implementation being timed. BLAS cases call Library. Chains run in Python if that is set, and otherwise
-// in Ballast.
+// Peer is the implementation being timed. BLAS cases call Library. Factorisations run in Fortran, and chains in Python,
+// if that is set, and otherwise in Ballast.
 type Peer struct {
 	Library
-	Python *python.Interpreter
+	Fortran Binder
+	Python  *python.Interpreter
 }
 
 // All lists the cases.
@@ -48,6 +49,7 @@ func All() []Case {
 	return slices.Concat(
 		limitCases(),
 		grid[float32, float32](), grid[float64, float64](), grid[complex64, float32](), grid[complex128, float64](),
+		solvers[float32](), solvers[float64](), solvers[complex64](), solvers[complex128](), dropIns(), estimates(),
 		embeddings(), factorisations(), callers(), denseChains(), sparseChains(), fits(),
 	)
 }

@@ -74,6 +74,12 @@ func (m amd64) BranchIfClear(a Reg, bit int, to Label) {
 	m.emit("JEQ %s", to)
 }
 
+func (m amd64) KeepGreater(best, bestAt, value, at Reg) {
+	m.emit("CMPQ %s, %s", best, value)
+	m.emit("CMOVQCS %s, %s", value, best)
+	m.emit("CMOVQCS %s, %s", at, bestAt)
+}
+
 // Return first clears the upper halves of the vector registers, because leaving them set would slow Go's SSE code. A
 // function that used no vector register skips that AVX instruction, and so runs on any x86.
 func (m amd64) Return() {

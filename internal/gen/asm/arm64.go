@@ -101,3 +101,9 @@ func (m arm64) BranchFlag(src Addr, c Cond, to Label) {
 }
 
 func (m arm64) BranchIfClear(a Reg, bit int, to Label) { m.emit("TBZ $%d, %s, %s", bit, a, to) }
+
+func (m arm64) KeepGreater(best, bestAt, value, at Reg) {
+	m.emit("CMP %s, %s", best, value)
+	m.emit("CSEL HI, %s, %s, %[2]s", value, best)
+	m.emit("CSEL HI, %s, %s, %[2]s", at, bestAt)
+}

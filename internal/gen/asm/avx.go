@@ -149,6 +149,9 @@ func (m *avx) Do(op Op, dst, a, b Vec) {
 	m.emit("%s%s %s, %s, %s", avxOps[op], m.suffix(), m.vec(b), m.vec(a), m.vec(dst))
 }
 
+func (m *avx) Sqrt(dst, src Vec)     { m.emit("VSQRTP%s %s, %s", m.precision(), m.vec(src), m.vec(dst)) }
+func (m *avx) Bits(dst Reg, src Vec) { m.emit("VMOVQ X%d, %s", src, dst) }
+
 func (m *avx) MulAddFrom(dst, a Vec, src Addr, p Part, spare Vec) {
 	if p == Whole {
 		m.emit("VFMADD231%s %s, %s, %s", m.suffix(), m.addr(src), m.vec(a), m.vec(dst))

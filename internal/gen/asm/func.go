@@ -127,6 +127,14 @@ func (f *Func) UnlessLess(a, b Reg, body func()) {
 	f.Place(skip)
 }
 
+// UnlessAtLeast emits: if a < b { body }, for unsigned a and b.
+func (f *Func) UnlessAtLeast(a, b Reg, body func()) {
+	skip := f.NewLabel("skip")
+	f.Branch(a, NotBelow, b, skip)
+	f.Scope(body)
+	f.Place(skip)
+}
+
 // IfSet emits: if a&(1<<bit) != 0 { body }.
 func (f *Func) IfSet(a Reg, bit int, body func()) {
 	skip := f.NewLabel("skip")

@@ -95,6 +95,8 @@ type integerMachine interface {
 	// BranchFlag compares the bool at src with false.
 	BranchFlag(src Addr, c Cond, to Label)
 	BranchIfClear(a Reg, bit int, to Label)
+	// KeepGreater sets best = value and bestAt = at if value is Above best. It does not branch.
+	KeepGreater(best, bestAt, value, at Reg)
 	Prefetch(src Addr)
 	// PrefetchFar prefetches into the second-level cache, where Prefetch goes to the first.
 	PrefetchFar(src Addr)
@@ -118,6 +120,9 @@ type vectorMachine interface {
 	Spread(dst, src Vec)
 	Zero(dst Vec)
 	Do(op Op, dst, a, b Vec)
+	Sqrt(dst, src Vec)
+	// Bits copies the low 8 bytes of src.
+	Bits(dst Reg, src Vec)
 	// MulAddFrom adds a·(the memory at src) to dst. It may overwrite spare.
 	MulAddFrom(dst, a Vec, src Addr, p Part, spare Vec)
 	// LoadFactor loads one number in whatever form MulAddFactor takes most cheaply.

@@ -110,6 +110,16 @@ func (m neon) Do(op Op, dst, a, b Vec) {
 	}
 }
 
+func (m neon) Sqrt(dst, src Vec) {
+	word, lanes := 0x6ea1f800|uint32(src)<<5|uint32(dst), "4s"
+	if m.Lane == 8 {
+		word, lanes = word|1<<22, "2d"
+	}
+	m.emit("WORD $%#08x // fsqrt v%d.%s, v%d.%[3]s", word, dst, lanes, src)
+}
+
+func (m neon) Bits(dst Reg, src Vec) { m.emit("FMOVD F%d, %s", src, dst) }
+
 func (m neon) MulAddFrom(dst, a Vec, src Addr, p Part, spare Vec) {
 	m.Load(spare, src, p)
 	m.Do(MulAdd, dst, a, spare)

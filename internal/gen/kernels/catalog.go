@@ -94,6 +94,11 @@ func catalog(t asm.Target, e element) []kernel {
 			field: "applyTriangle", signature: inPlaceSignature,
 			variants: falseThenTrue(multiplyTriangle, multiplyTransposedTriangle, solveTriangle, solveTransposedTriangle),
 		},
+		{field: "eliminate", signature: "(m, from, to int, a *T, masks *byte, pivots *int) int", emit: eliminate, narrow: 1},
+		{field: "cholesky", signature: "(n int, a *T)", emit: cholesky, narrow: 1},
+		{field: "firstDots", signature: "(m int, a, dots *T)", emit: firstDots, narrow: 1},
+		{field: "reflect", signature: "(m, j int, a *T, masks *byte, scale, tau T, dots, gram *T)", emit: reflect, narrow: 1},
+		{field: "copyRows", signature: copySignature, emit: copyRows, narrow: 1},
 		{field: "packTiles", signature: copySignature, emit: packTiles},
 		{field: "transpose", signature: copySignature, emit: transpose, narrow: 1},
 		{field: "gemm", signature: gemmSignature, variants: variants(1, tiles[t.Name].rows/e.parts, gemm)},
@@ -110,6 +115,7 @@ func catalog(t asm.Target, e element) []kernel {
 		return func(vectors int, eachRow rowLoop) func(builder) { return scatter(lane, vectors, eachRow) }
 	}
 	all = append(all,
+		kernel{field: "addAbs", signature: pairSignature + " float64", emit: addAbs, narrow: 1},
 		kernel{field: "multiply", signature: pairSignature, emit: multiply},
 		kernel{
 			field: "dots", variants: []func(builder){dots(1), dots(2), dots(4)},

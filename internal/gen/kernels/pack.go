@@ -33,6 +33,27 @@ func packTiles(b builder) {
 	})
 }
 
+// copyRows: dst = src, for m ≥ 1 rows of n elements. Rows of exactly one cache line have a loop of their own.
+func copyRows(b builder) {
+	m, src, srcStride := b.IntArg("m"), b.IntArg("src"), b.strideArg("srcStride")
+	dst, dstStride := b.IntArg("dst"), b.strideArg("dstStride")
+	eachRow := func(copyRow func()) {
+		b.Repeat(m, 1, func() {
+			copyRow()
+			b.AddInt(src, src, srcStride)
+			b.AddInt(dst, dst, dstStride)
+		})
+	}
+	b.Unless(b.IntArg("n"), asm.NotEqual, b.lineLength(), func() {
+		eachRow(func() { b.storeLine(asm.At(dst, 0), b.loadLine(asm.At(src, 0))) })
+		b.Return()
+	})
+	eachRow(func() {
+		from, to := b.CopyOf(src), b.CopyOf(dst)
+		b.sweep(b.IntArg("n"), 4, []asm.Reg{from, to}, func(s step) { s.store(to, s.load(from)) })
+	})
+}
+
 // transpose: dst = srcᵀ. It transposes squares in registers, each one vector wide, and m and n must be multiples of
 // that width. It takes enough squares at a time to write a cache line's worth of each row of dst, because a line that
 // is half written may be evicted before the next visit.

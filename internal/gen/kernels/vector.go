@@ -128,6 +128,20 @@ func sumAbs(b builder) {
 	}))
 }
 
+// addAbs: y += |x|, for real types. It returns Σ |x|.
+func addAbs(b builder) {
+	n, x, y := b.IntArg("n"), b.IntArg("x"), b.IntArg("y")
+	magnitude, sums := b.magnitudeMask(), b.Zeros(4)
+	b.sweepInto(asm.Add, [][]asm.Vec{sums}, n, len(sums), []asm.Reg{x, y}, func(s step) {
+		v := s.load(x)
+		b.Do(asm.And, v, v, magnitude)
+		b.Do(asm.Add, sums[s.slot], sums[s.slot], v)
+		b.Do(asm.Add, v, v, s.load(y))
+		s.store(y, v)
+	})
+	b.returnFloat64(b.fold(asm.Add, spare(sums), b.lane))
+}
+
 // maxAbs: max |re x| + |im x|, ignoring NaN.
 func maxAbs(b builder) { b.returnFloat64(b.largest(b.magnitudeMask())) }
 

@@ -60,8 +60,8 @@ func Command(t *testing.T, arguments ...string) *exec.Cmd {
 	return child
 }
 
-// sharedData returns the folder of public data sets beside the repository, or skips the test if there is none.
-func sharedData(t testing.TB) string {
+// SharedData returns the folder of public data sets beside the repository, or skips the test if there is none.
+func SharedData(t testing.TB) string {
 	t.Helper()
 	for dir, _ := os.Getwd(); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err != nil {
@@ -80,7 +80,7 @@ func sharedData(t testing.TB) string {
 // Expected returns the folder of public data sets, and the reference answers for each file in it.
 func Expected[Answers any](t testing.TB) (folder string, answers map[string]Answers) {
 	t.Helper()
-	folder = sharedData(t)
+	folder = SharedData(t)
 	text, err := os.ReadFile(filepath.Join(folder, "expected.json"))
 	if err == nil {
 		err = json.Unmarshal(text, &answers)

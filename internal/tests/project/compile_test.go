@@ -19,6 +19,7 @@ func TestUsersCompileLittle(t *testing.T) {
 		{"backend", []string{"backend"}, `func F() string { return backend.Current().Name }`, 10},
 		{"Gemm", []string{"blas"}, `func F(a, b, c blas.Matrix[float64]) { blas.Gemm(blas.NoTrans, blas.Trans, 1, a, b, 0, c) }`, 100},
 		{"Dot", []string{"blas"}, `func F(x []complex64) complex64 { return blas.Dot(x, x) }`, 100},
+		{"QR", []string{"blas", "lapack"}, `func F(f *lapack.QR[float32], a blas.Matrix[float32]) error { return f.Factorize(a) }`, 100},
 		{
 			"sparse", []string{"blas", "blas/sparse", "blas/sparse/mtx"},
 			`func F(x, y []float64) { a, _ := mtx.ReadFile[float64]("a"); sparse.Gemv(blas.NoTrans, 1, a, x, 0, y) }`, 250,

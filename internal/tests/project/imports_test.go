@@ -18,11 +18,12 @@ var layers = [][]string{
 	{"mmchain", "internal/libmpi"},
 	{"internal/product"},
 	{"blas/sparse/libsvm", "blas/sparse/mtx", "internal/operand", "internal/account"},
-	{"blas/sparse", "blas/auto"},
+	{"lapack/auto"},
+	{"lapack", "blas/sparse", "blas/auto"},
 	{"blas", "backend"},
 	{"internal/registry"},
 	{"internal/packed", "internal/textfile", "internal/triplet", "internal/matvec", "internal/native"},
-	{"internal/rowblock", "internal/blockfile", "internal/diskfile"},
+	{"internal/factor", "internal/rowblock", "internal/blockfile", "internal/diskfile"},
 	{"internal/dense"},
 	{"internal/kernel", "internal/pool"},
 	{"internal/compiled", "internal/probe", "internal/scratch", "internal/strided"},
@@ -71,11 +72,11 @@ func TestImportsPointOneWay(t *testing.T) {
 
 func TestSomePackagesStaySmall(t *testing.T) {
 	all := imports(t, "Deps", "")
-	for _, dependency := range all["blas/auto"] {
+	for _, dependency := range slices.Concat(all["blas/auto"], all["lapack/auto"]) {
 		host, _, _ := strings.Cut(dependency, "/")
 		isForeign := host != "." && strings.Contains(host, ".")
 		if isForeign && dependency != "golang.org/x/sys/cpu" && !strings.HasPrefix(dependency, "gonum.org/v1/gonum/") {
-			t.Errorf("a program that imports blas links %s", dependency)
+			t.Errorf("a program that imports blas or lapack links %s", dependency)
 		}
 	}
 	for name, unwanted := range map[string]string{"internal/registry": "./internal/dense", "mmchain/budget": "./internal/ranks"} {

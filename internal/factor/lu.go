@@ -1,0 +1,151 @@
+package factor
+
+import (
+	"gonum.org/v1/gonum/blas"
+
+	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/pool"
+	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
+)
+
+// LU overwrites an m×n A with the factors of P·A = L·U. L has a unit diagonal, which is not stored. Step j swaps rows j
+// and pivots[j], which has min(m, n) elements. A zero pivot stays on the diagonal.
+//
+// It goes a panel of columns at a time. One job updates all the columns after a panel, and its first piece goes on to
+// factorise the next panel, so the other threads need not wait for that.
+func LU[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots []int) {
+	steps := len(pivots)
+	width := tuning.LUPanel(steps, scalar.Size[T]())
+	if steps <= width {
+		eliminate(k, m, n, a, pivots)
+		return
+	}
+	step := luStep[T]{k: k, m: m, n: n, a: a, pivots: pivots, next: span.Of(0, width/2)}
+	step.factorNext()
+	for !step.next.IsEmpty() {
+		step.panel, step.next = step.next, span.Of(step.next.To, min(step.next.To+width, steps))
+		step.chunks = ceilDiv(n-step.next.To, tuning.ChunkColumns(width, scalar.Size[T]()))
+		pool.Run(&step, step.chunks+2, teamFor[T](m-step.panel.From, n-step.panel.From, width))
+	}
+}
+
+// luStep applies one panel's swaps and elimination to the other columns. Its pieces are the next panel, chunks of the
+// columns after that, and the columns before the panel, which need only the swaps.
+type luStep[T scalar.Number] struct {
+	k           *kernel.Set[T]
+	m, n        int
+	a           Block[T]
+	pivots      []int
+	panel, next span.Span
+	chunks      int
+}
+
+func (s *luStep[T]) Do(piece int) {
+	switch {
+	case piece == 0:
+		s.update(s.next)
+		s.factorNext()
+	case piece <= s.chunks:
+		s.update(chunkOf[T](span.Of(s.next.To, s.n), piece-1, s.chunks))
+	default:
+		swapRows(s.k, s.panel, false, s.pivots, s.panel.From, s.a)
+	}
+}
+
+// chunkOf returns one of so many nearly equal parts of cols, which meet at the edges of slabs.
+func chunkOf[T scalar.Number](cols span.Span, chunk, chunks int) span.Span {
+	part := span.Split(cols.Len(), kernel.SlabWidth[T](), chunk, chunks)
+	return span.Of(cols.From+part.From, cols.From+part.To)
+}
+
+func (s *luStep[T]) update(cols span.Span) {
+	swapRows(s.k, s.panel, false, s.pivots, cols.Len(), s.a.From(0, cols.From))
+	applyElimination(s.k, s.m, s.a, s.panel, cols)
+}
+
+func (s *luStep[T]) factorNext() {
+	first, pivots := s.next.From, s.pivots[s.next.From:s.next.To]
+	eliminate(s.k, s.m-first, len(pivots), s.a.From(first, first), pivots)
+	for i := range pivots {
+		pivots[i] += first
+	}
+}
+
+// applyElimination brings cols up to date with the factorised columns done: U₁₂ = L₁₁⁻¹·A₁₂, and A₂₂ −= L₂₁·U₁₂.
+func applyElimination[T scalar.Number](k *kernel.Set[T], m int, a Block[T], done, cols span.Span) {
+	u := a.From(done.From, cols.From)
+	SolveTriangle(k, Lower|Unit, done.Len(), cols.Len(), a.From(done.From, done.From), u)
+	multiply(k, blas.NoTrans, blas.NoTrans, m-done.To, cols.Len(), done.Len(), -1, a.From(done.To, done.From), u, 1, a.From(done.To, cols.From))
+}
+
+// eliminate is LU by recursion alone.
+func eliminate[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots []int) {
+	switch width := kernel.SlabWidth[T](); {
+	case len(pivots) == 0:
+	case n == width && a.Stride == width:
+		k.Eliminate(m, a.Data, pivots)
+	default:
+		e := elimination[T]{k: k, m: m, n: n, a: a, pivots: pivots, slab: scratch.Get[T](m * width)}
+		e.factor(span.Of(0, n))
+		scratch.Put(e.slab)
+	}
+}
+
+type elimination[T scalar.Number] struct {
+	k      *kernel.Set[T]
+	m, n   int
+	a      Block[T]
+	pivots []int
+	slab   []T
+}
+
+// factor factorises some columns that are up to date, and swaps whole rows as it goes.
+func (e *elimination[T]) factor(cols span.Span) {
+	steps := span.Of(cols.From, min(cols.To, e.m))
+	if cols.Len() > kernel.SlabWidth[T]() {
+		middle := min(cols.From+firstHalf[T](steps.Len()), steps.To)
+		left, right := span.Of(cols.From, middle), span.Of(middle, cols.To)
+		e.factor(left)
+		if applyElimination(e.k, e.m, e.a, left, right); middle < e.m {
+			e.factor(right)
+		}
+		return
+	}
+	rows, corner, pivots := e.m-cols.From, e.a.From(cols.From, cols.From), e.pivots[steps.From:steps.To]
+	slab := fillSlab(e.k, rows, cols.Len(), corner, e.slab)
+	e.k.Eliminate(rows, slab.Data, pivots)
+	for i := range pivots {
+		pivots[i] += cols.From
+	}
+	if cols.Len() < e.n {
+		swapRows(e.k, steps, false, e.pivots, e.n, e.a)
+	}
+	Copy(e.k, blas.NoTrans, rows, cols.Len(), slab, corner)
+}
+
+// fillSlab copies an m×n matrix into space, as a slab. Any other columns are zeros, since stale bits could be subnormal
+// numbers, which are slow.
+func fillSlab[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], space []T) Block[T] {
+	slab := BlockOf(space, kernel.SlabWidth[T]())
+	if n < slab.Stride {
+		Zero(m, slab.Stride, slab)
+	}
+	Copy(k, blas.NoTrans, m, n, a, slab)
+	return slab
+}
+
+// SolveLU: B = op(A)⁻¹·B, from the factors of an n×n A.
+func SolveLU[T scalar.Number](k *kernel.Set[T], op blas.Transpose, n, cols int, lu Block[T], pivots []int, b Block[T]) {
+	if op == blas.NoTrans {
+		swapRows(k, span.Of(0, n), false, pivots, cols, b)
+		SolveTriangle(k, Lower|Unit, n, cols, lu, b)
+		SolveTriangle(k, Upper, n, cols, lu, b)
+		return
+	}
+	SolveTriangle(k, Upper|FormOf(op), n, cols, lu, b)
+	SolveTriangle(k, Lower|Unit|FormOf(op), n, cols, lu, b)
+	swapRows(k, span.Of(0, n), true, pivots, cols, b)
+}

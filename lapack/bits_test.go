@@ -1,0 +1,192 @@
+package lapack_test
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/pool"
+	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tests/backendtest"
+	"github.com/ballast/ballast/lapack"
+)
+
+// A job is one use of the API, which writes its results to out. Called again, it reuses its memory.
+type job[T blas.Number] struct {
+	name string
+	out  blas.Matrix[T]
+	run  func() error
+}
+
+// jobs lists every route, on square matrices of order n and tall ones of m×cols.
+func jobs[T blas.Number](rng *rand.Rand, n, m, cols int) []job[T] {
+	a, hermitian, tall, flat := random[T](rng, n, n), definite[T](rng, n), random[T](rng, m, cols), random[T](rng, cols, m)
+	dependent := fill(clone(tall), func(i, j int) T { return at(tall, i, j/2) })
+	b, tallB, flatB := random[T](rng, n, 3), random[T](rng, m, 2), random[T](rng, cols, 2)
+	var all []job[T]
+	add := func(name string, rows, cols int, run func(out blas.Matrix[T]) error) {
+		out := blas.NewMatrix[T](rows, cols)
+		all = append(all, job[T]{name, out, func() error { return run(out) }})
+	}
+	for i, f := range []squareFactors[T]{new(lapack.LU[T]), new(lapack.Cholesky[T]), &lapack.Cholesky[T]{Triangle: blas.Lower}, new(lapack.QR[T])} {
+		name, matrix := []string{"LU", "upper Cholesky", "lower Cholesky", "QR"}[i], []blas.Matrix[T]{a, hermitian, hermitian, a}[i]
+		add(name, n+1, n+3, func(out blas.Matrix[T]) error {
+			err := cmp.Or(f.Factorize(matrix), f.Inverse(out.Slice(0, n, 0, n)), f.SolveTrans(blas.Trans, out.Slice(0, n, n, n+3), b))
+			out.Row(n)[0] = scalar.Make[T](f.Cond(), 0)
+			return err
+		})
+	}
+	var qr lapack.QR[T]
+	var pivoted lapack.PivotedQR[T]
+	leastSquares := func(a, b blas.Matrix[T]) func(blas.Matrix[T]) error {
+		return func(out blas.Matrix[T]) error {
+			_, err := lapack.LeastSquares(out, a, b)
+			return err
+		}
+	}
+	add("Solve", n, 3, func(out blas.Matrix[T]) error { return lapack.Solve(out, a, b) })
+	add("pivoted QR", n, 3, func(out blas.Matrix[T]) error { return cmp.Or(pivoted.Factorize(a), pivoted.Solve(out, b)) })
+	add("tall QR", m, 2, func(out blas.Matrix[T]) error {
+		return cmp.Or(qr.Factorize(tall), qr.SolveTrans(blas.ConjTrans, out, flatB))
+	})
+	add("tall LeastSquares", cols, 2, leastSquares(tall, tallB))
+	add("dependent LeastSquares", cols, 2, leastSquares(dependent, tallB))
+	add("wide LeastSquares", m, 2, leastSquares(flat, flatB))
+	return all
+}
+
+// gonumJobs lists the routes that only Implementation takes.
+func gonumJobs(rng *rand.Rand, m, n int) (all []job[float64]) {
+	tau, pivots, work := make([]float64, n), make([]int, n), make([]float64, m)
+	add := func(name string, rows, cols int, run func(a []float64)) {
+		given, out := random[float64](rng, rows, cols), blas.NewMatrix[float64](rows, cols)
+		all = append(all, job[float64]{name, out, func() error {
+			blas.CopyMatrix(blas.NoTrans, given, out)
+			run(out.Data)
+			return nil
+		}})
+	}
+	add("Dgetrf", m, n, func(a []float64) { impl.Dgetrf(m, n, a, n, pivots) })
+	add("Dgeqrf and Dorgqr", m, n, func(a []float64) {
+		impl.Dgeqrf(m, n, a, n, tau, work, m)
+		impl.Dorgqr(m, n, n, a, n, tau, work, m)
+	})
+	add("Dgelqf and Dorglq", n, m, func(a []float64) {
+		impl.Dgelqf(n, m, a, m, tau, work, m)
+		impl.Dorglq(n, m, n, a, m, tau, work, m)
+	})
+	return all
+}
+
+func TestBitsDoNotDependOnThreads(t *testing.T) {
+	inEachType(t, testThreads[float32], testThreads[float64], testThreads[complex64], testThreads[complex128])
+	checkThreads(t, gonumJobs(newRand(), 9000, byEffort(9, 70, 130)))
+}
+
+func testThreads[T blas.Number](t *testing.T) {
+	if testing.Short() && scalar.IsComplex[T]() {
+		t.Skip("the drivers are the same in every type")
+	}
+	checkThreads(t, jobs[T](newRand(), byEffort(200, 330, 900), byEffort(2100, 9000, 30_000), byEffort(6, 20, 70)))
+}
+
+func checkThreads[T blas.Number](t *testing.T, jobs []job[T]) {
+	defer backend.SetThreads(defaultThreads)
+	for _, j := range jobs {
+		backend.SetThreads(1)
+		must(t, j.run())
+		want := slices.Clone(j.out.Data)
+		for _, threads := range byEffort([]int{3}, []int{2, 7}, []int{2, 3, 16}) {
+			clear(j.out.Data)
+			backend.SetThreads(threads)
+			if !pool.Helped(func() { must(t, j.run()) }) {
+				t.Errorf("no helper took part in %s", j.name)
+			}
+			if !sameBits(j.out.Data, want) {
+				t.Errorf("%s has other bits on %d threads", j.name, threads)
+			}
+		}
+	}
+}
+
+func TestReuseDoesNotAllocate(t *testing.T) {
+	backendtest.SkipUnderRace(t)
+	inEachType(t, testAllocations[float32], testAllocations[float64], testAllocations[complex64], testAllocations[complex128])
+	checkAllocations(t, gonumJobs(newRand(), byEffort(50, 9000, 9000), 20))
+}
+
+func testAllocations[T blas.Number](t *testing.T) {
+	checkAllocations(t, jobs[T](newRand(), 3, 5, 2))
+	checkAllocations(t, jobs[T](newRand(), byEffort(20, 200, 200), 1100, byEffort(3, 20, 20)))
+}
+
+func checkAllocations[T blas.Number](t *testing.T, jobs []job[T]) {
+	for _, j := range jobs {
+		if count := testing.AllocsPerRun(5, func() { must(t, j.run()) }); count != 0 {
+			t.Errorf("%s allocates %v times, for a result of %d×%d", j.name, count, j.out.Rows, j.out.Cols)
+		}
+	}
+}
+
+func TestFactorsServeManyGoroutines(t *testing.T) {
+	rng := newRand()
+	a, b := definite[float64](rng, 40), random[float64](rng, 40, 2)
+	for _, f := range []squareFactors[float64]{new(lapack.LU[float64]), new(lapack.Cholesky[float64]), new(lapack.QR[float64])} {
+		want := blas.NewMatrix[float64](40, 2)
+		must(t, cmp.Or(f.Factorize(a), f.Solve(want, b)))
+		condition := f.Cond()
+		var group sync.WaitGroup
+		for range 8 {
+			group.Go(func() {
+				x := blas.NewMatrix[float64](40, 2)
+				if err := f.Solve(x, b); err != nil || !sameBits(x.Data, want.Data) || f.Cond() != condition {
+					t.Errorf("%T gives another result beside other calls: %v", f, err)
+				}
+			})
+		}
+		group.Wait()
+	}
+}
+
+var update = flag.Bool("update", false, "write the portable backend's hashes, instead of checking them")
+
+// The file holds a hash of each job's results. After a deliberate change to the order of a sum, run
+//
+//	BALLAST_BACKEND=portable go test -run PortableBits . -update
+func TestPortableBitsAreTheSameOnEveryCPU(t *testing.T) {
+	const path = "testdata/portable_bits.txt"
+	if backend.Current().Name != "portable" {
+		t.Skip("other backends have bits of their own")
+	}
+	got := hashes(t, jobs[float32](newRand(), 37, 1100, 5)) + hashes(t, jobs[float64](newRand(), 100, 1100, 9)) +
+		hashes(t, jobs[complex64](newRand(), 19, 40, 5)) + hashes(t, jobs[complex128](newRand(), 19, 40, 5)) +
+		hashes(t, gonumJobs(newRand(), 9000, 3))
+	if *update {
+		must(t, os.WriteFile(path, []byte(got), 0o600))
+	}
+	want, err := os.ReadFile(path)
+	must(t, err)
+	for line := range strings.Lines(got) {
+		if !strings.Contains(string(want), strings.TrimSpace(line)) {
+			t.Errorf("other bits than those in %s: %s", path, line)
+		}
+	}
+}
+
+func hashes[T blas.Number](t *testing.T, jobs []job[T]) (lines string) {
+	for _, j := range jobs {
+		must(t, j.run())
+		lines += fmt.Sprintf("%T %s %.8x\n", T(0), j.name, sha256.Sum256(memory.BytesOf(j.out.Data)))
+	}
+	return lines
+}

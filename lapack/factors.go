@@ -1,0 +1,165 @@
+package lapack
+
+import (
+	"cmp"
+
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/factor"
+	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/registry"
+)
+
+// method says what a value of factors holds.
+type method int
+
+const (
+	none method = iota
+	byLU
+	byUpperCholesky
+	byLowerCholesky
+	byQR
+	byPivotedQR
+)
+
+// factors is the state of any factorisation. It has few methods, because users' packages compile them.
+type factors[T blas.Number] struct {
+	method     method
+	rows, cols int
+	data       []T // a square with the given stride, or for QR a factor.Tree's
+	stride     int
+	pivots     []int // LU's swaps, or the order of a pivoted QR's columns
+	rank       int
+	singular   error // from LU, whose factors exist even so
+}
+
+func (f *factors[T]) mustExist() {
+	if f.method == none {
+		panic(errNoFactors)
+	}
+}
+
+func squareOf[T blas.Number](f *factors[T]) factor.Block[T] { return factor.BlockOf(f.data, f.stride) }
+
+func treeOf[T blas.Number](f *factors[T]) factor.Tree[T] {
+	tree := factor.Tree[T]{Rows: f.rows, Cols: f.cols, Data: f.data}
+	if f.method == byPivotedQR {
+		tree.Order = f.pivots
+	}
+	return tree
+}
+
+// reshape gives f room for so many elements and pivots. A new shape starts from zeros, since a small matrix is factorised
+// along with its padding.
+func reshape[T blas.Number](f *factors[T], rows, cols, elements, pivots int) {
+	switch {
+	case elements > cap(f.data):
+		f.data = memory.Make[T](elements)
+	case rows != f.rows || cols != f.cols:
+		clear(f.data[:min(elements, kernel.SlabWidth[T]()*kernel.SlabWidth[T]())])
+	}
+	if pivots > cap(f.pivots) {
+		f.pivots = make([]int, pivots)
+	}
+	f.rows, f.cols, f.data, f.pivots = rows, cols, f.data[:elements], f.pivots[:pivots]
+}
+
+// startSquare checks A, and makes room for it.
+func startSquare[T blas.Number](f *factors[T], a *blas.Matrix[T], pivots int) error {
+	f.method, f.singular = none, nil
+	if err := checkSquare("A", a); err != nil {
+		return err
+	}
+	f.stride = factor.StrideFor[T](a.Rows, a.Rows)
+	reshape(f, a.Rows, a.Rows, a.Rows*f.stride, pivots)
+	return nil
+}
+
+func factorizeLU[T blas.Number](f *factors[T], a blas.Matrix[T]) error {
+	if err := startSquare(f, &a, a.Rows); err != nil {
+		return err
+	}
+	return eliminate(f, &a)
+}
+
+// eliminate is factorizeLU once f has room.
+func eliminate[T blas.Number](f *factors[T], a *blas.Matrix[T]) error {
+	k, n, lu := registry.Kernels[T](), a.Rows, squareOf(f)
+	factor.Copy(k, blas.NoTrans, n, n, blockOf(a), lu)
+	if lu.Stride == kernel.SlabWidth[T]() {
+		k.Eliminate(n, lu.Data, f.pivots)
+	} else {
+		factor.LU(k, n, n, lu, f.pivots)
+	}
+	lost, isFinite := factor.LostPivotOfLU(n, lu)
+	if !isFinite {
+		return explainFactors(a)
+	}
+	if f.method = byLU; lost >= 0 {
+		f.singular = &PivotError{Index: lost, Err: ErrSingular}
+	}
+	return f.singular
+}
+
+func factorizeCholesky[T blas.Number](f *factors[T], half blas.Uplo, a blas.Matrix[T]) error {
+	if err := startSquare(f, &a, 0); err != nil {
+		return err
+	}
+	if half = cmp.Or(half, blas.Upper); half != blas.Upper && half != blas.Lower {
+		return failure(ErrOption, "Triangle is %d, and must be Upper or Lower", half)
+	}
+	k, n, u, upper, done := registry.Kernels[T](), a.Rows, squareOf(f), half == blas.Upper, 0
+	if upper && u.Stride == kernel.SlabWidth[T]() {
+		clear(u.Data)
+		factor.CopyTriangle(k, true, n, n, blockOf(&a), u)
+		done = factor.CholeskyOfSlab(k, n, u.Data)
+	} else {
+		factor.CopyTriangle(k, upper, n, n, blockOf(&a), u)
+		done = factor.Cholesky(k, upper, n, u)
+	}
+	if lost := factor.LostPivotOfCholesky(done, blockOf(&a), u); lost >= 0 {
+		done = lost
+	}
+	if done < n {
+		return cmp.Or[error](findNotFinite("A", &a, half), &PivotError{Index: done, Err: ErrNotPositiveDefinite})
+	}
+	if f.method = byLowerCholesky; upper {
+		f.method = byUpperCholesky
+	}
+	return nil
+}
+
+func factorizeQR[T blas.Number](f *factors[T], a blas.Matrix[T]) error { return reflect(f, byQR, &a) }
+
+func factorizePivotedQR[T blas.Number](f *factors[T], tolerance float64, a blas.Matrix[T]) error {
+	if !(0 <= tolerance && tolerance < 1) {
+		f.method = none
+		return failure(ErrOption, "Tolerance is %v, and must be at least 0 and less than 1", tolerance)
+	}
+	if err := reflect(f, byPivotedQR, &a); err != nil {
+		return err
+	}
+	tree := treeOf(f)
+	f.rank = tree.Rank(cmp.Or(tolerance, factor.RankTolerance[T](a.Rows, a.Cols)))
+	return nil
+}
+
+// reflect computes either kind of QR.
+func reflect[T blas.Number](f *factors[T], by method, a *blas.Matrix[T]) error {
+	f.method = none
+	if err := checkMatrix("A", a); err != nil {
+		return err
+	}
+	k, m, n, pivots := registry.Kernels[T](), a.Rows, a.Cols, 0
+	if by == byPivotedQR {
+		pivots = n
+	}
+	reshape(f, m, n, factor.TreeLength[T](m, n), pivots)
+	f.method, f.rank = by, min(m, n)
+	tree := treeOf(f)
+	if tree.Factor(k, blas.NoTrans, blockOf(a)); !factor.IsFinite(k, f.rank, n, tree.Root().A) {
+		f.method = none
+		return explainFactors(a)
+	}
+	return nil
+}
