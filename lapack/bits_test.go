@@ -90,14 +90,14 @@ func gonumJobs(rng *rand.Rand, m, n int) (all []job[float64]) {
 
 func TestBitsDoNotDependOnThreads(t *testing.T) {
 	inEachType(t, testThreads[float32], testThreads[float64], testThreads[complex64], testThreads[complex128])
-	checkThreads(t, gonumJobs(newRand(), 9000, byEffort(9, 70, 130)))
+	checkThreads(t, gonumJobs(newRand(), 9000, byEffort(20, 70, 130)))
 }
 
 func testThreads[T blas.Number](t *testing.T) {
-	if testing.Short() && scalar.IsComplex[T]() {
+	if testing.Short() && (scalar.IsSingle[T]() || scalar.IsComplex[T]()) {
 		t.Skip("the drivers are the same in every type")
 	}
-	checkThreads(t, jobs[T](newRand(), byEffort(200, 330, 900), byEffort(2100, 9000, 30_000), byEffort(6, 20, 70)))
+	checkThreads(t, jobs[T](newRand(), byEffort(260, 400, 900), byEffort(4200, 9000, 30_000), byEffort(8, 20, 70)))
 }
 
 func checkThreads[T blas.Number](t *testing.T, jobs []job[T]) {
@@ -127,12 +127,12 @@ func TestReuseDoesNotAllocate(t *testing.T) {
 
 func testAllocations[T blas.Number](t *testing.T) {
 	checkAllocations(t, jobs[T](newRand(), 3, 5, 2))
-	checkAllocations(t, jobs[T](newRand(), byEffort(20, 200, 200), 1100, byEffort(3, 20, 20)))
+	checkAllocations(t, jobs[T](newRand(), byEffort(20, 140, 400), 4100, byEffort(3, 20, 20)))
 }
 
 func checkAllocations[T blas.Number](t *testing.T, jobs []job[T]) {
 	for _, j := range jobs {
-		if count := testing.AllocsPerRun(5, func() { must(t, j.run()) }); count != 0 {
+		if count := testing.AllocsPerRun(20, func() { must(t, j.run()) }); count != 0 {
 			t.Errorf("%s allocates %v times, for a result of %d×%d", j.name, count, j.out.Rows, j.out.Cols)
 		}
 	}
@@ -168,7 +168,7 @@ func TestPortableBitsAreTheSameOnEveryCPU(t *testing.T) {
 	if backend.Current().Name != "portable" {
 		t.Skip("other backends have bits of their own")
 	}
-	got := hashes(t, jobs[float32](newRand(), 37, 1100, 5)) + hashes(t, jobs[float64](newRand(), 100, 1100, 9)) +
+	got := hashes(t, jobs[float32](newRand(), 37, 4100, 5)) + hashes(t, jobs[float64](newRand(), 130, 4100, 9)) +
 		hashes(t, jobs[complex64](newRand(), 19, 40, 5)) + hashes(t, jobs[complex128](newRand(), 19, 40, 5)) +
 		hashes(t, gonumJobs(newRand(), 9000, 3))
 	if *update {

@@ -72,7 +72,7 @@ func checkSystem[T blas.Number](m, n int, x, b *blas.Matrix[T]) error {
 }
 
 func isFinite[T blas.Number](a *blas.Matrix[T]) bool {
-	return factor.IsFinite(registry.Kernels[T](), a.Rows, a.Cols, blockOf(a))
+	return factor.IsFinite(registry.SparingKernels[T](), a.Rows, a.Cols, blockOf(a))
 }
 
 // checkResult checks what was computed from finite inputs.

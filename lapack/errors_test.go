@@ -98,7 +98,7 @@ func TestNotFiniteInputIsPlaced(t *testing.T) {
 func testNotFinite[T blas.Number](t *testing.T) {
 	rng := newRand()
 	bad := []T{scalar.Make[T](math.NaN(), 0), scalar.Make[T](math.Inf(1), 0), scalar.Make[T](math.Inf(-1), 1)}
-	for _, shape := range [][2]int{{1, 1}, {2, 2}, {3, 3}, {9, 9}, {20, 20}, {2, 7}, {7, 2}, {5, 20}, {1100, 3}, byEffort([2]int{4, 4}, [2]int{200, 200}, [2]int{200, 200})} {
+	for _, shape := range [][2]int{{1, 1}, {2, 2}, {3, 3}, {9, 9}, {20, 20}, {2, 7}, {7, 2}, {5, 20}, {4100, 3}, byEffort([2]int{4, 4}, [2]int{200, 200}, [2]int{200, 200})} {
 		m, n := shape[0], shape[1]
 		for trial := range max(3, min(3*m*n, byEffort(9, 3000, 30_000)/max(m, n)/min(m, n)*3)) {
 			// Zeros are the test of whether a NaN spreads.

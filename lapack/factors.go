@@ -5,7 +5,6 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/factor"
-	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/registry"
 )
@@ -49,14 +48,14 @@ func treeOf[T blas.Number](f *factors[T]) factor.Tree[T] {
 	return tree
 }
 
-// reshape gives f room for so many elements and pivots. A new shape starts from zeros, since a small matrix is factorised
-// along with its padding.
+// reshape gives f room for so many elements and pivots.
 func reshape[T blas.Number](f *factors[T], rows, cols, elements, pivots int) {
+	f.stride = factor.StrideFor[T](rows, cols)
 	switch {
 	case elements > cap(f.data):
 		f.data = memory.Make[T](elements)
 	case rows != f.rows || cols != f.cols:
-		clear(f.data[:min(elements, kernel.SlabWidth[T]()*kernel.SlabWidth[T]())])
+		factor.ClearPadding(rows, cols, factor.BlockOf(f.data[:elements], f.stride))
 	}
 	if pivots > cap(f.pivots) {
 		f.pivots = make([]int, pivots)
@@ -70,8 +69,7 @@ func startSquare[T blas.Number](f *factors[T], a *blas.Matrix[T], pivots int) er
 	if err := checkSquare("A", a); err != nil {
 		return err
 	}
-	f.stride = factor.StrideFor[T](a.Rows, a.Rows)
-	reshape(f, a.Rows, a.Rows, a.Rows*f.stride, pivots)
+	reshape(f, a.Rows, a.Rows, a.Rows*factor.StrideFor[T](a.Rows, a.Rows), pivots)
 	return nil
 }
 
@@ -84,10 +82,10 @@ func factorizeLU[T blas.Number](f *factors[T], a blas.Matrix[T]) error {
 
 // eliminate is factorizeLU once f has room.
 func eliminate[T blas.Number](f *factors[T], a *blas.Matrix[T]) error {
-	k, n, lu := registry.Kernels[T](), a.Rows, squareOf(f)
+	k, n, lu := registry.SparingKernels[T](), a.Rows, squareOf(f)
 	factor.Copy(k, blas.NoTrans, n, n, blockOf(a), lu)
-	if lu.Stride == kernel.SlabWidth[T]() {
-		k.Eliminate(n, lu.Data, f.pivots)
+	if n > 1 && factor.IsLUSlab[T](n, n) {
+		k.Eliminate(n, n, lu.Data, lu.Stride, f.pivots)
 	} else {
 		factor.LU(k, n, n, lu, f.pivots)
 	}
@@ -108,11 +106,14 @@ func factorizeCholesky[T blas.Number](f *factors[T], half blas.Uplo, a blas.Matr
 	if half = cmp.Or(half, blas.Upper); half != blas.Upper && half != blas.Lower {
 		return failure(ErrOption, "Triangle is %d, and must be Upper or Lower", half)
 	}
-	k, n, u, upper, done := registry.Kernels[T](), a.Rows, squareOf(f), half == blas.Upper, 0
-	if upper && u.Stride == kernel.SlabWidth[T]() {
-		clear(u.Data)
-		factor.CopyTriangle(k, true, n, n, blockOf(&a), u)
-		done = factor.CholeskyOfSlab(k, n, u.Data)
+	k, n, u, upper, done := registry.SparingKernels[T](), a.Rows, squareOf(f), half == blas.Upper, 0
+	if n > 1 && factor.IsCholeskySlab(n) { // it is quicker to copy the other triangle too, which has no effect
+		op := blas.NoTrans
+		if !upper {
+			op, upper = blas.ConjTrans, true
+		}
+		factor.Copy(k, op, n, n, blockOf(&a), u)
+		done = factor.CholeskyOfSlab(k, n, u)
 	} else {
 		factor.CopyTriangle(k, upper, n, n, blockOf(&a), u)
 		done = factor.Cholesky(k, upper, n, u)
@@ -150,14 +151,14 @@ func reflect[T blas.Number](f *factors[T], by method, a *blas.Matrix[T]) error {
 	if err := checkMatrix("A", a); err != nil {
 		return err
 	}
-	k, m, n, pivots := registry.Kernels[T](), a.Rows, a.Cols, 0
+	k, m, n, pivots := registry.SparingKernels[T](), a.Rows, a.Cols, 0
 	if by == byPivotedQR {
 		pivots = n
 	}
 	reshape(f, m, n, factor.TreeLength[T](m, n), pivots)
 	f.method, f.rank = by, min(m, n)
 	tree := treeOf(f)
-	if tree.Factor(k, blas.NoTrans, blockOf(a)); !factor.IsFinite(k, f.rank, n, tree.Root().A) {
+	if !tree.Factor(k, blas.NoTrans, blockOf(a)) {
 		f.method = none
 		return explainFactors(a)
 	}

@@ -28,7 +28,7 @@ func Install() {
 	lapack64.Use(Implementation{})
 }
 
-func kernels() *kernel.Set[float64] { return registry.Kernels[float64]() }
+func kernels() *kernel.Set[float64] { return registry.SparingKernels[float64]() }
 
 // gonum's messages, for a caller's mistakes.
 const (

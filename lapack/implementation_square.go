@@ -87,7 +87,7 @@ func (Implementation) Dpotri(uplo blas.Uplo, n int, a []float64, lda int) (ok bo
 	if !factor.IsDiagonalSound(n, x) {
 		return false
 	}
-	factor.InvertCholesky(k, form == factor.Upper, n, x, x)
+	factor.InvertCholesky(k, form == factor.Upper, n, x)
 	return factor.IsTriangleFinite(k, form, n, x)
 }
 

@@ -37,7 +37,7 @@ func logDet[T blas.Number](f *factors[T]) (float64, T) {
 
 func condition[T blas.Number](f *factors[T]) float64 {
 	f.mustExist()
-	switch k := registry.Kernels[T](); {
+	switch k := registry.SparingKernels[T](); {
 	case f.rows == 0 || f.cols == 0:
 		return 1
 	case f.singular != nil:
@@ -54,7 +54,7 @@ func condition[T blas.Number](f *factors[T]) float64 {
 
 func triangle[T blas.Number](f *factors[T], half blas.Uplo) blas.Matrix[T] {
 	f.mustExist()
-	k, m, n, from, upper := registry.Kernels[T](), min(f.rows, f.cols), f.cols, squareOf(f), half == blas.Upper
+	k, m, n, from, upper := registry.SparingKernels[T](), min(f.rows, f.cols), f.cols, squareOf(f), half == blas.Upper
 	result := blas.NewMatrix[T](m, n)
 	to := blockOf(&result)
 	switch {
@@ -76,6 +76,6 @@ func triangle[T blas.Number](f *factors[T], half blas.Uplo) blas.Matrix[T] {
 func formQ[T blas.Number](f *factors[T], cols int) blas.Matrix[T] {
 	f.mustExist()
 	q, tree := blas.NewMatrix[T](f.rows, cols), treeOf(f)
-	tree.FormQ(registry.Kernels[T](), cols, blockOf(&q))
+	tree.FormQ(registry.SparingKernels[T](), cols, blockOf(&q))
 	return q
 }

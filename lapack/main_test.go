@@ -51,7 +51,7 @@ func must(t *testing.T, err error) {
 func orders() []int {
 	all := []int{0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 33, 49}
 	if !testing.Short() {
-		all = append(all, 6, 12, 13, 23, 24, 25, 31, 32, 47, 48, 63, 64, 65, 95, 96, 97, 127, 128, 129, 191, 192, 193)
+		all = append(all, 6, 12, 13, 23, 24, 25, 31, 32, 47, 48, 56, 57, 63, 64, 65, 97, 104, 105, 127, 128, 129, 181)
 	}
-	return append(all, byEffort([]int{100}, []int{257}, []int{255, 256, 257, 383, 385, 401, 513})...)
+	return append(all, byEffort([]int{66}, []int{385}, []int{256, 257, 384, 385, 432, 433, 513})...)
 }

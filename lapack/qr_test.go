@@ -11,6 +11,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/lapack"
 )
 
@@ -22,13 +23,13 @@ type unitaryFactors[T blas.Number] interface {
 	ApplyQ(blas.Side, blas.Transpose, blas.Matrix[T]) error
 }
 
-// shapes lists wide and tall problems. The last have leaves, and some have leaves of leaves.
+// shapes lists wide and tall problems. Those with 4,096 rows or more have leaves.
 func shapes() [][2]int {
-	all := [][2]int{{0, 3}, {3, 0}, {1, 5}, {5, 1}, {2, 3}, {7, 4}, {4, 9}, {9, 8}, {16, 17}, {17, 16}, {40, 9}, {9, 40}, {1100, 3}, {3, 1100}}
+	all := [][2]int{{0, 3}, {3, 0}, {1, 5}, {5, 1}, {2, 3}, {7, 4}, {4, 9}, {9, 8}, {16, 17}, {17, 16}, {40, 9}, {9, 40}, {4100, 3}, {3, 4100}}
 	if !testing.Short() {
-		all = append(all, [][2]int{{97, 130}, {130, 97}, {300, 49}, {33, 200}, {1023, 20}, {1024, 20}, {1025, 21}, {5000, 1}, {2500, 100}}...)
+		all = append(all, [][2]int{{97, 130}, {130, 97}, {300, 49}, {33, 200}, {104, 105}, {1025, 21}, {4095, 9}, {4096, 9}, {5000, 1}, {4500, 101}}...)
 	}
-	return append(all, byEffort(nil, [][2]int{{20000, 33}}, [][2]int{{20000, 33}, {33, 20000}, {40000, 17}, {450, 420}})...)
+	return append(all, byEffort(nil, [][2]int{{9000, 33}}, [][2]int{{20000, 33}, {33, 20000}, {450, 420}})...)
 }
 
 func eachShape[T blas.Number](t *testing.T, test func(t *testing.T, rng *rand.Rand, f family, m, n int)) {
@@ -124,6 +125,27 @@ func testRectangularQR[T blas.Number](t *testing.T) {
 	})
 }
 
+// So many leaves have a stack of Rs that is tall in turn.
+func TestLeavesOfLeaves(t *testing.T) {
+	if !backendtest.IsWide() || testing.Short() {
+		t.Skip("too slow for this run; BALLAST_TEST_WIDE=1 without -short includes it")
+	}
+	const m, n = 140_000, 64
+	rng := newRand()
+	a, want, b := random[float64](rng, m, n), random[float64](rng, n, 2), blas.NewMatrix[float64](m, 2)
+	blas.Gemm(blas.NoTrans, blas.NoTrans, 1, a, want, 0, b)
+	var qr lapack.QR[float64]
+	x, once := blas.NewMatrix[float64](n, 2), blas.NewMatrix[float64](n, 2)
+	_, err := lapack.LeastSquares(once, a, b)
+	must(t, cmp.Or(err, qr.Factorize(a), qr.Solve(x, b)))
+	checkSmall[float64](t, "QR's error", minus(widen(x, 0), widen(want, 0)), 1, norm(widen(want, 0)))
+	checkSmall[float64](t, "LeastSquares' error", minus(widen(once, 0), widen(want, 0)), 1, norm(widen(want, 0)))
+
+	must(t, qr.SolveTrans(blas.Trans, b, want))
+	blas.Gemm(blas.Trans, blas.NoTrans, 1, a, b, 0, x)
+	checkSmall[float64](t, "Aᵀ·X − B", minus(widen(x, 0), widen(want, 0)), 1, norm(widen(want, 0)))
+}
+
 func checkPivotedQR[T blas.Number](t *testing.T, rng *rand.Rand, qr *lapack.PivotedQR[T], given blas.Matrix[T], exponent int) {
 	t.Helper()
 	factorizeUnchanged(t, qr.Factorize, given)
@@ -216,7 +238,7 @@ func TestIndicatorsAreFoundDependent(t *testing.T) {
 
 func testIndicators[T blas.Number](t *testing.T) {
 	rng := newRand()
-	for _, m := range []int{6, 30, 100, 1000, byEffort(1200, 50_000, 300_000)} {
+	for _, m := range []int{6, 30, 100, 1000, byEffort(4200, 50_000, 300_000)} {
 		for _, groups := range []int{2, 3, 5} {
 			a, b, x := blas.NewMatrix[T](m, 1+groups), blas.NewMatrix[T](m, 1), blas.NewMatrix[T](1+groups, 1)
 			for i := range m {

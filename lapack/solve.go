@@ -5,7 +5,6 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/factor"
-	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scratch"
 )
@@ -21,9 +20,7 @@ func solve[T blas.Number](x, a, b blas.Matrix[T]) error {
 	f := factors[T]{rows: n, cols: n, stride: stride, data: scratch.Get[T](n * stride), pivots: scratch.Get[int](n)}
 	defer scratch.Put(f.data)
 	defer scratch.Put(f.pivots)
-	if stride == kernel.SlabWidth[T]() {
-		clear(f.data)
-	}
+	factor.ClearPadding(n, n, squareOf(&f))
 	if err := eliminate(&f, &a); err != nil {
 		return err
 	}
@@ -42,7 +39,7 @@ func leastSquares[T blas.Number](x, a, b blas.Matrix[T]) (rank int, err error) {
 		factor.Zero(x.Rows, x.Cols, blockOf(&x))
 		return 0, nil
 	}
-	if rank = factor.LeastSquares(registry.Kernels[T](), a.Rows, a.Cols, b.Cols, blockOf(&a), blockOf(&b), blockOf(&x)); rank < 0 {
+	if rank = factor.LeastSquares(registry.SparingKernels[T](), a.Rows, a.Cols, b.Cols, blockOf(&a), blockOf(&b), blockOf(&x)); rank < 0 {
 		return 0, explainFactors(&a)
 	}
 	return rank, checkResult("the solution", &x)
@@ -55,7 +52,7 @@ func checkSolvable[T blas.Number](f *factors[T]) error {
 		return errNoFactors
 	case byQR:
 		tree := treeOf(f)
-		if lost := tree.LostPivot(registry.Kernels[T]()); lost >= 0 {
+		if lost := tree.LostPivot(registry.SparingKernels[T]()); lost >= 0 {
 			return &PivotError{Index: lost, Err: ErrSingular}
 		}
 		return nil
@@ -88,7 +85,7 @@ func solveWith[T blas.Number](f *factors[T], t blas.Transpose, x, b blas.Matrix[
 }
 
 func solveSquare[T blas.Number](f *factors[T], t blas.Transpose, x, b *blas.Matrix[T]) {
-	k, n, solution := registry.Kernels[T](), f.rows, blockOf(x)
+	k, n, solution := registry.SparingKernels[T](), f.rows, blockOf(x)
 	factor.Move(k, n, x.Cols, blockOf(b), solution)
 	if f.method == byLU {
 		factor.SolveLU(k, t, n, x.Cols, squareOf(f), f.pivots, solution)
@@ -102,12 +99,12 @@ func solveSquare[T blas.Number](f *factors[T], t blas.Transpose, x, b *blas.Matr
 // conjugateFor conjugates C if t is Trans. Done before and after, that turns an operation with Aᴴ into one with Aᵀ.
 func conjugateFor[T blas.Number](t blas.Transpose, c *blas.Matrix[T]) {
 	if t == blas.Trans {
-		factor.Conjugate(registry.Kernels[T](), c.Rows, c.Cols, blockOf(c))
+		factor.Conjugate(registry.SparingKernels[T](), c.Rows, c.Cols, blockOf(c))
 	}
 }
 
 func solveByQR[T blas.Number](f *factors[T], t blas.Transpose, x, b *blas.Matrix[T]) {
-	switch k, tree := registry.Kernels[T](), treeOf(f); {
+	switch k, tree := registry.SparingKernels[T](), treeOf(f); {
 	case f.rank == 0:
 		factor.Zero(x.Rows, x.Cols, blockOf(x))
 	case t == blas.NoTrans:
@@ -118,7 +115,7 @@ func solveByQR[T blas.Number](f *factors[T], t blas.Transpose, x, b *blas.Matrix
 }
 
 func invert[T blas.Number](f *factors[T], dst blas.Matrix[T]) error {
-	k, n, x := registry.Kernels[T](), f.rows, blockOf(&dst)
+	k, n, x := registry.SparingKernels[T](), f.rows, blockOf(&dst)
 	if f.method != none && f.cols != n {
 		return notSquare("A", n, f.cols)
 	}
@@ -135,9 +132,7 @@ func invert[T blas.Number](f *factors[T], dst blas.Matrix[T]) error {
 		tree := treeOf(f)
 		tree.Invert(k, x)
 	default:
-		upper := f.method == byUpperCholesky
-		factor.InvertCholesky(k, upper, n, squareOf(f), x)
-		factor.Mirror(k, upper, n, x)
+		factor.WholeInverseOfCholesky(k, f.method == byUpperCholesky, n, squareOf(f), x)
 	}
 	return checkResult("the inverse", &dst)
 }
@@ -162,7 +157,7 @@ func applyQ[T blas.Number](f *factors[T], s blas.Side, t blas.Transpose, c blas.
 	}
 	tree := treeOf(f)
 	conjugateFor(t, &c)
-	tree.Apply(registry.Kernels[T](), s == blas.Left, t != blas.NoTrans, breadth, blockOf(&c))
+	tree.Apply(registry.SparingKernels[T](), s == blas.Left, t != blas.NoTrans, breadth, blockOf(&c))
 	conjugateFor(t, &c)
 	return checkResult("the product", &c)
 }

@@ -129,6 +129,9 @@ func testCholesky[T blas.Number](t *testing.T) {
 				t.Error("L is not Uᴴ")
 			}
 			checkSmall[T](t, "L·U − A", minus(times(l, u), a), n, norm(a))
+			if inverse := padded[T](rng, n, n); cholesky.Inverse(inverse) == nil && norm(minus(widen(inverse, 0), adjoint(widen(inverse, 0)))) != 0 {
+				t.Error("the inverse is not exactly Hermitian")
+			}
 			checkEstimate(t, cholesky.Cond(), checkSolves(t, rng, &cholesky, a, f.exponent))
 		}
 	})

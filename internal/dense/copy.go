@@ -85,7 +85,7 @@ func CopyMatrix[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, a
 	const leastHeight = 32 // so that a transposing band reads whole cache lines of A
 	height := roundUp(ceilDiv(tuning.ChunkBytes/scalar.Size[T](), n), leastHeight)
 	job := matrixCopy[T]{k: k, m: m, n: n, ldb: ldb, bandHeight: height, a: strided.Of(t, a, lda), b: b}
-	pool.Run(&job, ceilDiv(m, height), pool.Plan(streamingNanos[T](m, 2*n)))
+	pool.Run(&job, ceilDiv(m, height), Plan(k, streamingNanos[T](m, 2*n)))
 }
 
 func (c *matrixCopy[T]) Do(band int) {

@@ -48,7 +48,7 @@ func gemmByDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth
 		d.a, d.b, d.rows = b, a, n
 		p.N, p.AStride, p.BStride, p.CRowStride, p.CColStride = m, ldb, lda, 1, ldc
 	}
-	team := pool.Plan(ProductNanos[T](m, n, depth) + streamingNanos[T](d.rows, depth))
+	team := Plan(k, ProductNanos[T](m, n, depth)+streamingNanos[T](d.rows, depth))
 	d.parts = min(1+16*team.Helpers, ceilDiv(d.rows, kernel.DotRowGroup))
 	pool.Run(&d, d.parts, team)
 	scratch.Put(copied)

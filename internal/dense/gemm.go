@@ -71,7 +71,7 @@ func (p *product[T]) run(threaded bool) {
 	}
 	var team pool.Team
 	if threaded {
-		team = pool.Plan(ProductNanos[T](p.m, p.n, p.depth))
+		team = Plan(p.k, ProductNanos[T](p.m, p.n, p.depth))
 	}
 	if team.Helpers == 0 {
 		p.region(span.Of(0, p.m), span.Of(0, p.n))

@@ -50,7 +50,7 @@ func (s *sweep[T]) run() {
 		partials = scratch.Get[T]((count - 1) * len(s.y))
 	}
 	g.partials = partials
-	pool.Run(&g, g.rowParts*g.colParts, pool.Plan(float64(bytes*tuning.NanosPerByte)))
+	pool.Run(&g, g.rowParts*g.colParts, Plan(s.k, float64(bytes*tuning.NanosPerByte)))
 	for rest := partials; len(rest) > 0; rest = rest[len(s.y):] {
 		Axpy(s.k, len(s.y), 1, rest, 1, s.y, 1)
 	}

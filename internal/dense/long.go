@@ -31,6 +31,14 @@ func pieceLength[T scalar.Number](n int) int {
 func ceilDiv(n, by int) int   { return int(uint(n+by-1) / uint(by)) }
 func roundUp(n, unit int) int { return ceilDiv(n, unit) * unit }
 
+// Plan is pool.Plan for work on the given kernels.
+func Plan[T scalar.Number](k *kernel.Set[T], nanos float64) pool.Team {
+	if nanos < k.LeastShared {
+		return pool.Team{}
+	}
+	return pool.Plan(nanos)
+}
+
 type vectorOp int
 
 const (
@@ -72,7 +80,7 @@ func (v longVectors[T]) update() {
 	} else if bytes > 2*tuning.UncachedBytes && v.op != opSwap && v.op != opRotate { // those write both vectors, and gain nothing
 		v.k = v.k.Uncached()
 	}
-	pool.Run(&v, ceilDiv(v.n, v.length), pool.Plan(float64(bytes*tuning.NanosPerByte)))
+	pool.Run(&v, ceilDiv(v.n, v.length), Plan(v.k, float64(bytes*tuning.NanosPerByte)))
 }
 
 func (v *longVectors[T]) isStrided() bool { return v.incX != 1 || v.y != nil && v.incY != 1 }

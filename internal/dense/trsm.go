@@ -60,7 +60,7 @@ func Triangular[T scalar.Number](k *kernel.Set[T], s *Sided, alpha T, a []T, lda
 		t.panel(span.Of(0, w.N))
 	default:
 		t.panels = ceilDiv(w.N, tuning.PanelRowBytes/scalar.Size[T]())
-		team := pool.Plan(ProductNanos[T](w.M, w.N, w.M/2+k.TileRows))
+		team := Plan(k, ProductNanos[T](w.M, w.N, w.M/2+k.TileRows))
 		if workers := team.Helpers + 1; workers > 1 {
 			t.panels = max(t.panels, min(roundUp(t.panels, workers), w.N/tuning.LeastPanelCols))
 			t.threaded = t.panels < workers

@@ -71,22 +71,36 @@ func (q *StoredQ[T]) setIdentity(some span.Span) {
 // borrowFor returns memory for as many reflectors at a time as suit a C of that breadth. More make the products faster,
 // but G dearer.
 func (q *StoredQ[T]) borrowFor(k *kernel.Set[T], breadth int) (r reflectors[T], width int) {
-	width = roundUp(breadth/2+1, max(kernel.SlabWidth[T](), 8))
-	width = min(width, tuning.QRPanel(q.Order, len(q.Tau), scalar.Size[T]()), len(q.Tau))
-	return reflectors[T]{k: k, v: borrow[T](q.Order, width), g: borrow[T](width, width)}, width
+	width = roundUp(breadth/2+1, max(kernel.LineLength[T](), 8))
+	width = min(width, tuning.QRPanel(q.Order, len(q.Tau)), len(q.Tau))
+	if r.k, r.g = k, borrow[T](width, width); q.ByRows {
+		r.adjoint = borrow[T](width, q.Order)
+	} else {
+		r.v = borrow[T](q.Order, width)
+	}
+	return r, width
 }
 
 // load fills r with up to width reflectors, from the jth on.
 func (q *StoredQ[T]) load(r *reflectors[T], j, width int) {
 	r.rows, r.count = q.Order-j, min(width, len(q.Tau)-j)
-	Copy(r.k, opOf(q.ByRows), r.rows, r.count, q.A.From(j, j), r.v)
+	defer setDiagonalOfG(q.Tau[j:j+r.count], r.g)
+	if q.ByRows {
+		Copy(r.k, blas.NoTrans, r.count, r.rows, q.A.From(j, j), r.adjoint)
+		for i := range r.count {
+			clear(r.adjoint.Row(i, i))
+		}
+		setOnes(r.count, r.adjoint)
+		multiply(r.k, blas.NoTrans, blas.ConjTrans, r.count, r.count, r.rows, 1, r.adjoint, r.adjoint, 0, r.g)
+		return
+	}
+	Copy(r.k, blas.NoTrans, r.rows, r.count, q.A.From(j, j), r.v)
 	makeUnitLower(r.count, r.v)
 	if r.count <= tuning.WholeGram || isTall(r.rows, r.count) {
 		r.project(r.count, r.v, r.g)
 	} else {
 		addSquare(r.k, false, blas.ConjTrans, r.count, r.rows, 1, r.v, 0, r.g)
 	}
-	setDiagonalOfG(q.Tau[j:j+r.count], r.g)
 }
 
 // Determinant returns det Q. That of a reflector is −tau/conj(tau), unless it is the identity.

@@ -41,7 +41,7 @@ func roundUp(n, unit int) int { return ceilDiv(n, unit) * unit }
 // StrideFor returns the stride for a matrix that Ballast lays out itself. A row is whole cache lines, and a long row an odd
 // number of them, so that a column does not crowd into a few sets of the cache. Many short rows get no padding.
 func StrideFor[T scalar.Number](rows, cols int) int {
-	line := kernel.SlabWidth[T]()
+	line := kernel.LineLength[T]()
 	lines := ceilDiv(cols, line)
 	if lines > 4 {
 		lines |= 1
@@ -67,4 +67,4 @@ func borrowZeros[T scalar.Number](rows, cols int) Block[T] {
 func (b Block[T]) release() { scratch.Put(b.Data) }
 
 // firstHalf returns where to cut n columns in two: near the middle, and after a whole number of slabs.
-func firstHalf[T scalar.Number](n int) int { return roundUp(ceilDiv(n, 2), kernel.SlabWidth[T]()) }
+func firstHalf[T scalar.Number](n int) int { return roundUp(ceilDiv(n, 2), kernel.LineLength[T]()) }

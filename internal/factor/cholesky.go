@@ -1,34 +1,18 @@
 package factor
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
-	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Cholesky overwrites one triangle of an n×n Hermitian A with U, where A = UᴴU, or with L = Uᴴ. It stops at the first pivot
 // that is not positive and finite, and returns how many came before it. That is n on success.
 func Cholesky[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) int {
-	switch isSmall := n*scalar.Size[T]() <= tuning.CholeskyRowBytes; {
-	case n == 0:
-		return 0
-	case isSmall && upper:
-		return choleskyByStrips(k, n, a)
-	case isSmall:
-		l, u := borrowZeros[T](n, n), borrow[T](n, n)
-		CopyTriangle(k, false, n, n, a, l)
-		Copy(k, blas.ConjTrans, n, n, l, u)
-		done := choleskyByStrips(k, n, u)
-		Copy(k, blas.ConjTrans, n, n, u, l)
-		CopyTriangle(k, false, n, n, l, a)
-		l.release()
-		u.release()
-		return done
+	if IsCholeskySlab(n) {
+		return choleskyInSlab(k, upper, n, a)
 	}
 	half := firstHalf[T](n)
 	if done := Cholesky(k, upper, half, a); done < half {
@@ -45,36 +29,28 @@ func Cholesky[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) 
 	return half + Cholesky(k, upper, rest, corner)
 }
 
-// choleskyByStrips finds U a few rows at a time, from the rows above them. Each strip's corner is factorised in a slab.
-func choleskyByStrips[T scalar.Number](k *kernel.Set[T], n int, a Block[T]) int {
-	width := kernel.SlabWidth[T]()
-	slab := BlockOf(scratch.Get[T](width*width), width)
-	defer slab.release()
-	for i := 0; i < n; i += width {
-		height := min(width, n-i)
-		above, corner, rest := a.From(0, i), a.From(i, i), n-i-height
-		clear(slab.Data)
-		CopyTriangle(k, true, height, height, corner, slab)
-		multiply(k, blas.ConjTrans, blas.NoTrans, height, height, i, -1, above, above, 1, slab)
-		done := CholeskyOfSlab(k, height, slab.Data)
-		if CopyTriangle(k, true, height, height, slab, corner); done < height {
-			return i + done
-		}
-		multiply(k, blas.ConjTrans, blas.NoTrans, height, rest, i, -1, above, above.From(0, height), 1, corner.From(0, height))
-		SolveTriangle(k, Upper|Adjoint, height, rest, slab, corner.From(0, height))
+func choleskyInSlab[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) (done int) {
+	if n == 0 {
+		return 0
 	}
-	return n
-}
-
-// CholeskyOfSlab is Cholesky for the upper triangle of a slab, whose other elements it may spoil.
-func CholeskyOfSlab[T scalar.Number](k *kernel.Set[T], n int, slab []T) int {
-	k.Cholesky(n, slab)
-	for j := range n {
-		if root, _ := scalar.Parts(slab[j*(kernel.SlabWidth[T]()+1)]); !(root > 0 && root <= math.MaxFloat64) {
-			return j
-		}
+	stride := StrideFor[T](n, max(n, 2))
+	u := BlockOf(scratch.Get[T](2*n*stride), stride)
+	defer u.release()
+	if upper {
+		Zero(n, stride, u)
+		CopyTriangle(k, true, n, n, a, u)
+		done = CholeskyOfSlab(k, n, u)
+		CopyTriangle(k, true, n, n, u, a)
+		return done
 	}
-	return n
+	l := u.From(n, 0)
+	zero(u.Data)
+	CopyTriangle(k, false, n, n, a, l)
+	Copy(k, blas.ConjTrans, n, n, l, u)
+	done = CholeskyOfSlab(k, n, u)
+	Copy(k, blas.ConjTrans, n, n, u, l)
+	CopyTriangle(k, false, n, n, l, a)
+	return done
 }
 
 // SolveCholesky: B = A⁻¹·B, from the factor of an n×n A.

@@ -23,6 +23,8 @@ func Copy[T scalar.Number](k *kernel.Set[T], op blas.Transpose, m, n int, src, d
 		}
 	case src.Stride == n && dst.Stride == n:
 		copy(dst.Data, src.Data[:m*n])
+	case n == 1:
+		k.CopyStrided(m, src.Data, src.Stride, dst.Data, dst.Stride)
 	default:
 		k.CopyRows(m, n, src.Data, src.Stride, dst.Data, dst.Stride)
 	}
@@ -66,12 +68,12 @@ func Move[T scalar.Number](k *kernel.Set[T], m, n int, src, dst Block[T]) {
 	}
 }
 
-// Mirror makes an n×n matrix Hermitian, from its upper or lower triangle.
-func Mirror[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) {
-	if n > kernel.SlabWidth[T]() {
+// mirror makes an n×n matrix Hermitian, from its upper or lower triangle.
+func mirror[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) {
+	if n > kernel.LineLength[T]() {
 		half := firstHalf[T](n)
-		Mirror(k, upper, half, a)
-		Mirror(k, upper, n-half, a.From(half, half))
+		mirror(k, upper, half, a)
+		mirror(k, upper, n-half, a.From(half, half))
 		if upper {
 			Copy(k, blas.ConjTrans, n-half, half, a.From(0, half), a.From(half, 0))
 		} else {

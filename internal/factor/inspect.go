@@ -7,6 +7,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/span"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // IsFinite reports whether an m×n matrix has neither NaN nor an infinity.
@@ -16,6 +17,12 @@ func IsFinite[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T]) bool {
 	}
 	inc := 1
 	switch {
+	case a.Stride == n && m*n <= tuning.FewElements:
+		var sum T
+		for _, x := range a.Data[:m*n] {
+			sum += x - x
+		}
+		return sum == 0
 	case a.Stride == n:
 		m, n = 1, m*n
 	case n == 1:
@@ -120,7 +127,7 @@ func (t *Tree[T]) LostPivot(k *kernel.Set[T]) int {
 		defer second.release()
 		return second.LostPivot(k)
 	}
-	r, n, largest, level := t.Root().A, min(t.Rows, t.Cols), 0.0, noise[T](t.Rows)
+	r, n, largest, level := t.Root().A, min(t.Rows, t.Cols), 0.0, float64(2*noise[T](t.Rows))
 	for i := range n {
 		row := r.Row(i, n)[i:]
 		largest = max(largest, scalar.Abs1(row[dense.Iamax(k, len(row), row, 1)]))

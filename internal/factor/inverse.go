@@ -3,6 +3,7 @@ package factor
 import (
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
@@ -48,7 +49,7 @@ func InvertTriangle[T scalar.Number](k *kernel.Set[T], form Form, n int, a Block
 // solveIdentity sets all of X to the inverse of a small triangle. It takes a few columns at a time, to skip their zeros.
 func solveIdentity[T scalar.Number](k *kernel.Set[T], form Form, n int, a, x Block[T]) {
 	Identity(n, n, x)
-	step := max(kernel.SlabWidth[T](), tuning.IdentityColumns)
+	step := max(kernel.LineLength[T](), tuning.IdentityColumns)
 	for j := 0; j < n; j += step {
 		cols := min(step, n-j)
 		if form.has(Upper) != form.has(Adjoint) {
@@ -75,7 +76,7 @@ func InvertLU[T scalar.Number](k *kernel.Set[T], n int, lu Block[T], pivots []in
 	}
 	InvertTriangle(k, Upper, n, x)
 	// X·L = U⁻¹ is solved from right to left. Each band of L's columns is first moved out, since X takes its place.
-	width := tuning.InverseBand(n, scalar.Size[T]())
+	width := tuning.InverseBand(n)
 	l := borrow[T](n, width)
 	for end := n; end > 0; {
 		start := (end - 1) / width * width
@@ -89,11 +90,11 @@ func InvertLU[T scalar.Number](k *kernel.Set[T], n int, lu Block[T], pivots []in
 		end = start
 	}
 	l.release()
-	unpivotColumns(n, pivots, x)
+	unpivotColumns(k, n, pivots, x)
 }
 
 // unpivotColumns sets X = X·P, for an n×n X.
-func unpivotColumns[T scalar.Number](n int, pivots []int, x Block[T]) {
+func unpivotColumns[T scalar.Number](k *kernel.Set[T], n int, pivots []int, x Block[T]) {
 	from := scratch.Get[int32](n)
 	for j := range from {
 		from[j] = int32(j)
@@ -102,7 +103,7 @@ func unpivotColumns[T scalar.Number](n int, pivots []int, x Block[T]) {
 		from[j], from[pivots[j]] = from[pivots[j]], from[j]
 	}
 	job := columnGather[T]{from: from, x: x, bands: ceilDiv(n*n, tuning.PanelElements)}
-	pool.Run(&job, job.bands, pool.Plan(float64(float64(n*n)*tuning.NanosPerGather)))
+	pool.Run(&job, job.bands, dense.Plan(k, float64(float64(n*n)*tuning.NanosPerGather)))
 	scratch.Put(from)
 }
 
@@ -126,27 +127,37 @@ func (g *columnGather[T]) Do(band int) {
 	scratch.Put(saved)
 }
 
-// InvertCholesky sets one triangle of X to that of A⁻¹ = U⁻¹·U⁻ᴴ, from the factor of an n×n A in the same triangle.
-// X may be the factor's own memory.
-func InvertCholesky[T scalar.Number](k *kernel.Set[T], upper bool, n int, a, x Block[T]) {
-	form := triangleOf(upper)
-	if isSmallInverse[T](n) {
-		inverse, square := borrow[T](n, n), borrow[T](n, n)
-		if upper { // either way, inverse is L⁻¹
-			form |= Adjoint
-		}
-		solveIdentity(k, form, n, a, inverse)
-		multiply(k, blas.ConjTrans, blas.NoTrans, n, n, n, 1, inverse, inverse, 0, square)
-		CopyTriangle(k, upper, n, n, square, x)
-		inverse.release()
-		square.release()
+// InvertCholesky overwrites the Cholesky factor of an n×n A with the same triangle of A⁻¹ = U⁻¹·U⁻ᴴ.
+func InvertCholesky[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) {
+	if n <= tuning.WholeInverseOrder {
+		whole := borrow[T](n, n)
+		WholeInverseOfCholesky(k, upper, n, a, whole)
+		CopyTriangle(k, upper, n, n, whole, a)
+		whole.release()
 		return
 	}
-	if &x.Data[0] != &a.Data[0] {
+	InvertTriangle(k, triangleOf(upper), n, a)
+	squareTriangle(k, upper, n, a)
+}
+
+// WholeInverseOfCholesky sets both triangles of X to A⁻¹, and leaves the factor as it is.
+func WholeInverseOfCholesky[T scalar.Number](k *kernel.Set[T], upper bool, n int, a, x Block[T]) {
+	if n > tuning.WholeInverseOrder {
 		CopyTriangle(k, upper, n, n, a, x)
+		InvertCholesky(k, upper, n, x)
+		mirror(k, upper, n, x)
+		return
 	}
-	InvertTriangle(k, form, n, x)
-	squareTriangle(k, upper, n, x)
+	// This is L⁻ᴴ·L⁻¹. Its two triangles sum the same terms in the same order, so it is exactly Hermitian.
+	form, inverse := Lower, borrow[T](n, n)
+	if upper {
+		form = Upper | Adjoint
+	}
+	solveIdentity(k, form, n, a, inverse)
+	for i := 0; i < n; i += tuning.WholeInverseRows { // L⁻ᴴ has zeros before its diagonal
+		multiply(k, blas.ConjTrans, blas.NoTrans, min(tuning.WholeInverseRows, n-i), n, n-i, 1, inverse.From(i, i), inverse.From(i, 0), 0, x.From(i, 0))
+	}
+	inverse.release()
 }
 
 // squareTriangle overwrites an upper triangle X with that of X·Xᴴ, or a lower one with that of Xᴴ·X.

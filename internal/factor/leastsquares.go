@@ -143,6 +143,9 @@ func solveSquare[T scalar.Number](k *kernel.Set[T], op blas.Transpose, n, cols i
 // hasIndependentColumns reports whether an upper triangle is finite, and would be far from singular if its columns were
 // scaled to length 1. So the answer does not depend on the units of a fit's variables.
 func hasIndependentColumns[T scalar.Number](k *kernel.Set[T], n int, tolerance float64, r Block[T]) bool {
+	if isInverseBounded(n, 1/tolerance, r) {
+		return true
+	}
 	lengths := scratch.Get[T](n)
 	defer scratch.Put(lengths)
 	for j := range lengths {
@@ -165,18 +168,42 @@ func hasIndependentColumns[T scalar.Number](k *kernel.Set[T], n int, tolerance f
 	return norm < 1/tolerance
 }
 
-// reduce sets top to [R Y], where R is the triangle of an m×n A with m ≥ n, and Y is the first n rows of Qᴴ·B. It goes
+// isInverseBounded is a quick test that settles most cases. It goes through a substitution with the size of every term, as if
+// none cancelled, which bounds the sum of each column of the scaled inverse.
+func isInverseBounded[T scalar.Number](n int, limit float64, r Block[T]) bool {
+	bounds := scratch.Get[float64](n)
+	defer scratch.Put(bounds)
+	for j := range bounds {
+		pivot := scalar.Abs1(r.At(j, j))
+		sum := pivot
+		for i, bound := range bounds[:j] {
+			sum += float64((1 + bound) * scalar.Abs1(r.At(i, j)))
+		}
+		if bounds[j] = sum / pivot; !(bounds[j] < limit) {
+			return false
+		}
+	}
+	return true
+}
+
+// reduce sets top to [R Y], where R, on and above the diagonal, is the triangle of an m×n A with m ≥ n, and Y is the first n rows of Qᴴ·B. It goes
 // through the leaves of a Tree, but keeps none of them, so it reads a tall A once and needs little memory.
 func reduce[T scalar.Number](k *kernel.Set[T], m, n, cols int, a, b, top Block[T]) {
-	job := reduction[T]{k: k, m: m, n: n, cols: cols, leaves: leavesOf[T](m, n), a: a, b: b, tops: top}
-	if job.leaves == 1 {
-		job.Do(0)
+	leaves, both := leavesOf(m, n), n+cols
+	if leaves > 1 {
+		job := reduction[T]{k: k, m: m, n: n, cols: cols, leaves: leaves, a: a, b: b, tops: borrow[T](leaves*n, both)}
+		pool.Run(&job, leaves, teamFor(k, m, n, n+2*cols+tuning.StreamedColumns))
+		reduce(k, leaves*n, n, cols, job.tops, job.tops.From(0, n), top)
+		job.tops.release()
 		return
 	}
-	job.tops = borrow[T](job.leaves*n, n+cols)
-	pool.Run(&job, job.leaves, teamFor[T](m, n, n+2*cols+tuning.StreamedColumns))
-	reduce(k, job.leaves*n, n, cols, job.tops, job.tops.From(0, n), top)
-	job.tops.release()
+	root, tau := borrow[T](m, both), scratch.Get[T](n)
+	Copy(k, blas.NoTrans, m, n, a, root)
+	Copy(k, blas.NoTrans, m, cols, b, root.From(0, n))
+	QR(k, m, both, root, tau)
+	Copy(k, blas.NoTrans, n, both, root, top)
+	root.release()
+	scratch.Put(tau)
 }
 
 type reduction[T scalar.Number] struct {
@@ -186,17 +213,12 @@ type reduction[T scalar.Number] struct {
 }
 
 func (r *reduction[T]) Do(i int) {
-	rows, n, both := span.Split(r.m, 8, i, r.leaves), r.n, r.n+r.cols
-	// To factorise a few of B's columns too changes no row that is kept, and is quicker than to apply Qᴴ to them.
-	steps := n
-	if both <= min(rows.Len(), roundUp(n, kernel.SlabWidth[T]())) {
-		steps = both
-	}
-	leaf, tau := borrow[T](rows.Len(), both), scratch.Get[T](steps)
-	Copy(r.k, blas.NoTrans, rows.Len(), n, r.a.From(rows.From, 0), leaf)
-	Copy(r.k, blas.NoTrans, rows.Len(), r.cols, r.b.From(rows.From, 0), leaf.From(0, n))
-	QR(r.k, rows.Len(), both, leaf, tau)
-	CopyR(r.k, n, both, leaf, r.tops.From(i*n, 0))
+	rows, n, both := span.Split(r.m, 1, i, r.leaves), r.n, r.n+r.cols
+	leaf, tau := borrow[T](both, rows.Len()), scratch.Get[T](n)
+	Copy(r.k, blas.ConjTrans, n, rows.Len(), r.a.From(rows.From, 0), leaf)
+	Copy(r.k, blas.ConjTrans, r.cols, rows.Len(), r.b.From(rows.From, 0), leaf.From(n, 0))
+	LQ(r.k, both, rows.Len(), leaf, tau)
+	copyAdjointOfL(r.k, n, both, leaf, r.tops.From(i*n, 0))
 	leaf.release()
 	scratch.Put(tau)
 }
@@ -207,13 +229,17 @@ func SolveInPlace[T scalar.Number](k *kernel.Set[T], adjoint bool, m, n, cols in
 	long, short, form := max(m, n), min(m, n), Upper
 	q := StoredQ[T]{Order: long, A: a, Tau: scratch.Get[T](short), ByRows: m < n}
 	defer scratch.Put(q.Tau)
-	if q.ByRows { // the long matrix is Aᴴ, and its R is Lᴴ
+	isLong := adjoint == q.ByRows
+	isApplied := isLong && isTall(m, n)
+	switch {
+	case q.ByRows: // the long matrix is Aᴴ, and its R is Lᴴ
 		form = Lower | Adjoint
 		LQ(k, m, n, a, q.Tau)
-	} else {
+	case isApplied:
+		factorPanelsInTurn(k, m, n, tuning.QRPanel(m, n), a, q.Tau, cols, b)
+	default:
 		QR(k, m, n, a, q.Tau)
 	}
-	isLong := adjoint == q.ByRows
 	switch {
 	case !IsDiagonalSound(short, a):
 		if given := map[bool]int{true: long, false: short}[isLong]; !isZero(m, n, a) || !IsFinite(k, given, cols, b) {
@@ -221,7 +247,9 @@ func SolveInPlace[T scalar.Number](k *kernel.Set[T], adjoint bool, m, n, cols in
 		}
 		Zero(long, cols, b)
 	case isLong:
-		q.Apply(k, true, true, cols, b)
+		if !isApplied {
+			q.Apply(k, true, true, cols, b)
+		}
 		SolveTriangle(k, form, short, cols, a, b)
 	default:
 		SolveTriangle(k, form^Adjoint, short, cols, a, b)

@@ -18,7 +18,7 @@ import (
 // factorise the next panel, so the other threads need not wait for that.
 func LU[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots []int) {
 	steps := len(pivots)
-	width := tuning.LUPanel(steps, scalar.Size[T]())
+	width := tuning.LUPanel(steps)
 	if steps <= width {
 		eliminate(k, m, n, a, pivots)
 		return
@@ -27,8 +27,8 @@ func LU[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots []int) {
 	step.factorNext()
 	for !step.next.IsEmpty() {
 		step.panel, step.next = step.next, span.Of(step.next.To, min(step.next.To+width, steps))
-		step.chunks = ceilDiv(n-step.next.To, tuning.ChunkColumns(width, scalar.Size[T]()))
-		pool.Run(&step, step.chunks+2, teamFor[T](m-step.panel.From, n-step.panel.From, width))
+		step.chunks = ceilDiv(n-step.next.To, tuning.ChunkColumns(width))
+		pool.Run(&step, step.chunks+2, teamFor(k, m-step.panel.From, n-step.panel.From, width))
 	}
 }
 
@@ -57,7 +57,7 @@ func (s *luStep[T]) Do(piece int) {
 
 // chunkOf returns one of so many nearly equal parts of cols, which meet at the edges of slabs.
 func chunkOf[T scalar.Number](cols span.Span, chunk, chunks int) span.Span {
-	part := span.Split(cols.Len(), kernel.SlabWidth[T](), chunk, chunks)
+	part := span.Split(cols.Len(), kernel.LineLength[T](), chunk, chunks)
 	return span.Of(cols.From+part.From, cols.From+part.To)
 }
 
@@ -83,12 +83,18 @@ func applyElimination[T scalar.Number](k *kernel.Set[T], m int, a Block[T], done
 
 // eliminate is LU by recursion alone.
 func eliminate[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots []int) {
-	switch width := kernel.SlabWidth[T](); {
+	switch {
 	case len(pivots) == 0:
-	case n == width && a.Stride == width:
-		k.Eliminate(m, a.Data, pivots)
+	case IsLUSlab[T](m, n) && n == kernel.SlabLength[T](n):
+		k.Eliminate(m, n, a.Data, a.Stride, pivots)
+	case IsLUSlab[T](m, n):
+		slab := borrowSlab[T](m, n, 0)
+		Copy(k, blas.NoTrans, m, n, a, slab)
+		k.Eliminate(m, n, slab.Data, slab.Stride, pivots)
+		Copy(k, blas.NoTrans, m, n, slab, a)
+		slab.release()
 	default:
-		e := elimination[T]{k: k, m: m, n: n, a: a, pivots: pivots, slab: scratch.Get[T](m * width)}
+		e := elimination[T]{k: k, m: m, n: n, a: a, pivots: pivots, slab: scratch.Get[T](m * kernel.LineLength[T]())}
 		e.factor(span.Of(0, n))
 		scratch.Put(e.slab)
 	}
@@ -105,7 +111,7 @@ type elimination[T scalar.Number] struct {
 // factor factorises some columns that are up to date, and swaps whole rows as it goes.
 func (e *elimination[T]) factor(cols span.Span) {
 	steps := span.Of(cols.From, min(cols.To, e.m))
-	if cols.Len() > kernel.SlabWidth[T]() {
+	if cols.Len() > kernel.LineLength[T]() {
 		middle := min(cols.From+firstHalf[T](steps.Len()), steps.To)
 		left, right := span.Of(cols.From, middle), span.Of(middle, cols.To)
 		e.factor(left)
@@ -116,7 +122,7 @@ func (e *elimination[T]) factor(cols span.Span) {
 	}
 	rows, corner, pivots := e.m-cols.From, e.a.From(cols.From, cols.From), e.pivots[steps.From:steps.To]
 	slab := fillSlab(e.k, rows, cols.Len(), corner, e.slab)
-	e.k.Eliminate(rows, slab.Data, pivots)
+	e.k.Eliminate(rows, cols.Len(), slab.Data, slab.Stride, pivots)
 	for i := range pivots {
 		pivots[i] += cols.From
 	}
@@ -124,17 +130,6 @@ func (e *elimination[T]) factor(cols span.Span) {
 		swapRows(e.k, steps, false, e.pivots, e.n, e.a)
 	}
 	Copy(e.k, blas.NoTrans, rows, cols.Len(), slab, corner)
-}
-
-// fillSlab copies an m×n matrix into space, as a slab. Any other columns are zeros, since stale bits could be subnormal
-// numbers, which are slow.
-func fillSlab[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], space []T) Block[T] {
-	slab := BlockOf(space, kernel.SlabWidth[T]())
-	if n < slab.Stride {
-		Zero(m, slab.Stride, slab)
-	}
-	Copy(k, blas.NoTrans, m, n, a, slab)
-	return slab
 }
 
 // SolveLU: B = op(A)⁻¹·B, from the factors of an n×n A.

@@ -1,11 +1,8 @@
 package factor
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
@@ -28,7 +25,7 @@ type panel[T scalar.Number] struct {
 func (p *panel[T]) start(k *kernel.Set[T], rows int, v Block[T], tau []T) {
 	// The slab kernel writes whole rows of G.
 	n := len(tau)
-	stride := StrideFor[T](1, roundUp(n, kernel.SlabWidth[T]()))
+	stride := StrideFor[T](1, roundUp(n, kernel.LineLength[T]()))
 	both := BlockOf(scratch.Get[T](2*n*stride), stride)
 	p.k, p.rows, p.count, p.v, p.g, p.r, p.tau, p.exposed = k, rows, n, v, both, both.From(n, 0), tau, 0
 }
@@ -47,15 +44,15 @@ func (p *panel[T]) factor(toApply bool) {
 		p.factorByLeaves()
 		return
 	}
-	slab := scratch.Get[T]((p.rows + 1) * kernel.SlabWidth[T]())
+	slab := scratch.Get[T]((p.rows + 2) * kernel.LineLength[T]())
 	p.factorColumns(span.Of(0, p.count), toApply, slab)
 	scratch.Put(slab)
 }
 
 func (p *panel[T]) factorColumns(cols span.Span, toApply bool, slab []T) {
-	if cols.Len() <= kernel.SlabWidth[T]() {
+	if cols.Len() <= kernel.LineLength[T]() {
 		corner, g, tau := p.v.From(cols.From, cols.From), p.g.From(cols.From, cols.From), p.tau[cols.From:cols.To]
-		if factorSlab(p.k, p.rows-cols.From, corner, tau, g, slab); toApply {
+		if factorLine(p.k, p.rows-cols.From, corner, tau, g, slab); toApply {
 			setDiagonalOfG(tau, g)
 			p.expose(cols)
 		}
@@ -97,56 +94,14 @@ func makeUnitLower[T scalar.Number](n int, a Block[T]) {
 	}
 }
 
-// factorSlab factorises m×len(tau) elements of A, which fit a slab, and sets G below its diagonal. space has m+1 rows.
-func factorSlab[T scalar.Number](k *kernel.Set[T], m int, a Block[T], tau []T, g Block[T], space []T) {
-	n, width := len(tau), kernel.SlabWidth[T]()
-	slab, dots := fillSlab(k, m, n, a, space[width:]), space[:width]
-	if !reflectQuickly(k, m, slab, tau, g, dots) {
+// factorLine factorises m×len(tau) elements of A, which are at most a line wide, and sets G below its diagonal. space has
+// m+2 lines.
+func factorLine[T scalar.Number](k *kernel.Set[T], m int, a Block[T], tau []T, g Block[T], space []T) {
+	n, work := len(tau), space[:2*kernel.LineLength[T]()]
+	slab := fillSlab(k, m, n, a, space[len(work):])
+	if !reflectSlab(k, m, n, slab, tau, g, work) {
 		Copy(k, blas.NoTrans, m, n, a, slab)
 		reflectCarefully(k, m, slab, tau, g)
 	}
 	Copy(k, blas.NoTrans, m, n, slab, a)
-}
-
-// reflectQuickly takes dot products of the columns before it scales them, which lets one pass serve each reflector. It gives
-// up at a column that is so large or small that a product may have overflowed, or lost accuracy to underflow.
-func reflectQuickly[T scalar.Number](k *kernel.Set[T], m int, slab Block[T], tau []T, g Block[T], dots []T) bool {
-	least, most := 0x1p-960, 0x1p1000
-	if scalar.IsSingle[T]() {
-		least, most = 0x1p-80, 0x1p120
-	}
-	k.FirstDots(m, slab.Data, dots)
-	for j := range tau {
-		re, im := scalar.Parts(slab.At(j, j))
-		below, _ := scalar.Parts(dots[j])
-		square := float64(re*re) + float64(im*im) + below
-		if j == m-1 { // there is nothing below
-			copy(g.Row(j, j), slab.Row(j, j))
-			tau[j] = newReflector(k, 1, slab.From(j, j).Data, 1)
-			return least <= square && square <= most
-		}
-		if !(least <= below && square <= most) {
-			return false
-		}
-		beta := -math.Copysign(math.Sqrt(square), re)
-		tau[j] = scalar.Make[T]((beta-re)/beta, -im/beta)
-		k.Reflect(m, j, slab.Data, scalar.Div(1, scalar.Make[T](re-beta, im)), tau[j], dots, g.From(j, 0).Data)
-		slab.Set(j, j, scalar.Make[T](beta, 0))
-	}
-	return true
-}
-
-// reflectCarefully is the textbook's algorithm, which takes numbers of any size.
-func reflectCarefully[T scalar.Number](k *kernel.Set[T], m int, slab Block[T], tau []T, g Block[T]) {
-	n := len(tau)
-	for j := range n {
-		v, products := slab.From(j, j), g.From(j, 0)
-		tau[j] = newReflector(k, m-j, v.Data, v.Stride)
-		beta := v.Data[0]
-		v.Data[0] = 1
-		multiply(k, blas.ConjTrans, blas.NoTrans, 1, n, m-j, 1, v, slab.From(j, 0), 0, products)
-		dense.Scal(k, n-j-1, scalar.Conj(tau[j]), products.Data[j+1:], 1)
-		multiply(k, blas.NoTrans, blas.NoTrans, m-j, n-j-1, 1, -1, v, products.From(0, j+1), 1, slab.From(j, j+1))
-		v.Data[0] = beta
-	}
 }

@@ -24,6 +24,14 @@ func addSquare[T scalar.Number](k *kernel.Set[T], upper bool, op blas.Transpose,
 	dense.Syrk(k, &update, alpha, a.Data, a.Stride, beta, c.Data, c.Stride)
 }
 
+// dotConj: Σ conj(x)·y.
+func dotConj[T scalar.Number](k *kernel.Set[T], x, y []T) T {
+	if scalar.IsComplex[T]() {
+		return dense.DotConj(k, len(x), x, 1, y, 1)
+	}
+	return dense.Dot(k, len(x), x, 1, y, 1)
+}
+
 // Form says which triangle a matrix has, and how it is to be used. It is a sum of the flags below.
 type Form uint8
 
@@ -71,12 +79,8 @@ func applyTriangle[T scalar.Number](k *kernel.Set[T], solve bool, form Form, m, 
 	if m == 0 || n == 0 {
 		return
 	}
-	if n == 1 && b.Stride != 1 && !form.has(onRight) { // a strided vector would take another route, and round otherwise
-		x := borrow[T](m, 1)
-		Copy(k, blas.NoTrans, m, 1, b, x)
-		applyTriangle(k, solve, form, m, 1, alpha, a, x)
-		Copy(k, blas.NoTrans, m, 1, x, b)
-		x.release()
+	if n == 1 && alpha == 1 && !form.has(onRight) {
+		applyToVector(k, solve, form, m, a, b)
 		return
 	}
 	var s dense.Sided // set field by field, since copying a new struct stalls
@@ -89,7 +93,21 @@ func applyTriangle[T scalar.Number](k *kernel.Set[T], solve bool, form Form, m, 
 	dense.Triangular(k, &s, alpha, a.Data, a.Stride, b.Data, b.Stride)
 }
 
+func applyToVector[T scalar.Number](k *kernel.Set[T], solve bool, form Form, n int, a, b Block[T]) {
+	x := b
+	if b.Stride != 1 { // a strided vector would take another route, and round otherwise
+		x = borrow[T](n, 1)
+		Copy(k, blas.NoTrans, n, 1, b, x)
+	}
+	op := dense.TriangleOp(solve, form.has(Transposed|Adjoint), form.has(Unit))
+	dense.ApplyTriangle(k, dense.Triangle(form.has(Upper), n, a.Stride), op, form.has(Adjoint), a.Data, x.Data, 1)
+	if b.Stride != 1 {
+		Copy(k, blas.NoTrans, n, 1, x, b)
+		x.release()
+	}
+}
+
 // teamFor returns the team for about as much work as an m×n×depth product.
-func teamFor[T scalar.Number](m, n, depth int) pool.Team {
-	return pool.Plan(dense.ProductNanos[T](m, n, depth))
+func teamFor[T scalar.Number](k *kernel.Set[T], m, n, depth int) pool.Team {
+	return dense.Plan(k, dense.ProductNanos[T](m, n, depth))
 }

@@ -50,8 +50,15 @@ func newReflector[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) (tau
 type reflectors[T scalar.Number] struct {
 	k           *kernel.Set[T]
 	rows, count int
-	v, g        Block[T]
-	adjoint     Block[T] // Vᴴ, or else without Data. It spares each of many products a transposing copy.
+	// One of V and its adjoint Vᴴ may be without Data. To have both spares each of many products a transposing copy.
+	v, adjoint, g Block[T]
+}
+
+// release gives back matrices that were borrowed.
+func (r *reflectors[T]) release() {
+	r.v.release()
+	r.adjoint.release()
+	r.g.release()
 }
 
 func setDiagonalOfG[T scalar.Number](tau []T, g Block[T]) {
@@ -62,6 +69,14 @@ func setDiagonalOfG[T scalar.Number](tau []T, g Block[T]) {
 		}
 		g.Set(j, j, inverse)
 	}
+}
+
+// plain returns V as an operand.
+func (r *reflectors[T]) plain() (blas.Transpose, Block[T]) {
+	if r.v.Data != nil {
+		return blas.NoTrans, r.v
+	}
+	return blas.ConjTrans, r.adjoint
 }
 
 // vh returns Vᴴ as an operand.
@@ -80,7 +95,8 @@ func (r *reflectors[T]) applyLeft(adjoint bool, cols int, c Block[T]) {
 	w := borrow[T](r.count, cols)
 	r.project(cols, c, w)
 	SolveTriangle(r.k, r.formOfG(adjoint), r.count, cols, r.g, w)
-	multiply(r.k, blas.NoTrans, blas.NoTrans, r.rows, cols, r.count, -1, r.v, w, 1, c)
+	op, v := r.plain()
+	multiply(r.k, op, blas.NoTrans, r.rows, cols, r.count, -1, v, w, 1, c)
 	w.release()
 }
 
@@ -90,7 +106,8 @@ func (r *reflectors[T]) applyRight(adjoint bool, rows int, c Block[T]) {
 		return
 	}
 	w := borrow[T](rows, r.count)
-	multiply(r.k, blas.NoTrans, blas.NoTrans, rows, r.count, r.rows, 1, c, r.v, 0, w)
+	op, v := r.plain()
+	multiply(r.k, blas.NoTrans, op, rows, r.count, r.rows, 1, c, v, 0, w)
 	SolveTriangle(r.k, r.formOfG(adjoint)|onRight, rows, r.count, r.g, w)
 	op, vh := r.vh()
 	multiply(r.k, blas.NoTrans, op, rows, r.rows, r.count, -1, w, vh, 1, c)
@@ -106,14 +123,14 @@ func (r *reflectors[T]) formOfG(adjoint bool) Form {
 
 // project: W = Vᴴ·C. A tall V is cut into parts for the threads, whose products are then added in order.
 func (r *reflectors[T]) project(cols int, c, w Block[T]) {
-	if !isTall(r.rows, max(r.count, cols)) {
+	if !isTall(r.rows, max(r.count, cols)) || r.v.Data == nil {
 		op, vh := r.vh()
 		multiply(r.k, op, blas.NoTrans, r.count, cols, r.rows, 1, vh, c, 0, w)
 		return
 	}
 	parts := min(r.rows/max(tuning.TallRows/4, 4*cols), tuning.MostProjectedParts)
 	job := projection[T]{k: r.k, rows: r.rows, count: r.count, cols: cols, parts: parts, v: r.v, c: c, sums: borrow[T](parts*r.count, cols)}
-	pool.Run(&job, parts, teamFor[T](r.rows, r.count, cols+tuning.StreamedColumns))
+	pool.Run(&job, parts, teamFor(r.k, r.rows, r.count, cols+tuning.StreamedColumns))
 	Copy(r.k, blas.NoTrans, r.count, cols, job.sums, w)
 	for i := r.count; i < parts*r.count; i++ {
 		dense.Axpy(r.k, cols, 1, job.sums.Row(i, cols), 1, w.Row(i%r.count, cols), 1)

@@ -17,7 +17,8 @@ import (
 // and that matrix is a Tree in turn. The last Tree is the root, an ordinary QR, and has the R of the whole. The leaves depend
 // only on the shape.
 //
-// Data has TreeLength elements: the matrix, each leaf's taus, and then the Data of the stack.
+// Data has TreeLength elements. A root's are its matrix, its taus and some working memory. Otherwise they are each leaf's LQ
+// of its conjugate transpose, followed by its taus, and then the Data of the stacked Rs' Tree.
 type Tree[T scalar.Number] struct {
 	Rows, Cols int
 	Data       []T
@@ -26,98 +27,116 @@ type Tree[T scalar.Number] struct {
 }
 
 // leavesOf returns 1 for a root.
-func leavesOf[T scalar.Number](rows, cols int) int {
-	if cols == 0 {
+func leavesOf(rows, cols int) int {
+	if cols == 0 || rows < 2*tuning.LeafRows(cols) {
 		return 1
 	}
-	return max(1, rows/tuning.LeafRows(cols, scalar.Size[T]()))
+	return rows / tuning.LeafRows(cols)
+}
+
+// leafLayout returns the stride of a leaf's transpose, and the elements that it takes with its taus.
+func leafLayout[T scalar.Number](rows, cols, leaves int) (stride, length int) {
+	stride = StrideFor[T](1, ceilDiv(rows, leaves))
+	return stride, cols*stride + kernel.SlabLength[T](cols)
 }
 
 // TreeLength returns the elements that a Tree needs.
 func TreeLength[T scalar.Number](rows, cols int) int {
-	leaves := leavesOf[T](rows, cols)
-	length := rows*StrideFor[T](rows, cols) + roundUp(leaves*min(rows, cols), kernel.SlabWidth[T]())
-	if leaves > 1 {
-		length += TreeLength[T](leaves*cols, cols)
+	if leaves := leavesOf(rows, cols); leaves > 1 {
+		_, length := leafLayout[T](rows, cols, leaves)
+		return leaves*length + TreeLength[T](leaves*cols, cols)
 	}
-	return length
+	return rows*StrideFor[T](rows, cols) + kernel.SlabLength[T](min(rows, cols)) + workOfSlab[T](cols)
 }
 
 func borrowTree[T scalar.Number](rows, cols int) Tree[T] {
-	return Tree[T]{Rows: rows, Cols: cols, Data: scratch.Get[T](TreeLength[T](rows, cols))}
+	t := Tree[T]{Rows: rows, Cols: cols, Data: scratch.Get[T](TreeLength[T](rows, cols))}
+	ClearPadding(rows, cols, BlockOf(t.Data, StrideFor[T](rows, cols)))
+	return t
 }
 
 func (t *Tree[T]) release() { scratch.Put(t.Data) }
 
-func (t *Tree[T]) matrix() Block[T] { return BlockOf(t.Data, StrideFor[T](t.Rows, t.Cols)) }
-
-// leaf returns the ith of so many leaves, and its first row.
+// leaf returns the ith of several leaves, and its first row.
 func (t *Tree[T]) leaf(i, leaves int) (q StoredQ[T], first int) {
-	a, rows, steps := t.matrix(), span.Of(0, t.Rows), min(t.Rows, t.Cols)
-	if leaves > 1 {
-		rows = span.Split(t.Rows, 8, i, leaves)
-	}
-	return StoredQ[T]{Order: rows.Len(), A: a.From(rows.From, 0), Tau: t.Data[t.Rows*a.Stride+i*steps:][:steps]}, rows.From
+	rows := span.Split(t.Rows, 1, i, leaves)
+	stride, length := leafLayout[T](t.Rows, t.Cols, leaves)
+	own := t.Data[i*length:]
+	return StoredQ[T]{Order: rows.Len(), A: BlockOf(own, stride), Tau: own[t.Cols*stride:][:t.Cols], ByRows: true}, rows.From
 }
 
 func (t *Tree[T]) stacked(leaves int) Tree[T] {
-	own := t.Rows*t.matrix().Stride + roundUp(leaves*t.Cols, kernel.SlabWidth[T]())
-	return Tree[T]{Rows: leaves * t.Cols, Cols: t.Cols, Data: t.Data[own:], Order: t.Order}
+	_, length := leafLayout[T](t.Rows, t.Cols, leaves)
+	return Tree[T]{Rows: leaves * t.Cols, Cols: t.Cols, Data: t.Data[leaves*length:], Order: t.Order}
 }
 
 // Root returns the root, whose upper triangle is R.
 func (t *Tree[T]) Root() StoredQ[T] {
-	if leaves := leavesOf[T](t.Rows, t.Cols); leaves > 1 {
+	if leaves := leavesOf(t.Rows, t.Cols); leaves > 1 {
 		above := t.stacked(leaves)
 		return above.Root()
 	}
-	root, _ := t.leaf(0, 1)
-	return root
+	stride := StrideFor[T](t.Rows, t.Cols)
+	return StoredQ[T]{Order: t.Rows, A: BlockOf(t.Data, stride), Tau: t.Data[t.Rows*stride:][:min(t.Rows, t.Cols)]}
 }
 
-// Factor factorises op(A), where op is NoTrans or ConjTrans. An A without Data stands for the Tree's own matrix.
-func (t *Tree[T]) Factor(k *kernel.Set[T], op blas.Transpose, a Block[T]) {
-	if leaves := leavesOf[T](t.Rows, t.Cols); leaves > 1 {
-		job := leafFactors[T]{k: k, tree: *t, leaves: leaves, op: op, a: a}
-		pool.Run(&job, leaves, teamFor[T](t.Rows, t.Cols, t.Cols+tuning.StreamedColumns))
+// Factor factorises op(A), where op is NoTrans or ConjTrans, and reports whether the factors are finite.
+func (t *Tree[T]) Factor(k *kernel.Set[T], op blas.Transpose, a Block[T]) (isFinite bool) {
+	m, n := t.Rows, t.Cols
+	if leaves := leavesOf(m, n); leaves > 1 {
+		job := leafFactors[T]{k: k, tree: *t, leaves: leaves, op: op, a: a, tops: borrow[T](leaves*n, n)}
+		defer job.tops.release()
+		pool.Run(&job, leaves, teamFor(k, m, n, n+tuning.StreamedColumns))
 		above := t.stacked(leaves)
-		above.Factor(k, blas.NoTrans, Block[T]{})
-		return
+		return above.Factor(k, blas.NoTrans, job.tops)
 	}
-	root, _ := t.leaf(0, 1)
-	if a.Data != nil {
-		Copy(k, op, t.Rows, t.Cols, a, root.A)
-	}
-	if t.Order == nil {
-		QR(k, t.Rows, t.Cols, root.A, root.Tau)
-		return
+	own, steps := BlockOf(t.Data, StrideFor[T](m, n)), min(m, n)
+	tau := t.Data[m*own.Stride:][:steps]
+	Copy(k, op, m, n, a, own)
+	if t.Order == nil && own.Stride >= kernel.SlabLength[T](n) && isQRSlab[T](m, n, steps) {
+		if reflectWholeSlab(k, m, n, own, tau, t.Data[m*own.Stride+kernel.SlabLength[T](steps):]) {
+			return true
+		}
+		Zero(m, own.Stride, own)
+		Copy(k, op, m, n, a, own)
 	}
 	for j := range t.Order {
 		t.Order[j] = j
 	}
-	PivotedQR(k, t.Rows, t.Cols, 0, root.A, root.Tau, t.Order)
+	if t.Order == nil {
+		QR(k, m, n, own, tau)
+	} else {
+		PivotedQR(k, m, n, 0, own, tau, t.Order)
+	}
+	return IsFinite(k, steps, n, own) // a NaN or an infinity anywhere reaches these rows
 }
 
 type leafFactors[T scalar.Number] struct {
-	k      *kernel.Set[T]
-	tree   Tree[T]
-	leaves int
-	op     blas.Transpose
-	a      Block[T]
+	k       *kernel.Set[T]
+	tree    Tree[T]
+	leaves  int
+	op      blas.Transpose
+	a, tops Block[T]
 }
 
 func (l *leafFactors[T]) Do(i int) {
 	leaf, first := l.tree.leaf(i, l.leaves)
-	n, above := l.tree.Cols, l.tree.stacked(l.leaves)
-	switch {
-	case l.a.Data == nil:
-	case l.op == blas.NoTrans:
-		Copy(l.k, l.op, leaf.Order, n, l.a.From(first, 0), leaf.A)
-	default:
-		Copy(l.k, l.op, leaf.Order, n, l.a.From(0, first), leaf.A)
+	n := l.tree.Cols
+	if l.op == blas.NoTrans {
+		Copy(l.k, blas.ConjTrans, n, leaf.Order, l.a.From(first, 0), leaf.A)
+	} else {
+		Copy(l.k, blas.NoTrans, n, leaf.Order, l.a.From(0, first), leaf.A)
 	}
-	QR(l.k, leaf.Order, n, leaf.A, leaf.Tau)
-	CopyR(l.k, n, n, leaf.A, above.matrix().From(i*n, 0))
+	LQ(l.k, n, leaf.Order, leaf.A, leaf.Tau)
+	copyAdjointOfL(l.k, n, n, leaf.A, l.tops.From(i*n, 0))
+}
+
+// copyAdjointOfL sets an m×n dst to the conjugate transpose of the lower part of src, with zeros below its diagonal.
+func copyAdjointOfL[T scalar.Number](k *kernel.Set[T], m, n int, src, dst Block[T]) {
+	Copy(k, blas.ConjTrans, m, n, src, dst)
+	for i := range m {
+		clear(dst.Row(i, i))
+	}
 }
 
 // CopyR copies the upper part of an m×n matrix, and writes zeros below it.
@@ -130,14 +149,14 @@ func CopyR[T scalar.Number](k *kernel.Set[T], m, n int, src, dst Block[T]) {
 //
 // Q is the leaves' Qs side by side, times the stack's Q, which acts on the first Cols rows of every leaf.
 func (t *Tree[T]) Apply(k *kernel.Set[T], left, adjoint bool, breadth int, c Block[T]) {
-	leaves := leavesOf[T](t.Rows, t.Cols)
+	leaves := leavesOf(t.Rows, t.Cols)
 	if leaves == 1 || breadth == 0 {
 		root := t.Root()
 		root.Apply(k, left, adjoint, breadth, c)
 		return
 	}
 	job := leafProducts[T]{k: k, tree: *t, leaves: leaves, left: left, adjoint: adjoint, breadth: breadth, c: c}
-	team, above := teamFor[T](t.Rows, t.Cols, 2*breadth+tuning.StreamedColumns), t.stacked(leaves)
+	team, above := teamFor(k, t.Rows, t.Cols, 2*breadth+tuning.StreamedColumns), t.stacked(leaves)
 	if left == adjoint {
 		pool.Run(&job, leaves, team)
 	}
@@ -192,7 +211,7 @@ func (l *leafProducts[T]) eachTop(gathered Block[T], visit func(m, n int, top, p
 
 // FormQ sets dst to the first n ≥ min(Rows, Cols) columns of Q.
 func (t *Tree[T]) FormQ(k *kernel.Set[T], n int, dst Block[T]) {
-	if leavesOf[T](t.Rows, t.Cols) > 1 {
+	if leavesOf(t.Rows, t.Cols) > 1 {
 		Identity(t.Rows, n, dst)
 		t.Apply(k, true, false, n, dst)
 		return

@@ -72,13 +72,12 @@ var avx2 = Family{
 			avx2Float32ApplyTriangle6,
 			avx2Float32ApplyTriangle7,
 		},
-		eliminate: avx2Float32Eliminate,
-		cholesky:  avx2Float32Cholesky,
-		firstDots: avx2Float32FirstDots,
-		reflect:   avx2Float32Reflect,
-		copyRows:  avx2Float32CopyRows,
-		packTiles: avx2Float32PackTiles,
-		transpose: avx2Float32Transpose,
+		eliminate:   avx2Float32Eliminate,
+		householder: avx2Float32Householder,
+		cholesky:    avx2Float32Cholesky,
+		copyRows:    avx2Float32CopyRows,
+		packTiles:   avx2Float32PackTiles,
+		transpose:   avx2Float32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
 			avx2Float32Gemm0,
 			avx2Float32Gemm1,
@@ -252,13 +251,12 @@ var avx2 = Family{
 			avx2Float64ApplyTriangle6,
 			avx2Float64ApplyTriangle7,
 		},
-		eliminate: avx2Float64Eliminate,
-		cholesky:  avx2Float64Cholesky,
-		firstDots: avx2Float64FirstDots,
-		reflect:   avx2Float64Reflect,
-		copyRows:  avx2Float64CopyRows,
-		packTiles: avx2Float64PackTiles,
-		transpose: avx2Float64Transpose,
+		eliminate:   avx2Float64Eliminate,
+		householder: avx2Float64Householder,
+		cholesky:    avx2Float64Cholesky,
+		copyRows:    avx2Float64CopyRows,
+		packTiles:   avx2Float64PackTiles,
+		transpose:   avx2Float64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
 			avx2Float64Gemm0,
 			avx2Float64Gemm1,
@@ -415,13 +413,12 @@ var avx2 = Family{
 			avx2Complex64ApplyTriangle6,
 			avx2Complex64ApplyTriangle7,
 		},
-		eliminate: avx2Complex64Eliminate,
-		cholesky:  avx2Complex64Cholesky,
-		firstDots: avx2Complex64FirstDots,
-		reflect:   avx2Complex64Reflect,
-		copyRows:  avx2Complex64CopyRows,
-		packTiles: avx2Complex64PackTiles,
-		transpose: avx2Complex64Transpose,
+		eliminate:   avx2Complex64Eliminate,
+		householder: avx2Complex64Householder,
+		cholesky:    avx2Complex64Cholesky,
+		copyRows:    avx2Complex64CopyRows,
+		packTiles:   avx2Complex64PackTiles,
+		transpose:   avx2Complex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
 			avx2Complex64Gemm0,
 			avx2Complex64Gemm1,
@@ -509,13 +506,12 @@ var avx2 = Family{
 			avx2Complex128ApplyTriangle6,
 			avx2Complex128ApplyTriangle7,
 		},
-		eliminate: avx2Complex128Eliminate,
-		cholesky:  avx2Complex128Cholesky,
-		firstDots: avx2Complex128FirstDots,
-		reflect:   avx2Complex128Reflect,
-		copyRows:  avx2Complex128CopyRows,
-		packTiles: avx2Complex128PackTiles,
-		transpose: avx2Complex128Transpose,
+		eliminate:   avx2Complex128Eliminate,
+		householder: avx2Complex128Householder,
+		cholesky:    avx2Complex128Cholesky,
+		copyRows:    avx2Complex128CopyRows,
+		packTiles:   avx2Complex128PackTiles,
+		transpose:   avx2Complex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){
 			avx2Complex128Gemm0,
 			avx2Complex128Gemm1,
@@ -621,13 +617,11 @@ func avx2Float32ApplyTriangle6(n int, a *float32, stride, growth int, x *float32
 
 func avx2Float32ApplyTriangle7(n int, a *float32, stride, growth int, x *float32, unit bool)
 
-func avx2Float32Eliminate(m, from, to int, a *float32, masks *byte, pivots *int) int
+func avx2Float32Eliminate(m, from, to int, a *float32, stride, before, after int, masks *byte, pivots *int) int
 
-func avx2Float32Cholesky(n int, a *float32)
+func avx2Float32Householder(m, from, to int, a *float32, stride, before, after int, masks *byte, tau, work, gram *float32, gramStride int) int
 
-func avx2Float32FirstDots(m int, a, dots *float32)
-
-func avx2Float32Reflect(m, j int, a *float32, masks *byte, scale, tau float32, dots, gram *float32)
+func avx2Float32Cholesky(n int, a *float32, stride, rowBytes int)
 
 func avx2Float32CopyRows(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
 
@@ -895,13 +889,11 @@ func avx2Float64ApplyTriangle6(n int, a *float64, stride, growth int, x *float64
 
 func avx2Float64ApplyTriangle7(n int, a *float64, stride, growth int, x *float64, unit bool)
 
-func avx2Float64Eliminate(m, from, to int, a *float64, masks *byte, pivots *int) int
+func avx2Float64Eliminate(m, from, to int, a *float64, stride, before, after int, masks *byte, pivots *int) int
 
-func avx2Float64Cholesky(n int, a *float64)
+func avx2Float64Householder(m, from, to int, a *float64, stride, before, after int, masks *byte, tau, work, gram *float64, gramStride int) int
 
-func avx2Float64FirstDots(m int, a, dots *float64)
-
-func avx2Float64Reflect(m, j int, a *float64, masks *byte, scale, tau float64, dots, gram *float64)
+func avx2Float64Cholesky(n int, a *float64, stride, rowBytes int)
 
 func avx2Float64CopyRows(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
 
@@ -1143,13 +1135,11 @@ func avx2Complex64ApplyTriangle6(n int, a *complex64, stride, growth int, x *com
 
 func avx2Complex64ApplyTriangle7(n int, a *complex64, stride, growth int, x *complex64, unit bool)
 
-func avx2Complex64Eliminate(m, from, to int, a *complex64, masks *byte, pivots *int) int
+func avx2Complex64Eliminate(m, from, to int, a *complex64, stride, before, after int, masks *byte, pivots *int) int
 
-func avx2Complex64Cholesky(n int, a *complex64)
+func avx2Complex64Householder(m, from, to int, a *complex64, stride, before, after int, masks *byte, tau, work, gram *complex64, gramStride int) int
 
-func avx2Complex64FirstDots(m int, a, dots *complex64)
-
-func avx2Complex64Reflect(m, j int, a *complex64, masks *byte, scale, tau complex64, dots, gram *complex64)
+func avx2Complex64Cholesky(n int, a *complex64, stride, rowBytes int)
 
 func avx2Complex64CopyRows(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
 
@@ -1277,13 +1267,11 @@ func avx2Complex128ApplyTriangle6(n int, a *complex128, stride, growth int, x *c
 
 func avx2Complex128ApplyTriangle7(n int, a *complex128, stride, growth int, x *complex128, unit bool)
 
-func avx2Complex128Eliminate(m, from, to int, a *complex128, masks *byte, pivots *int) int
+func avx2Complex128Eliminate(m, from, to int, a *complex128, stride, before, after int, masks *byte, pivots *int) int
 
-func avx2Complex128Cholesky(n int, a *complex128)
+func avx2Complex128Householder(m, from, to int, a *complex128, stride, before, after int, masks *byte, tau, work, gram *complex128, gramStride int) int
 
-func avx2Complex128FirstDots(m int, a, dots *complex128)
-
-func avx2Complex128Reflect(m, j int, a *complex128, masks *byte, scale, tau complex128, dots, gram *complex128)
+func avx2Complex128Cholesky(n int, a *complex128, stride, rowBytes int)
 
 func avx2Complex128CopyRows(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/stack"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 //go:generate go run -C ../gen .
@@ -21,6 +22,16 @@ type Family struct {
 	Float64    Table[float64]
 	Complex64  Table[complex64]
 	Complex128 Table[complex128]
+}
+
+// Sparing returns the same kernels, for algorithms that make a long run of calls on one matrix. Each call finds its operands
+// changed, and in its caller's cache, so it takes more work than usual to repay moving them to a helper's.
+func (f *Family) Sparing() *Family {
+	copied := *f
+	for _, least := range []*float64{&copied.Float32.LeastShared, &copied.Float64.LeastShared, &copied.Complex64.LeastShared, &copied.Complex128.LeastShared} {
+		*least = tuning.LeastSharedStep
+	}
+	return &copied
 }
 
 // Set is a Table with the methods that check bounds and call its kernels. They are two types because every package that
@@ -64,6 +75,8 @@ type Table[T scalar.Number] struct {
 	WideBlocks bool
 
 	stop *atomic.Bool // see Until
+	// LeastShared is the least work, in nanoseconds, for which a driver asks for helpers. See Family.Sparing.
+	LeastShared float64
 
 	vectorBytes, transposeSide, dotColumns int
 	uncached                               *Table[T]
@@ -101,10 +114,9 @@ type Table[T scalar.Number] struct {
 	applyTriangle                  []func(n int, a *T, stride, growth int, x *T, unit bool)
 
 	// Only assembly has eliminate.
-	eliminate func(m, from, to int, a *T, masks *byte, pivots *int) int
-	cholesky  func(n int, a *T)
-	firstDots func(m int, a, dots *T)
-	reflect   func(m, j int, a *T, masks *byte, scale, tau T, dots, gram *T)
+	eliminate   func(m, from, to int, a *T, stride, before, after int, masks *byte, pivots *int) int
+	householder func(m, from, to int, a *T, stride, before, after int, masks *byte, tau, work, gram *T, gramStride int) int
+	cholesky    func(n int, a *T, stride, rowBytes int)
 
 	packTiles, transpose, copyRows func(m, n int, src *T, srcStride int, dst *T, dstStride int)
 	// gemm has a kernel for each count of rows, from one.

@@ -71,13 +71,12 @@ var neon = Family{
 			neonFloat32ApplyTriangle6,
 			neonFloat32ApplyTriangle7,
 		},
-		eliminate: neonFloat32Eliminate,
-		cholesky:  neonFloat32Cholesky,
-		firstDots: neonFloat32FirstDots,
-		reflect:   neonFloat32Reflect,
-		copyRows:  neonFloat32CopyRows,
-		packTiles: neonFloat32PackTiles,
-		transpose: neonFloat32Transpose,
+		eliminate:   neonFloat32Eliminate,
+		householder: neonFloat32Householder,
+		cholesky:    neonFloat32Cholesky,
+		copyRows:    neonFloat32CopyRows,
+		packTiles:   neonFloat32PackTiles,
+		transpose:   neonFloat32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
 			neonFloat32Gemm0,
 			neonFloat32Gemm1,
@@ -254,13 +253,12 @@ var neon = Family{
 			neonFloat64ApplyTriangle6,
 			neonFloat64ApplyTriangle7,
 		},
-		eliminate: neonFloat64Eliminate,
-		cholesky:  neonFloat64Cholesky,
-		firstDots: neonFloat64FirstDots,
-		reflect:   neonFloat64Reflect,
-		copyRows:  neonFloat64CopyRows,
-		packTiles: neonFloat64PackTiles,
-		transpose: neonFloat64Transpose,
+		eliminate:   neonFloat64Eliminate,
+		householder: neonFloat64Householder,
+		cholesky:    neonFloat64Cholesky,
+		copyRows:    neonFloat64CopyRows,
+		packTiles:   neonFloat64PackTiles,
+		transpose:   neonFloat64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
 			neonFloat64Gemm0,
 			neonFloat64Gemm1,
@@ -420,13 +418,12 @@ var neon = Family{
 			neonComplex64ApplyTriangle6,
 			neonComplex64ApplyTriangle7,
 		},
-		eliminate: neonComplex64Eliminate,
-		cholesky:  neonComplex64Cholesky,
-		firstDots: neonComplex64FirstDots,
-		reflect:   neonComplex64Reflect,
-		copyRows:  neonComplex64CopyRows,
-		packTiles: neonComplex64PackTiles,
-		transpose: neonComplex64Transpose,
+		eliminate:   neonComplex64Eliminate,
+		householder: neonComplex64Householder,
+		cholesky:    neonComplex64Cholesky,
+		copyRows:    neonComplex64CopyRows,
+		packTiles:   neonComplex64PackTiles,
+		transpose:   neonComplex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
 			neonComplex64Gemm0,
 			neonComplex64Gemm1,
@@ -516,13 +513,12 @@ var neon = Family{
 			neonComplex128ApplyTriangle6,
 			neonComplex128ApplyTriangle7,
 		},
-		eliminate: neonComplex128Eliminate,
-		cholesky:  neonComplex128Cholesky,
-		firstDots: neonComplex128FirstDots,
-		reflect:   neonComplex128Reflect,
-		copyRows:  neonComplex128CopyRows,
-		packTiles: neonComplex128PackTiles,
-		transpose: neonComplex128Transpose,
+		eliminate:   neonComplex128Eliminate,
+		householder: neonComplex128Householder,
+		cholesky:    neonComplex128Cholesky,
+		copyRows:    neonComplex128CopyRows,
+		packTiles:   neonComplex128PackTiles,
+		transpose:   neonComplex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){
 			neonComplex128Gemm0,
 			neonComplex128Gemm1,
@@ -631,13 +627,11 @@ func neonFloat32ApplyTriangle6(n int, a *float32, stride, growth int, x *float32
 
 func neonFloat32ApplyTriangle7(n int, a *float32, stride, growth int, x *float32, unit bool)
 
-func neonFloat32Eliminate(m, from, to int, a *float32, masks *byte, pivots *int) int
+func neonFloat32Eliminate(m, from, to int, a *float32, stride, before, after int, masks *byte, pivots *int) int
 
-func neonFloat32Cholesky(n int, a *float32)
+func neonFloat32Householder(m, from, to int, a *float32, stride, before, after int, masks *byte, tau, work, gram *float32, gramStride int) int
 
-func neonFloat32FirstDots(m int, a, dots *float32)
-
-func neonFloat32Reflect(m, j int, a *float32, masks *byte, scale, tau float32, dots, gram *float32)
+func neonFloat32Cholesky(n int, a *float32, stride, rowBytes int)
 
 func neonFloat32CopyRows(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
 
@@ -913,13 +907,11 @@ func neonFloat64ApplyTriangle6(n int, a *float64, stride, growth int, x *float64
 
 func neonFloat64ApplyTriangle7(n int, a *float64, stride, growth int, x *float64, unit bool)
 
-func neonFloat64Eliminate(m, from, to int, a *float64, masks *byte, pivots *int) int
+func neonFloat64Eliminate(m, from, to int, a *float64, stride, before, after int, masks *byte, pivots *int) int
 
-func neonFloat64Cholesky(n int, a *float64)
+func neonFloat64Householder(m, from, to int, a *float64, stride, before, after int, masks *byte, tau, work, gram *float64, gramStride int) int
 
-func neonFloat64FirstDots(m int, a, dots *float64)
-
-func neonFloat64Reflect(m, j int, a *float64, masks *byte, scale, tau float64, dots, gram *float64)
+func neonFloat64Cholesky(n int, a *float64, stride, rowBytes int)
 
 func neonFloat64CopyRows(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
 
@@ -1169,13 +1161,11 @@ func neonComplex64ApplyTriangle6(n int, a *complex64, stride, growth int, x *com
 
 func neonComplex64ApplyTriangle7(n int, a *complex64, stride, growth int, x *complex64, unit bool)
 
-func neonComplex64Eliminate(m, from, to int, a *complex64, masks *byte, pivots *int) int
+func neonComplex64Eliminate(m, from, to int, a *complex64, stride, before, after int, masks *byte, pivots *int) int
 
-func neonComplex64Cholesky(n int, a *complex64)
+func neonComplex64Householder(m, from, to int, a *complex64, stride, before, after int, masks *byte, tau, work, gram *complex64, gramStride int) int
 
-func neonComplex64FirstDots(m int, a, dots *complex64)
-
-func neonComplex64Reflect(m, j int, a *complex64, masks *byte, scale, tau complex64, dots, gram *complex64)
+func neonComplex64Cholesky(n int, a *complex64, stride, rowBytes int)
 
 func neonComplex64CopyRows(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
 
@@ -1309,13 +1299,11 @@ func neonComplex128ApplyTriangle6(n int, a *complex128, stride, growth int, x *c
 
 func neonComplex128ApplyTriangle7(n int, a *complex128, stride, growth int, x *complex128, unit bool)
 
-func neonComplex128Eliminate(m, from, to int, a *complex128, masks *byte, pivots *int) int
+func neonComplex128Eliminate(m, from, to int, a *complex128, stride, before, after int, masks *byte, pivots *int) int
 
-func neonComplex128Cholesky(n int, a *complex128)
+func neonComplex128Householder(m, from, to int, a *complex128, stride, before, after int, masks *byte, tau, work, gram *complex128, gramStride int) int
 
-func neonComplex128FirstDots(m int, a, dots *complex128)
-
-func neonComplex128Reflect(m, j int, a *complex128, masks *byte, scale, tau complex128, dots, gram *complex128)
+func neonComplex128Cholesky(n int, a *complex128, stride, rowBytes int)
 
 func neonComplex128CopyRows(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 

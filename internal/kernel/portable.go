@@ -23,7 +23,7 @@ func commonTable[T scalar.Number]() Table[T] {
 		dotStrided: dotStrided[T], dotRows: dotRows[T], dotBand: dotBand[T], mergeBand: mergeBand[T],
 		addDiagonal: addDiagonal[T], substitute: substitute[T],
 		packTiles: packTiles[T], transpose: transposeElements[T], copyRows: copyRows[T],
-		cholesky: cholesky[T], firstDots: firstDots[T], reflect: reflect[T],
+		cholesky: cholesky[T], householder: householder[T],
 	}
 	s.maxAbsStrided = func(n int, x *T, inc int) float64 {
 		_, size := Largest(n, unsafe.Slice(x, (n-1)*inc+1), inc)

@@ -8,41 +8,41 @@ import (
 )
 
 // eliminateColumn is one step of Eliminate, and returns the pivot's row. It divides, and so takes a pivot of any size.
-func eliminateColumn[T scalar.Number](slab []T, j int) int {
-	width := SlabWidth[T]()
-	best, largest := j*width, -1.0
-	for i := j * width; i < len(slab) && !math.IsNaN(largest); i += width {
-		if size := scalar.Abs1(slab[i+j]); size > largest || math.IsNaN(size) {
+func eliminateColumn[T scalar.Number](m, n int, a []T, stride, j int) int {
+	best, largest := j, -1.0
+	for i := j; i < m && !math.IsNaN(largest); i++ {
+		if size := scalar.Abs1(a[i*stride+j]); size > largest || math.IsNaN(size) {
 			best, largest = i, size
 		}
 	}
-	u, other := slab[j*width:][:width], slab[best:][:width]
+	u, other := a[j*stride:][:n], a[best*stride:][:n]
 	for l := range u {
 		u[l], other[l] = other[l], u[l]
 	}
 	pivot, u := u[j], u[j+1:]
-	for i := (j + 1) * width; i < len(slab); i += width {
+	for i := j + 1; i < m; i++ {
+		row := a[i*stride:][j:n]
 		if pivot != 0 {
-			slab[i+j] = scalar.Div(slab[i+j], pivot)
+			row[0] = scalar.Div(row[0], pivot)
 		}
-		multiplier, row := slab[i+j], slab[i+j+1:][:len(u)]
-		for l, v := range u {
-			row[l] -= scalar.Mul(multiplier, v)
-		}
+		subtractMultiple(row[1:], row[0], u)
 	}
-	return best / width
+	return best
 }
 
-func cholesky[T scalar.Number](n int, a *T) {
-	width := SlabWidth[T]()
-	slab := unsafe.Slice(a, n*width)
+// subtractMultiple: y −= alpha·x.
+func subtractMultiple[T scalar.Number](y []T, alpha T, x []T) {
+	for l, v := range x[:len(y)] {
+		y[l] -= scalar.Mul(alpha, v)
+	}
+}
+
+func cholesky[T scalar.Number](n int, a *T, stride, _ int) {
+	slab := unsafe.Slice(a, (n-1)*stride+n)
 	for j := range n {
-		row := slab[j*width:][j:n]
+		row := slab[j*stride:][j:n]
 		for k := range j {
-			above := slab[k*width:][j:n]
-			for l, v := range above {
-				row[l] -= scalar.Mul(scalar.Conj(above[0]), v)
-			}
+			subtractMultiple(row, scalar.Conj(slab[k*stride+j]), slab[k*stride+j:])
 		}
 		square, _ := scalar.Parts(row[0])
 		row[0] = scalar.Make[T](math.Sqrt(square), 0)
@@ -50,20 +50,51 @@ func cholesky[T scalar.Number](n int, a *T) {
 	}
 }
 
-func firstDots[T scalar.Number](m int, a, dots *T) {
-	sumRows(unsafe.Slice(a, m*SlabWidth[T]()), 0, unsafe.Slice(dots, SlabWidth[T]()))
+func householder[T scalar.Number](m, from, to int, a *T, stride, _, after int, _ *byte, tau, work, gram *T, gramStride int) int {
+	line := LineLength[T]()
+	w := unsafe.Slice(work, line+after/scalar.Size[T]())
+	slab := unsafe.Slice(a, (m-1)*stride+len(w))
+	for j := from; j < to; j++ {
+		column, top := j-from, slab[j*stride:][:len(w)]
+		sumRows(slab[(j+1)*stride:], stride, column, w)
+		re, im := scalar.Parts(top[column])
+		below, _ := scalar.Parts(w[column])
+		square := float64(re*re) + float64(im*im) + below
+		if !(1/SafeSquares[T]() <= below && square <= SafeSquares[T]()) {
+			return j
+		}
+		beta := -math.Copysign(math.Sqrt(square), re)
+		scale := scalar.Div(1, scalar.Make[T](re-beta, im))
+		*at(tau, j) = scalar.Make[T]((beta-re)/beta, -im/beta)
+
+		for l := range w {
+			w[l] = top[l] + scalar.Mul(scalar.Conj(scale), w[l])
+		}
+		copy(unsafe.Slice(at(gram, column*gramStride), line), w)
+		later := w[column+1:]
+		for l := range later {
+			later[l] = scalar.Mul(scalar.Conj(*at(tau, j)), later[l])
+			top[column+1+l] -= later[l]
+		}
+		top[column] = scalar.Make[T](beta, 0)
+		for i := j + 1; i < m; i++ {
+			row := slab[i*stride:][column:len(w)]
+			row[0] = scalar.Mul(scale, row[0])
+			subtractMultiple(row[1:], row[0], later)
+		}
+	}
+	return to
 }
 
 // sumRows: dots = Σ conj(row[j])·row. It sums a run of rows at a time, which keeps rounding errors small.
-func sumRows[T scalar.Number](rows []T, j int, dots []T) {
+func sumRows[T scalar.Number](rows []T, stride, j int, dots []T) {
 	const run = 64
-	width := SlabWidth[T]()
 	clear(dots)
-	for ; len(rows) > 0; rows = rows[min(run*width, len(rows)):] {
-		some := rows[:min(run*width, len(rows))]
-		for l := 0; l < width; l += 2 {
+	for ; len(rows) > 0; rows = rows[min(run*stride, len(rows)):] {
+		some := rows[:min(run*stride, len(rows))]
+		for l := 0; l < len(dots); l += 2 {
 			var even, odd T
-			for i := 0; i < len(some); i += width {
+			for i := 0; i < len(some); i += stride {
 				x := scalar.Conj(some[i+j])
 				even += scalar.Mul(x, some[i+l])
 				odd += scalar.Mul(x, some[i+l+1])
@@ -71,27 +102,5 @@ func sumRows[T scalar.Number](rows []T, j int, dots []T) {
 			dots[l] += even
 			dots[l+1] += odd
 		}
-	}
-}
-
-func reflect[T scalar.Number](m, j int, a *T, _ *byte, scale, tau T, dots, gram *T) {
-	width := SlabWidth[T]()
-	slab, w, products := unsafe.Slice(a, (m+1)*width), unsafe.Slice(dots, width), unsafe.Slice(gram, width)
-	for l := range w {
-		products[l] = slab[l] + scalar.Mul(scalar.Conj(scale), w[l])
-		if l > j {
-			w[l] = scalar.Mul(scalar.Conj(tau), products[l])
-			slab[l] -= w[l]
-		}
-	}
-	for i := width; i < len(slab); i += width {
-		v, row := scalar.Mul(scale, slab[i+j]), slab[i+j+1:i+width]
-		slab[i+j] = v
-		for l, factor := range w[j+1:][:len(row)] {
-			row[l] -= scalar.Mul(v, factor)
-		}
-	}
-	if j+1 < width {
-		sumRows(slab[2*width:], j+1, w)
 	}
 }

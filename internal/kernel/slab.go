@@ -6,13 +6,16 @@ import (
 	"github.com/ballast/ballast/internal/scalar"
 )
 
-// The factorisations end their recursion on a slab: a matrix whose rows are one cache line each, with nothing between
-// them. Its kernels work on whole rows, but a column that is not in use has no effect on those before it.
+// The factorisations end their recursion on a slab: a small or narrow matrix whose rows are padded to whole cache lines.
+// Its kernels work on whole lines, and may change the padding, but that has no effect on the columns before it.
 
 const lineBytes = 64
 
-// SlabWidth returns the columns in a slab.
-func SlabWidth[T scalar.Number]() int { return lineBytes / scalar.Size[T]() }
+// LineLength returns the elements in a cache line.
+func LineLength[T scalar.Number]() int { return lineBytes / scalar.Size[T]() }
+
+// SlabLength returns the elements in a slab's row of n columns.
+func SlabLength[T scalar.Number](n int) int { return (n + LineLength[T]() - 1) & -LineLength[T]() }
 
 // slabMasks lets the assembly pick out a slab's columns. internal/gen/kernels/line.go has the layout.
 type slabMasks [6 * lineBytes]byte
@@ -33,26 +36,30 @@ func masksOf[T scalar.Number]() *byte {
 	return &allSlabMasks[scalar.Size[T]()/8+variant(scalar.IsComplex[T]())][0]
 }
 
-// Eliminate does Gaussian elimination with partial pivoting on the first len(pivots) columns of a slab of m rows. Step j
-// swaps rows j and pivots[j], and leaves its multipliers below the diagonal. The pivot is the first of the largest
-// |re| + |im|, or a NaN. Nothing is divided by a zero pivot.
-func (s *Set[T]) Eliminate(m int, slab []T, pivots []int) {
-	const mostRows = 64 << 10 // in all the columns of one kernel call
-	width, steps := SlabWidth[T](), len(pivots)
-	if steps > min(m, width) {
-		panic("ballast: more pivots than a slab has")
+func requireSlab(holds bool) {
+	if !holds {
+		panic("ballast: more steps than a slab has")
 	}
-	a, rows := first(slab, m*width), first(pivots, 0)
-	for j := 0; j < steps; {
-		to := j + 1
-		if m*width <= mostRows {
-			to = steps
+}
+
+// Eliminate does Gaussian elimination with partial pivoting on the first len(pivots) columns of an m×n slab. Step j swaps
+// rows j and pivots[j], and leaves its multipliers below the diagonal. The pivot is the first of the largest |re| + |im|, or
+// a NaN. Nothing is divided by a zero pivot.
+func (s *Set[T]) Eliminate(m, n int, a []T, stride int, pivots []int) {
+	const mostRows = 64 << 10 // in all the columns of one kernel call
+	line, length, size := LineLength[T](), SlabLength[T](n), scalar.Size[T]()
+	requireSlab(len(pivots) <= min(m, n) && length <= stride)
+	for j := 0; j < len(pivots); {
+		start := j & -line
+		to := min(start+line, len(pivots))
+		if m*line > mostRows {
+			to = j + 1
 		}
 		if s.isAssembly && m <= mostRows {
-			j = s.eliminateColumns(m, j, to, a, rows)
+			j = s.eliminateColumns(m, j, to, first(a[start:], (m-1)*stride+length-start), stride, start*size, (length-start-line)*size, first(pivots, 0))
 		}
 		if j < to {
-			pivots[j] = eliminateColumn(slab[:m*width], j)
+			pivots[j] = eliminateColumn(m, n, a, stride, j)
 			j++
 		}
 	}
@@ -61,29 +68,40 @@ func (s *Set[T]) Eliminate(m int, slab []T, pivots []int) {
 // eliminateColumns stays a call, so that the loop around it has a preemption point.
 //
 //go:noinline
-func (s *Set[T]) eliminateColumns(m, from, to int, a *T, pivots *int) int {
-	return s.eliminate(m, from, to, a, masksOf[T](), pivots)
+func (s *Set[T]) eliminateColumns(m, from, to int, a *T, stride, before, after int, pivots *int) int {
+	return s.eliminate(m, from, to, a, stride, before, after, masksOf[T](), pivots)
 }
 
-// Cholesky overwrites the upper triangle of a slab's leading n×n square with U, where A = UᴴU, and spoils the rest of its
-// rows. It ignores the imaginary part of the diagonal. A pivot that is not positive leaves 0 or NaN there.
-func (s *Set[T]) Cholesky(n int, slab []T) { s.cholesky(n, first(slab, n*SlabWidth[T]())) }
-
-// FirstDots: dots = Σ conj(row[0])·row, over all but the first of a slab's m rows.
-func (s *Set[T]) FirstDots(m int, slab, dots []T) {
-	width := SlabWidth[T]()
-	s.firstDots(m-1, first(slab[width:], (m-1)*width), first(dots, width))
+// Cholesky overwrites the upper triangle of an n×n slab with U, where A = UᴴU, and may spoil the rest. It ignores the
+// imaginary part of the diagonal. A pivot that is not positive leaves 0 or NaN there.
+func (s *Set[T]) Cholesky(n int, a []T, stride int) {
+	length := SlabLength[T](n)
+	requireSlab(n > 0 && length <= stride)
+	s.cholesky(n, first(a, (n-1)*stride+length), stride, length*scalar.Size[T]())
 }
 
-// Reflect applies I − conj(tau)·v·vᴴ to the columns after j of a slab of m > j+1 rows. v is 1 in row j, and scale times
-// column j in the rows below, where it is also stored.
-//
-// On entry, dots must be Σ conj(row[j])·row over those rows. On return it is the same for j+1, if there is such a column, and gram is the row
-// vᴴ·(the slab as it was).
-func (s *Set[T]) Reflect(m, j int, slab []T, scale, tau T, dots, gram []T) {
-	width := SlabWidth[T]()
-	if uint(j) >= uint(min(width, max(m-1, 0))) {
-		panic("ballast: reflector outside its slab")
+// SafeSquares returns x, where a sum of squares from 1/x to x has not overflowed, nor lost accuracy to underflow.
+func SafeSquares[T scalar.Number]() float64 {
+	if scalar.IsSingle[T]() {
+		return 0x1p80
 	}
-	s.reflect(m-j-1, j, first(slab[j*width:], (m-j)*width), masksOf[T](), scale, tau, first(dots, width), first(gram, width))
+	return 0x1p960
+}
+
+// Householder does QR on the first len(tau) < m columns of an m×n slab, in LAPACK's storage. Row j of gram gets a line of
+// vⱼᴴ·A, whose elements before the jth are products of two reflectors. gramStride may be 0. work has a line more than a row.
+//
+// It takes dot products of a column before it scales it. So it gives up, and returns false with the slab spoilt, unless every
+// column's squares are safe, both below the diagonal and with it. That leaves columns after the last step for the caller to check.
+func (s *Set[T]) Householder(m, n int, a []T, stride int, tau, work, gram []T, gramStride int) bool {
+	line, length := LineLength[T](), SlabLength[T](n)
+	requireSlab(len(tau) <= min(m-1, n) && length <= stride)
+	for j := 0; j < len(tau); j += line {
+		to := min(j+line, len(tau))
+		if to != s.householder(m, j, to, first(a[j:], (m-1)*stride+length-j), stride, 0, (length-j-line)*scalar.Size[T](), masksOf[T](),
+			first(tau, 0), first(work, line+length), first(gram[j*gramStride:], (to-j-1)*gramStride+line), gramStride) {
+			return false
+		}
+	}
+	return true
 }

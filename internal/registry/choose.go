@@ -80,7 +80,7 @@ func choose(all []candidate, requested, fromEnvironment string) *Selection {
 	if chosen.library != nil {
 		chosen = firstWorking(goBackends)
 	}
-	s.Kernels, s.Family = chosen.name, chosen.family
+	s.Kernels, s.Family, s.sparing = chosen.name, chosen.family, chosen.family.Sparing()
 	return s
 }
 

@@ -31,6 +31,7 @@ type Selection struct {
 	Err error
 
 	requested string // through Init
+	sparing   *kernel.Family
 }
 
 // Skip is something that the selection passed over.
@@ -54,6 +55,9 @@ func Get() *Selection {
 
 // Kernels returns the selected Go kernels for T.
 func Kernels[T scalar.Number]() *kernel.Set[T] { return kernel.Of[T](Get().Family) }
+
+// SparingKernels is Kernels for factorisations. [kernel.Family.Sparing] says how they differ.
+func SparingKernels[T scalar.Number]() *kernel.Set[T] { return kernel.Of[T](Get().sparing) }
 
 // Ready returns the Go kernels, or nil if there is no selection yet or it is a native library. It is short enough to
 // be inlined.

@@ -14,7 +14,9 @@ import (
 
 const cacheLine = 64
 
-type element interface{ scalar.Number | int | int32 | byte }
+type element interface {
+	scalar.Number | int | int32 | byte
+}
 
 func size[T element]() int { return int(unsafe.Sizeof(*new(T))) }
 

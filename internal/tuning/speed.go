@@ -46,7 +46,9 @@ const (
 
 // Factorisations.
 const (
+	LeastSharedStep = 40_000  // nanoseconds of one call within a factorisation that pay for helpers
 	CopiedRowBytes  = 2 << 10 // a matrix with longer rows is copied by the runtime, a row at a time
+	FewElements     = 16      // are tested for NaN in Go, sooner than a kernel could be called
 	PaddedRows      = 256     // a matrix with more rows is not padded by more than a quarter
 	StreamedColumns = 32      // to read a row of a tall matrix costs about as much as to multiply it by so many columns
 	NanosPerGather  = 0.5     // to move an element within its row

@@ -138,7 +138,7 @@ func (m *avx) SplatBits(dst Vec, bits uint64) {
 func (m *avx) Zero(dst Vec) { m.emit("VXORPS X%d, X%[1]d, X%[1]d", dst) }
 
 var avxOps = map[Op]string{
-	Add: "VADD", Sub: "VSUB", Mul: "VMUL", Div: "VDIV", And: "VAND", Max: "VMAX",
+	Add: "VADD", Sub: "VSUB", Mul: "VMUL", Div: "VDIV", And: "VAND", Or: "VOR", Max: "VMAX",
 	MulAdd: "VFMADD231", MulSub: "VFNMADD231", ZipLow: "VUNPCKL", ZipHigh: "VUNPCKH",
 }
 

@@ -127,12 +127,15 @@ func (f *Func) UnlessLess(a, b Reg, body func()) {
 	f.Place(skip)
 }
 
-// UnlessAtLeast emits: if a < b { body }, for unsigned a and b.
-func (f *Func) UnlessAtLeast(a, b Reg, body func()) {
-	skip := f.NewLabel("skip")
-	f.Branch(a, NotBelow, b, skip)
+// Count emits: for ; i < end; i += step { body }.
+func (f *Func) Count(i, end Reg, step int, body func()) {
+	loop, done := f.NewLabel("count"), f.NewLabel("done")
+	f.Branch(i, AtLeast, end, done)
+	f.Place(loop)
 	f.Scope(body)
-	f.Place(skip)
+	f.AddConst(i, step)
+	f.Branch(i, Less, end, loop)
+	f.Place(done)
 }
 
 // IfSet emits: if a&(1<<bit) != 0 { body }.

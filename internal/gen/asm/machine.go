@@ -64,6 +64,7 @@ const (
 	Mul
 	Div
 	And
+	Or
 	Max     // b if b > a, else a: a NaN in b is ignored
 	MulAdd  // dst += a·b, rounded once
 	MulSub  // dst −= a·b, rounded once

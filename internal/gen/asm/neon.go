@@ -94,8 +94,8 @@ func (m neon) Zero(dst Vec) { m.emit("VMOVI $0, V%d.B16", dst) }
 
 func (m neon) Do(op Op, dst, a, b Vec) {
 	switch op {
-	case And:
-		m.emit("VAND V%d.B16, V%d.B16, V%d.B16", b, a, dst)
+	case And, Or:
+		m.emit("%s V%d.B16, V%d.B16, V%d.B16", map[Op]string{And: "VAND", Or: "VORR"}[op], b, a, dst)
 	case MulAdd, MulSub, ZipLow, ZipHigh:
 		name := map[Op]string{MulAdd: "VFMLA", MulSub: "VFMLS", ZipLow: "VZIP1", ZipHigh: "VZIP2"}[op]
 		m.emit("%s V%d.%s, V%d.%[3]s, V%[5]d.%[3]s", name, b, m.lanes(), a, dst)

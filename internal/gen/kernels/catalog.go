@@ -31,6 +31,7 @@ const (
 	copySignature     = "(m, n int, src *T, srcStride int, dst *T, dstStride int)"
 	gemmSignature     = "(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int, " +
 		"c *T, cStride int, alpha, beta T, readC, conjA, conjB bool)"
+	slabArguments    = "(m, from, to int, a *T, stride, before, after int, masks *byte, "
 	listedArguments  = "(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int, "
 	packedArguments  = "(n int, groups *Group, numbers *uint16, index *byte, values *T, ahead uintptr, aheadStep int, "
 	rewriteArguments = "perRow *T, weighs, subtracts bool)"
@@ -94,10 +95,9 @@ func catalog(t asm.Target, e element) []kernel {
 			field: "applyTriangle", signature: inPlaceSignature,
 			variants: falseThenTrue(multiplyTriangle, multiplyTransposedTriangle, solveTriangle, solveTransposedTriangle),
 		},
-		{field: "eliminate", signature: "(m, from, to int, a *T, masks *byte, pivots *int) int", emit: eliminate, narrow: 1},
-		{field: "cholesky", signature: "(n int, a *T)", emit: cholesky, narrow: 1},
-		{field: "firstDots", signature: "(m int, a, dots *T)", emit: firstDots, narrow: 1},
-		{field: "reflect", signature: "(m, j int, a *T, masks *byte, scale, tau T, dots, gram *T)", emit: reflect, narrow: 1},
+		{field: "eliminate", signature: slabArguments + "pivots *int) int", emit: eliminate, narrow: 1},
+		{field: "householder", signature: slabArguments + "tau, work, gram *T, gramStride int) int", emit: householder, narrow: 1},
+		{field: "cholesky", signature: "(n int, a *T, stride, rowBytes int)", emit: cholesky, narrow: 1},
 		{field: "copyRows", signature: copySignature, emit: copyRows, narrow: 1},
 		{field: "packTiles", signature: copySignature, emit: packTiles},
 		{field: "transpose", signature: copySignature, emit: transpose, narrow: 1},

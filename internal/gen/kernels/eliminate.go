@@ -2,125 +2,104 @@ package kernels
 
 import "github.com/ballast/ballast/internal/gen/asm"
 
-// pivotSearch is the largest element of a column so far. Its size is an integer: the bits of |re| + |im|, moved up past
-// the sign. Those are in the same order as the numbers, with NaN above them all.
-type pivotSearch struct{ size, row asm.Reg }
+// elimination emits eliminate. It keeps the row with the largest element of a column so far. That element's size is an
+// integer: the bits of |re| + |im| without the sign. Those are in the same order as the numbers, with NaN above them all.
+type elimination struct {
+	builder
+	slabCursor
+	bestSize, bestRow asm.Reg
+	magnitude         asm.Vec
+}
 
-// eliminate does Gaussian elimination with partial pivoting on columns [from, to) of a slab of m rows, and records each
-// pivot's row. It stops before a pivot whose reciprocal is not safe to compute, and returns the column that it reached.
+// eliminate does Gaussian elimination with partial pivoting on a slab of m rows, and records each pivot's row. It stops
+// before a pivot whose reciprocal is not safe to compute, and returns the column that it reached.
 func eliminate(b builder) {
-	j, top, end, masks := b.IntArg("from"), b.IntArg("from"), b.IntArg("m"), b.IntArg("masks")
-	column, best := b.strideArg("from"), pivotSearch{b.Reg(), b.Reg()} // column is in bytes
-	b.Scope(func() {
-		a := b.IntArg("a")
-		for _, row := range []asm.Reg{top, end} {
-			b.ShiftLeft(row, log2(cacheLine))
-			b.AddInt(row, row, a)
-		}
-	})
-	b.SubInt(masks, column)
-	var magnitude asm.Vec
+	e := elimination{builder: b, slabCursor: b.newSlabCursor(), bestSize: b.Reg(), bestRow: b.Reg()}
 	if b.isComplex() {
-		magnitude = b.magnitudeMask()
+		e.magnitude = b.magnitudeMask()
 	}
-	// search runs change on each row from top down, and then looks at that row's element in the given column.
-	search := func(column asm.Reg, change func(row asm.Reg)) {
-		row, loop := b.CopyOf(top), b.NewLabel("row")
-		b.SetInt(best.size, 0)
-		b.MoveInt(best.row, top)
-		b.UnlessAtLeast(row, end, func() {
-			b.Place(loop)
-			b.Scope(func() { change(row) })
-			b.KeepGreater(best.size, best.row, b.sizeBits(asm.Indexed(row, column, 1), magnitude), row)
-			b.AddConst(row, cacheLine)
-			b.Branch(end, asm.Above, row, loop)
-		})
-	}
-	b.Scope(func() { search(column, func(asm.Reg) {}) })
-
-	next, done := b.NewLabel("column"), b.NewLabel("done")
-	b.Place(next)
-	b.branchIfExtreme(best.size, done)
-	b.Scope(func() { b.recordPivot(j, best.row) })
-	b.Scope(func() {
-		// Swap the pivot's row to the top.
-		reciprocal, u := b.reciprocal(asm.Indexed(best.row, column, 1)), b.loadLine(asm.At(best.row, 0))
-		b.Scope(func() { b.storeLine(asm.At(best.row, 0), b.loadLine(asm.At(top, 0))) })
-		b.storeLine(asm.At(top, 0), u)
-		b.AddConst(top, cacheLine)
-
-		// With u = (0, …, 0, −1, the rest of that row), one subtraction updates a row and leaves its multiplier in column j.
-		b.combineWith(asm.And, u, asm.At(masks, afterColumn))
-		b.combineWith(asm.Sub, u, asm.At(masks, oneAtColumn))
-		turned, keep, following := b.timesI(u), b.loadLine(asm.At(masks, exceptColumn)), b.CopyOf(column)
-		b.AddConst(following, b.size())
-		b.AndConst(following, cacheLine-1)
-		search(following, func(row asm.Reg) {
-			b.subtractMultiple(row, b.productWith(reciprocal, asm.Indexed(row, column, 1)), u, turned, keep)
-		})
-	})
-	b.AddConst(j, 1)
-	b.AddConst(column, b.size())
-	b.AddConst(masks, -b.size())
-	b.Branch(j, asm.Less, b.IntArg("to"), next)
-	b.Place(done)
-	b.StoreInt(b.Arg("ret"), j, 8)
-}
-
-// sizeBits returns the size of the element at src, as a pivotSearch holds it.
-func (b builder) sizeBits(src asm.Addr, magnitude asm.Vec) asm.Reg {
-	size := b.Reg()
-	if b.isComplex() {
-		b.Narrowed(narrowest, func() {
-			v := b.Vec()
-			b.Load(v, src, asm.Part(b.size()))
-			b.toSizes(v, magnitude)
-			b.Bits(size, v)
-		})
-	} else {
-		b.LoadInt(size, src, b.lane)
-	}
-	b.ShiftLeft(size, 65-8*b.lane)
-	return size
-}
-
-// branchIfExtreme branches unless a number of that size and its reciprocal are normal, and for complex types its square.
-func (b builder) branchIfExtreme(size asm.Reg, to asm.Label) {
-	exponentBits := map[int]int{4: 8, 8: 11}[b.lane]
-	bias := 1<<(exponentBits-1) - 1
-	reach := bias/b.parts - 4
-	b.Scope(func() {
-		exponent := b.CopyOf(size)
-		b.ShiftRight(exponent, 64-exponentBits)
-		b.AddConst(exponent, reach-bias)
-		b.BranchConst(exponent, asm.Above, 2*reach, to)
+	b.Scope(func() { e.search(0, e.column, func(asm.Reg) {}) })
+	b.eachColumn(e.slabCursor, func(stop asm.Label) {
+		b.branchIfExtreme(e.bestSize, b.exponentBias()/b.parts-4, stop) // a complex pivot is squared
+		b.Scope(e.eliminateInLine)
+		b.eachLaterLine(e.updateLine)
 	})
 }
 
-// recordPivot sets pivots[j] to the index of the slab's row at the given address.
-func (b builder) recordPivot(j, row asm.Reg) {
-	index := b.CopyOf(row)
-	b.SubInt(index, b.IntArg("a"))
-	b.ShiftRight(index, log2(cacheLine))
-	b.StoreInt(asm.Indexed(b.IntArg("pivots"), j, 8), index, 8)
+// eachRow runs body on the rows from so many below the cursor's to the last.
+func (e elimination) eachRow(below int, body func(i, row asm.Reg)) {
+	i, row := e.CopyOf(e.j), e.CopyOf(e.top)
+	for range below {
+		e.AddConst(i, 1)
+		e.AddInt(row, row, e.stride)
+	}
+	e.Count(i, e.IntArg("m"), 1, func() {
+		body(i, row)
+		e.AddInt(row, row, e.stride)
+	})
 }
 
-// reciprocal returns 1/x for the x at src. For complex types that is conj(x)/|x|².
-func (b builder) reciprocal(src asm.Addr) number {
-	x := b.numberAt(src)
-	b.Scope(func() {
-		if !b.isComplex() {
-			b.Do(asm.Div, x.re, b.constant(1), x.re)
-			return
+// search is eachRow that runs change on a row, and then looks at its element in the given column.
+func (e elimination) search(below int, column asm.Reg, change func(row asm.Reg)) {
+	e.SetInt(e.bestSize, 0)
+	e.eachRow(below, func(i, row asm.Reg) {
+		e.Scope(func() { change(row) })
+		size, src := e.Reg(), asm.Indexed(row, column, 1)
+		if e.isComplex() {
+			e.Narrowed(narrowest, func() {
+				v := e.Vec()
+				e.Load(v, src, asm.Part(e.size()))
+				e.toSizes(v, e.magnitude)
+				e.Bits(size, v)
+			})
+		} else {
+			e.LoadInt(size, src, e.lane)
 		}
-		square, negated := b.Vec(), b.Zeros(1)[0]
-		b.Do(asm.Mul, square, x.re, x.re)
-		b.Do(asm.MulAdd, square, x.im, x.im)
-		b.Do(asm.Sub, negated, negated, x.im)
-		b.Do(asm.Div, x.re, x.re, square)
-		b.Do(asm.Div, x.im, negated, square)
+		e.dropSign(size)
+		e.KeepGreater(e.bestSize, e.bestRow, size, i)
 	})
-	return x
+}
+
+// eliminateInLine swaps the pivot's row to the top, and updates the cursor's line of the rows below, while it looks for the
+// next pivot.
+func (e elimination) eliminateInLine() {
+	e.Scope(func() { e.StoreInt(asm.Indexed(e.IntArg("pivots"), e.j, 8), e.bestRow, 8) })
+	pivotRow := e.bestRow // becomes an address
+	e.MulIntFrom(pivotRow, e.Arg("stride"))
+	e.ShiftLeft(pivotRow, log2(e.size()))
+	e.Scope(func() { e.AddInt(pivotRow, pivotRow, e.IntArg("a")) })
+	reciprocal, u := e.numberAt(asm.Indexed(pivotRow, e.column, 1)), e.loadLine(asm.At(pivotRow, 0))
+	e.invert(reciprocal)
+	e.Scope(func() { e.swapWithTop(pivotRow) })
+
+	e.clearUpToColumn(e.slabCursor, u)
+	keep := e.prepareToReplace(e.slabCursor, u)
+	turned := e.timesI(u)
+	e.search(1, e.following(e.slabCursor), func(row asm.Reg) {
+		e.subtractMultiple(asm.At(row, 0), e.productWith(reciprocal, asm.Indexed(row, e.column, 1)), u, turned, keep)
+	})
+}
+
+func (e elimination) swapWithTop(row asm.Reg) {
+	offset, end := e.Reg(), e.IntArg("after")
+	e.SetInt(offset, 0)
+	e.SubInt(offset, e.IntArg("before"))
+	e.AddConst(end, cacheLine)
+	e.Count(offset, end, cacheLine, func() {
+		first, second := asm.Indexed(e.top, offset, 1), asm.Indexed(row, offset, 1)
+		x, y := e.loadLine(first), e.loadLine(second)
+		e.storeLine(second, x)
+		e.storeLine(first, y)
+	})
+}
+
+// updateLine subtracts from a later line of each row its multiple of the top row's.
+func (e elimination) updateLine(offset asm.Reg) {
+	u := e.loadLine(asm.Indexed(e.top, offset, 1))
+	turned := e.timesI(u)
+	e.eachRow(1, func(_, row asm.Reg) {
+		e.subtractMultiple(asm.Indexed(row, offset, 1), e.numberAt(asm.Indexed(row, e.column, 1)), u, turned, nil)
+	})
 }
 
 // productWith returns x·(the element at src).
@@ -138,18 +117,19 @@ func (b builder) productWith(x number, src asm.Addr) number {
 	return number{re, y.im}
 }
 
-// subtractMultiple sets row = (row and keep) − x·u, where turned is i·u. The product is rounded first, so that a row such
-// as (1, 1) cancels against (3, 3), as it does by hand.
-func (b builder) subtractMultiple(row asm.Reg, x number, u, turned, keep line) {
+// subtractMultiple subtracts x·u from a line, where turned is i·u. It first masks the line by keep, unless that is nil.
+// The product is rounded, so that a row such as (1, 1) cancels against (3, 3), as it does by hand.
+func (b builder) subtractMultiple(at asm.Addr, x number, u, turned, keep line) {
 	v, product := b.Vec(), b.Vec()
 	for i := range u {
-		b.Load(v, asm.At(row, i*b.Width), asm.Whole)
-		b.Do(asm.And, v, v, keep[i])
+		if b.Load(v, at.Plus(i*b.Width), asm.Whole); keep != nil {
+			b.Do(asm.And, v, v, keep[i])
+		}
 		b.Do(asm.Mul, product, x.re, u[i])
 		if b.isComplex() {
 			b.Do(asm.MulAdd, product, x.im, turned[i])
 		}
 		b.Do(asm.Sub, v, v, product)
-		b.Store(asm.At(row, i*b.Width), v, asm.Whole)
+		b.Store(at.Plus(i*b.Width), v, asm.Whole)
 	}
 }
