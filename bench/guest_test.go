@@ -2,6 +2,7 @@ package bench
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -22,6 +23,7 @@ import (
 	"github.com/ballast/ballast/bench/internal/cases"
 	"github.com/ballast/ballast/bench/internal/must"
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/lapack"
 	"github.com/ballast/ballast/mmchain"
 )
 
@@ -42,6 +44,19 @@ func eachLongCall(b *testing.B, measure func(b *testing.B)) {
 			const n = 125_000_000
 			x, y := cases.Random[float64](trial(b, cases.Peer{}), n), cases.Random[float64](trial(b, cases.Peer{}), n)
 			return func() { blas.Dot(x, y) }
+		}},
+		{"solvers", func(b *testing.B) func() {
+			const n = 2500
+			a := blas.Matrix[float64]{Rows: n, Cols: n, Stride: n, Data: cases.Random[float64](trial(b, cases.Peer{}), n*n)}
+			for i := range n { // since the random numbers repeat
+				a.Row(i)[i] += n
+			}
+			tall, inverse := blas.Matrix[float64]{Rows: n * n / 50, Cols: 50, Stride: 50, Data: a.Data}, blas.NewMatrix[float64](n, n)
+			var lu lapack.LU[float64]
+			var qr lapack.QR[float64]
+			return func() {
+				must.Do(errors.Join(lu.Factorize(a), lu.Inverse(inverse), qr.Factorize(a), qr.Factorize(tall)))
+			}
 		}},
 		{"chain", func(b *testing.B) func() {
 			x := cases.RandomCSR[float64](trial(b, cases.Peer{}), "X", cases.Uniform, cases.TallRows, cases.TallCols)

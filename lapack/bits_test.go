@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -15,8 +16,10 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/memory"
+	"github.com/ballast/ballast/internal/native"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/internal/stack"
 	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/lapack"
 )
@@ -130,9 +133,15 @@ func testAllocations[T blas.Number](t *testing.T) {
 	checkAllocations(t, jobs[T](newRand(), byEffort(20, 140, 400), 4100, byEffort(3, 20, 20)))
 }
 
+// It may take a few runs for each helper to have had its turn at every piece, and to have left its scratch memory.
 func checkAllocations[T blas.Number](t *testing.T, jobs []job[T]) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as AllocsPerRun does, which empties that memory each time
 	for _, j := range jobs {
-		if count := testing.AllocsPerRun(20, func() { must(t, j.run()) }); count != 0 {
+		count := 1.0
+		for try := 0; try < 5 && count != 0; try++ {
+			count = testing.AllocsPerRun(3, func() { must(t, j.run()) })
+		}
+		if count != 0 {
 			t.Errorf("%s allocates %v times, for a result of %d×%d", j.name, count, j.out.Rows, j.out.Cols)
 		}
 	}
@@ -189,4 +198,28 @@ func hashes[T blas.Number](t *testing.T, jobs []job[T]) (lines string) {
 		lines += fmt.Sprintf("%T %s %.8x\n", T(0), j.name, sha256.Sum256(memory.BytesOf(j.out.Data)))
 	}
 	return lines
+}
+
+// Operands on a goroutine's stack must stay there, and helpers must still give the same result.
+func TestOperandsOnTheStack(t *testing.T) {
+	const n = 100
+	rng := newRand()
+	given, right, want := random[float64](rng, n, n), random[float64](rng, n, n), blas.NewMatrix[float64](n, n)
+	must(t, lapack.Solve(want, given, right))
+	solve := func() {
+		var a, b [n * n]float64
+		onStack, x := blas.Matrix[float64]{Rows: n, Cols: n, Stride: n, Data: a[:]}, blas.Matrix[float64]{Rows: n, Cols: n, Stride: n, Data: b[:]}
+		blas.CopyMatrix(blas.NoTrans, given, onStack)
+		blas.CopyMatrix(blas.NoTrans, right, x)
+		if err := lapack.Solve(x, onStack, x); err != nil || !slices.Equal(b[:], want.Data) {
+			t.Error("the result differs:", err)
+		}
+	}
+	pool.Helped(solve)
+	backendtest.SkipUnderRace(t)
+	backend.SetThreads(1)
+	defer backend.SetThreads(defaultThreads)
+	if count := testing.AllocsPerRun(3, solve); count != 0 && stack.HoldsOperands && !native.Built {
+		t.Errorf("the operands moved to the heap, in %v allocations", count)
+	}
 }

@@ -106,7 +106,8 @@ func factorizeCholesky[T blas.Number](f *factors[T], half blas.Uplo, a blas.Matr
 	if half = cmp.Or(half, blas.Upper); half != blas.Upper && half != blas.Lower {
 		return failure(ErrOption, "Triangle is %d, and must be Upper or Lower", half)
 	}
-	k, n, u, upper, done := registry.SparingKernels[T](), a.Rows, squareOf(f), half == blas.Upper, 0
+	k, n, u, upper := registry.SparingKernels[T](), a.Rows, squareOf(f), half == blas.Upper
+	var done int
 	if n > 1 && factor.IsCholeskySlab(n) { // it is quicker to copy the other triangle too, which has no effect
 		op := blas.NoTrans
 		if !upper {

@@ -20,12 +20,12 @@ func TestMain(m *testing.M) {
 
 func TestOtherBackends(t *testing.T) { backendtest.Others(t) }
 
-// byEffort returns the value for the kind of run in progress.
+// byEffort returns the value for the kind of run in progress. The widest would take minutes on the portable kernels.
 func byEffort[T any](short, normal, wide T) T {
 	switch {
 	case testing.Short():
 		return short
-	case backendtest.IsWide():
+	case backendtest.IsWide() && backend.Current().Kernels != "portable":
 		return wide
 	}
 	return normal

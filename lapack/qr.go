@@ -27,7 +27,7 @@ func (f *QR[T]) LogDet() (logAbs float64, sign T) { return routinesFor[T]().logD
 // rank, and which columns are independent: the first Rank of ColumnOrder. It is slower than [QR], unless A is very tall.
 type PivotedQR[T blas.Number] struct {
 	// Tolerance sets the rank, in Factorize: an element of R's diagonal counts if it is more than Tolerance times the first.
-	// Zero means 2ε·(min(m, n) + √max(m, n)), which allows for rounding only. ε is 2⁻²³ or 2⁻⁵².
+	// Zero means 2ε·(min(m, n) + 4·√min(max(m, n), 4096)), which allows for rounding only. ε is 2⁻²³ or 2⁻⁵².
 	Tolerance float64
 
 	unitaryFactors[T]

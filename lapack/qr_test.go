@@ -11,7 +11,6 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/scalar"
-	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/lapack"
 )
 
@@ -127,7 +126,7 @@ func testRectangularQR[T blas.Number](t *testing.T) {
 
 // So many leaves have a stack of Rs that is tall in turn.
 func TestLeavesOfLeaves(t *testing.T) {
-	if !backendtest.IsWide() || testing.Short() {
+	if byEffort(true, true, false) {
 		t.Skip("too slow for this run; BALLAST_TEST_WIDE=1 without -short includes it")
 	}
 	const m, n = 140_000, 64

@@ -1,4 +1,4 @@
-// Gonum times ordinary mat code on gonum's own BLAS, and then again after one call to blas.Install.
+// Gonum times ordinary mat code on gonum alone, and then again after one call to lapack.Install.
 //
 // Usage:
 //
@@ -22,7 +22,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/lapack"
 )
 
 func main() {
@@ -105,7 +105,7 @@ func compare(n int, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	blas.Install()
+	lapack.Install()
 	after, err := measure(all)
 	if err != nil {
 		return err

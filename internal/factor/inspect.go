@@ -127,7 +127,7 @@ func (t *Tree[T]) LostPivot(k *kernel.Set[T]) int {
 		defer second.release()
 		return second.LostPivot(k)
 	}
-	r, n, largest, level := t.Root().A, min(t.Rows, t.Cols), 0.0, float64(2*noise[T](t.Rows))
+	r, n, largest, level := t.Root().A, min(t.Rows, t.Cols), 0.0, reflectionNoise[T](t.Rows)
 	for i := range n {
 		row := r.Row(i, n)[i:]
 		largest = max(largest, scalar.Abs1(row[dense.Iamax(k, len(row), row, 1)]))

@@ -78,9 +78,14 @@ func (t *Tree[T]) factorRowsOfR(k *kernel.Set[T], rows int) Tree[T] {
 }
 
 // RankTolerance returns the size, relative to the largest, below which a diagonal element of the R of an m×n matrix is
-// taken for rounding error. That grows with the number of reflectors, and with the root of their length.
+// taken for rounding error. That grows with the number of reflectors, and with their length, which leaves keep short.
 func RankTolerance[T scalar.Number](m, n int) float64 {
-	return float64(2 * scalar.Epsilon[T]() * (float64(min(m, n)) + math.Sqrt(float64(max(m, n)))))
+	return float64(2*scalar.Epsilon[T]()*float64(min(m, n))) + float64(2*reflectionNoise[T](max(m, n)))
+}
+
+// reflectionNoise is more than the noise of an ordinary sum. Columns of equal numbers are common, and their errors add up.
+func reflectionNoise[T scalar.Number](length int) float64 {
+	return float64(4 * scalar.Epsilon[T]() * math.Sqrt(float64(min(length, 2*tuning.LeafRows(1)))))
 }
 
 // Rank returns how many of the first diagonal elements of a pivoted R exceed tolerance times the very first.

@@ -119,9 +119,16 @@ func dotStrided[T scalar.Number](n int, x, y *T, incX, incY int) T {
 	return s0 + s1
 }
 
+// dotConj sums a run of terms at a time, which keeps the rounding error of a long sum small.
 func dotConj[T scalar.Complex](n int, x, y *T, incX, incY int) (sum T) {
-	for ix, iy := 0, 0; n > 0; n, ix, iy = n-1, ix+incX, iy+incY {
-		sum += scalar.Mul(conj(*at(x, ix)), *at(y, iy))
+	const run = 64
+	for ix, iy := 0, 0; n > 0; n -= run {
+		var part T
+		for range min(n, run) {
+			part += scalar.Mul(conj(*at(x, ix)), *at(y, iy))
+			ix, iy = ix+incX, iy+incY
+		}
+		sum += part
 	}
 	return sum
 }

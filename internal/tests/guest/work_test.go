@@ -13,6 +13,7 @@ import (
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scalar"
+	"github.com/ballast/ballast/lapack"
 	"github.com/ballast/ballast/mmchain"
 )
 
@@ -42,7 +43,7 @@ func (w *work) check(output []byte) error {
 	return err
 }
 
-// everything is each level in each type, sparse products and chains, with their results on one thread.
+// everything is each level and the solvers in each type, sparse products and chains, with their results on one thread.
 func everything(t *testing.T) (all []work) {
 	if backend.Current().Name == "netlib" {
 		t.Skip("a native library has its own threads, and its own order of sums")
@@ -79,6 +80,7 @@ func writing[T blas.Number](name string, rows, cols int, run func(blas.Matrix[T]
 
 func denseWork[T blas.Number]() []work {
 	a, square, x := random[T](side, depth), random[T](side, side), random[T](1, depth).Data
+	tall := random[T](4200, 6) // which has two leaves
 	into := func(name string, rows, cols int, run func(blas.Matrix[T])) work {
 		return writing(name, rows, cols, func(c blas.Matrix[T]) error { run(c); return nil })
 	}
@@ -95,6 +97,11 @@ func denseWork[T blas.Number]() []work {
 		into("syrk and trsm", side, side, func(c blas.Matrix[T]) {
 			blas.Syrk(blas.Lower, blas.NoTrans, 1, a, 0, c)
 			blas.Trsm(blas.Left, blas.Upper, blas.NoTrans, blas.Unit, 1, square, c)
+		}),
+		writing("Solve", side, side, func(c blas.Matrix[T]) error { return lapack.Solve(c, square, a.Slice(0, side, 0, side)) }),
+		writing("LeastSquares", tall.Cols, 1, func(c blas.Matrix[T]) error {
+			_, err := lapack.LeastSquares(c, tall, tall.Slice(0, tall.Rows, 0, 1))
+			return err
 		}),
 	}
 }
