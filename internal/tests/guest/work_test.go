@@ -80,7 +80,7 @@ func writing[T blas.Number](name string, rows, cols int, run func(blas.Matrix[T]
 
 func denseWork[T blas.Number]() []work {
 	a, square, x := random[T](side, depth), random[T](side, side), random[T](1, depth).Data
-	tall := random[T](4200, 6) // which has two leaves
+	system, tall := random[T](288, 288), random[T](4200, 12) // the least that helpers take part in
 	into := func(name string, rows, cols int, run func(blas.Matrix[T])) work {
 		return writing(name, rows, cols, func(c blas.Matrix[T]) error { run(c); return nil })
 	}
@@ -98,7 +98,7 @@ func denseWork[T blas.Number]() []work {
 			blas.Syrk(blas.Lower, blas.NoTrans, 1, a, 0, c)
 			blas.Trsm(blas.Left, blas.Upper, blas.NoTrans, blas.Unit, 1, square, c)
 		}),
-		writing("Solve", side, side, func(c blas.Matrix[T]) error { return lapack.Solve(c, square, a.Slice(0, side, 0, side)) }),
+		writing("Solve", system.Rows, 1, func(c blas.Matrix[T]) error { return lapack.Solve(c, system, lapack.Column(x[:system.Rows])) }),
 		writing("LeastSquares", tall.Cols, 1, func(c blas.Matrix[T]) error {
 			_, err := lapack.LeastSquares(c, tall, tall.Slice(0, tall.Rows, 0, 1))
 			return err
