@@ -22,8 +22,8 @@ var (
 
 // PivotError names the first pivot that was zero, negative where it had to be positive, or no more than rounding error.
 type PivotError struct {
-	// Index counts from 0. That column of the matrix depends on those before it. For Cholesky, the leading
-	// (Index+1)×(Index+1) block is the first that is not positive definite.
+	// Index counts from 0. That column of the matrix, or for a wide one that row, depends on those before it.
+	// For Cholesky, the leading (Index+1)×(Index+1) block is the first that is not positive definite.
 	Index int
 	// Err is ErrSingular or ErrNotPositiveDefinite.
 	Err error

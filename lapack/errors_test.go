@@ -63,11 +63,18 @@ func testPivots[T blas.Number](t *testing.T) {
 	// Rounding leaves these a last pivot that is not zero.
 	for _, a := range []blas.Matrix[T]{
 		fromRows([]T{1, 2, 3}, []T{4, 5, 6}, []T{7, 8, 9}), fromRows([]T{49, 1}, []T{49, 1}), fromRows([]T{0.1, 0.7}, []T{0.3, 2.1}),
+		fromRows([]T{1, 2, 3 << 30}, []T{4, 5, 6 << 30}, []T{7, 8, 9 << 30}),
 	} {
 		x := blas.NewMatrix[T](a.Rows, 1)
 		checkPivot(t, lapack.Solve(x, a, x), lapack.ErrSingular, a.Rows-1)
 		must(t, qr.Factorize(a))
 		checkPivot(t, qr.Solve(x, x), lapack.ErrSingular, a.Rows-1)
+	}
+	for _, shape := range [][2]int{{2, 3}, {3, 8}, {9, 17}, {20, 100}} {
+		a, row := random[T](rng, shape[0], shape[1]), shape[0]/2
+		copy(a.Row(row), a.Row(0))
+		must(t, qr.Factorize(a))
+		checkPivot(t, qr.Solve(blas.NewMatrix[T](a.Cols, 1), random[T](rng, a.Rows, 1)), lapack.ErrSingular, row)
 	}
 	for i := range 50 {
 		x := scalar.Make[T](0.1*float64(i+1), 0)
@@ -89,6 +96,13 @@ func TestUnitsDoNotMakeAMatrixSingular(t *testing.T) {
 	check("Cholesky", cholesky.Solve(lapack.Column(x), b))
 	_, err := lapack.LeastSquares(lapack.Column(x), fromRows([]float64{2, 1e-100}, []float64{1, 3e-100}), lapack.Column([]float64{3, 4}))
 	check("LeastSquares", err)
+
+	var qr lapack.QR[float64]
+	shortest := make([]float64, 3)
+	must(t, qr.Factorize(fromRows([]float64{1e-17, 1e-17, 0}, []float64{0, 1, 1})))
+	if must(t, qr.Solve(lapack.Column(shortest), lapack.Column([]float64{3e-17, 3}))); math.Abs(shortest[0]-1)+math.Abs(shortest[1]-2) > 1e-14 {
+		t.Errorf("a wide QR with a small row gives %v", shortest)
+	}
 }
 
 func TestNotFiniteInputIsPlaced(t *testing.T) {
@@ -152,6 +166,19 @@ func TestEndsOfTheRange(t *testing.T) {
 	}
 	checkError(t, lapack.Solve(x, fromRows([]float64{1e-200, 0}, []float64{0, 1}), lapack.Column([]float64{1e200, 1})), lapack.ErrNotFinite, "overflows")
 	checkError(t, lapack.Solve(x, fromRows([]float64{1e308, 1e308}, []float64{-1e308, 1e308}), lapack.Column([]float64{1, 1})), lapack.ErrNotFinite, "overflow")
+}
+
+func TestSubnormalMatrices(t *testing.T) {
+	a := fill(blas.NewMatrix[float64](4, 4), func(i, j int) float64 { return float64((i%3+1)*(j+1)) * 0x1p-1040 })
+	x, b := lapack.Column(make([]float64, 4)), lapack.Column([]float64{0x1p-1040, 0, 0, 0})
+	if rank, err := lapack.LeastSquares(x, a, b); rank != 1 || err != nil || math.Abs(x.Data[3]*450/4-1) > 1e-9 {
+		t.Errorf("a matrix of rank 1 gives %v, with rank %d: %v", x.Data, rank, err)
+	}
+	const least = 0x1p-1070
+	tall, y := []float64{3 * least, least, 4 * least, 5 * least, 0, 6 * least}, []float64{2 * least, -least, -6 * least}
+	if !impl.Dgels(blas.NoTrans, 3, 2, 1, tall, 2, y, 1, make([]float64, 4), 4) || math.Abs(y[0]-1)+math.Abs(y[1]+1) > 1e-14 || tall[0] != -5*least {
+		t.Errorf("Dgels gives %v, and leaves %v", y, tall)
+	}
 }
 
 func TestMistakesAreErrors(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/factor"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/registry"
 )
@@ -46,6 +47,15 @@ func treeOf[T blas.Number](f *factors[T]) factor.Tree[T] {
 		tree.Order = f.pivots
 	}
 	return tree
+}
+
+// solverOf returns the Tree that solves, and whether it is that of Aᴴ. A wide QR has that as a second one, since its own R
+// does not show which rows of A are dependent, nor keep a small row accurate.
+func solverOf[T blas.Number](f *factors[T]) (tree factor.Tree[T], isAdjoint bool) {
+	if f.method == byPivotedQR || f.rows >= f.cols {
+		return treeOf(f), false
+	}
+	return factor.Tree[T]{Rows: f.cols, Cols: f.rows, Data: f.data[kernel.SlabLength[T](factor.TreeLength[T](f.rows, f.cols)):]}, true
 }
 
 // reshape gives f room for so many elements and pivots.
@@ -153,13 +163,17 @@ func reflect[T blas.Number](f *factors[T], by method, a *blas.Matrix[T]) error {
 		return err
 	}
 	k, m, n, pivots := registry.SparingKernels[T](), a.Rows, a.Cols, 0
+	length := factor.TreeLength[T](m, n)
 	if by == byPivotedQR {
 		pivots = n
+	} else if m < n {
+		length = kernel.SlabLength[T](length) + factor.TreeLength[T](n, m)
 	}
-	reshape(f, m, n, factor.TreeLength[T](m, n), pivots)
+	reshape(f, m, n, length, pivots)
 	f.method, f.rank = by, min(m, n)
 	tree := treeOf(f)
-	if !tree.Factor(k, blas.NoTrans, blockOf(a)) {
+	second, hasSecond := solverOf(f)
+	if !tree.Factor(k, blas.NoTrans, blockOf(a)) || hasSecond && !second.Factor(k, blas.ConjTrans, blockOf(a)) {
 		f.method = none
 		return explainFactors(a)
 	}

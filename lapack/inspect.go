@@ -45,7 +45,7 @@ func condition[T blas.Number](f *factors[T]) float64 {
 	case f.method == byLU:
 		return factor.OfLU(f.rows, squareOf(f)).WholeCondition(k)
 	case f.method == byQR || f.method == byPivotedQR:
-		tree := treeOf(f)
+		tree, _ := solverOf(f)
 		return tree.Condition(k)
 	default:
 		return factor.OfCholesky(f.method == byUpperCholesky, f.rows, squareOf(f)).WholeCondition(k)

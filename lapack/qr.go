@@ -8,6 +8,9 @@ import (
 
 // QR is the factorisation A = Q·R of an m×n matrix. Q is m×m and unitary, and R is upper triangular, with a real diagonal
 // of either sign. It solves least-squares problems of full rank. For any other, use [PivotedQR] or [LeastSquares].
+//
+// The solves and Inverse return [ErrSingular] in a [PivotError] if a column depends on those before it, to within rounding.
+// In a wide A that is a row. To solve with a wide A, Factorize also factorises Aᴴ, which doubles its time and memory.
 type QR[T blas.Number] struct{ unitaryFactors[T] }
 
 // Factorize computes the factors of A, which every finite matrix has. The error is [ErrShape] or [ErrNotFinite].
@@ -27,7 +30,7 @@ func (f *QR[T]) LogDet() (logAbs float64, sign T) { return routinesFor[T]().logD
 // rank, and which columns are independent: the first Rank of ColumnOrder. It is slower than [QR], unless A is very tall.
 type PivotedQR[T blas.Number] struct {
 	// Tolerance sets the rank, in Factorize: an element of R's diagonal counts if it is more than Tolerance times the first.
-	// Zero means 2ε·(min(m, n) + 4·√min(max(m, n), 4096)), which allows for rounding only. ε is 2⁻²³ or 2⁻⁵².
+	// Zero means 2ε·(min(m, n) + min(max(m, n), 1024)), which allows for rounding only. ε is 2⁻²³ or 2⁻⁵².
 	Tolerance float64
 
 	unitaryFactors[T]
@@ -54,9 +57,6 @@ func (f *PivotedQR[T]) ColumnOrder() (order []int) {
 type unitaryFactors[T blas.Number] struct{ factors factors[T] }
 
 // Solve sets each column of X to the x that minimises ‖A·x − b‖, for that column of B. If many do, it takes the shortest.
-//
-// For [QR], the error is [ErrSingular] in a [PivotError] if a column depends on those before it, to within rounding. In a
-// wide A that is a row.
 func (f *unitaryFactors[T]) Solve(x, b blas.Matrix[T]) error { return f.SolveTrans(blas.NoTrans, x, b) }
 
 // SolveTrans is Solve for op(A), where t says whether that is A, Aᵀ or Aᴴ.

@@ -22,11 +22,11 @@ type unitaryFactors[T blas.Number] interface {
 	ApplyQ(blas.Side, blas.Transpose, blas.Matrix[T]) error
 }
 
-// shapes lists wide and tall problems. Those with 4,096 rows or more have leaves.
+// shapes lists wide and tall problems. Those with 2,048 rows or more have leaves.
 func shapes() [][2]int {
 	all := [][2]int{{0, 3}, {3, 0}, {1, 5}, {5, 1}, {2, 3}, {7, 4}, {4, 9}, {9, 8}, {16, 17}, {17, 16}, {40, 9}, {9, 40}, {4100, 3}, {3, 4100}}
 	if !testing.Short() {
-		all = append(all, [][2]int{{97, 130}, {130, 97}, {300, 49}, {33, 200}, {104, 105}, {1025, 21}, {4095, 9}, {4096, 9}, {5000, 1}, {4500, 101}}...)
+		all = append(all, [][2]int{{97, 130}, {130, 97}, {300, 49}, {33, 200}, {104, 105}, {1025, 21}, {2047, 9}, {2048, 9}, {5000, 1}, {4500, 101}}...)
 	}
 	return append(all, byEffort(nil, [][2]int{{9000, 33}}, [][2]int{{20000, 33}, {33, 20000}, {450, 420}})...)
 }
@@ -250,6 +250,22 @@ func testIndicators[T blas.Number](t *testing.T) {
 			if rank, err := lapack.LeastSquares(x, a, b); rank != groups || err != nil {
 				t.Errorf("%d rows in %d groups have rank %d: %v", m, groups, rank, err)
 			}
+		}
+	}
+}
+
+// Equal numbers are the worst case for the rounding errors of a long sum.
+func TestOnesHaveRankOne(t *testing.T) {
+	inEachType(t, testOnes[float32], testOnes[float64], testOnes[complex64], testOnes[complex128])
+}
+
+func testOnes[T blas.Number](t *testing.T) {
+	rng := newRand()
+	for trial := range byEffort(4, 60, 300) {
+		m, n := []int{4853, 8200, 2 + rng.IntN(300), 300 + rng.IntN(9000)}[min(trial, 2+trial%2)], []int{5, 5, 2, 17, 40, 110}[trial%6]
+		a, x := fill(blas.NewMatrix[T](m, n), func(_, _ int) T { return 1 }), blas.NewMatrix[T](n, 1)
+		if rank, err := lapack.LeastSquares(x, a, a.Slice(0, m, 0, 1)); rank != 1 || err != nil {
+			t.Errorf("%d×%d ones have rank %d: %v", m, n, rank, err)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func checkSolvable[T blas.Number](f *factors[T]) error {
 	case none:
 		return errNoFactors
 	case byQR:
-		tree := treeOf(f)
+		tree, _ := solverOf(f)
 		if lost := tree.LostPivot(registry.SparingKernels[T]()); lost >= 0 {
 			return &PivotError{Index: lost, Err: ErrSingular}
 		}
@@ -104,14 +104,12 @@ func conjugateFor[T blas.Number](t blas.Transpose, c *blas.Matrix[T]) {
 }
 
 func solveByQR[T blas.Number](f *factors[T], t blas.Transpose, x, b *blas.Matrix[T]) {
-	switch k, tree := registry.SparingKernels[T](), treeOf(f); {
-	case f.rank == 0:
+	if f.rank == 0 {
 		factor.Zero(x.Rows, x.Cols, blockOf(x))
-	case t == blas.NoTrans:
-		tree.Solve(k, f.rank, x.Cols, blockOf(b), blockOf(x))
-	default:
-		tree.SolveTransposed(k, t == blas.ConjTrans, f.rank, x.Cols, blockOf(b), blockOf(x))
+		return
 	}
+	tree, isAdjoint := solverOf(f)
+	tree.Solve(registry.SparingKernels[T](), isAdjoint == (t == blas.NoTrans), t == blas.Trans, f.rank, x.Cols, blockOf(b), blockOf(x))
 }
 
 func invert[T blas.Number](f *factors[T], dst blas.Matrix[T]) error {

@@ -89,7 +89,7 @@ func (t Triangles[T]) WholeCondition(k *kernel.Set[T]) float64 {
 	return t.Condition(k, norm)
 }
 
-// Condition estimates κ(R), or for a wide matrix that of the triangle with R's singular values.
+// Condition estimates κ(R), or for a wide matrix that of the triangle of Rᴴ, which has the same singular values.
 func (t *Tree[T]) Condition(k *kernel.Set[T]) float64 {
 	if t.Rows >= t.Cols {
 		return OfTriangle(Upper, t.Cols, t.Root().A).WholeCondition(k)

@@ -73,7 +73,7 @@ func IsDiagonalSound[T scalar.Number](n int, a Block[T]) bool {
 }
 
 // A pivot of a singular matrix is seldom exactly zero. What is left is the rounding error of the terms that cancelled.
-// The functions below find the first pivot that is no larger than that, or return −1. Scaling a column, or for LU and
+// The functions below look for a pivot that is no larger than that, or return −1. Scaling a column, or for LU and
 // Cholesky a row, scales a pivot and its terms alike, so a matrix is not taken for singular because of its units.
 
 // noise returns the likely error of a sum of so many terms, relative to the largest.
@@ -84,21 +84,23 @@ func noise[T scalar.Number](terms int) float64 {
 // LostPivotOfLU also reports whether U's diagonal is finite. If so, all of a square A was, since a NaN or an infinity
 // spreads down its column and along its row.
 func LostPivotOfLU[T scalar.Number](n int, lu Block[T]) (index int, isFinite bool) {
-	least, largest, sum := math.Inf(1), 0.0, 0.0
+	var sum T
+	largest := 0.0
 	for j := range n {
-		size := float64(scalar.Abs1(lu.At(j, j) * 0x1p-1)) // fusion: a halving, so that the sum of the parts cannot overflow
-		if sum += float64(size * 0); size < least {
-			least = size
-		}
-		if size > largest {
-			largest = size
+		pivot := lu.At(j, j)
+		if sum += pivot - pivot; scalar.Abs1(pivot) > largest {
+			largest = scalar.Abs1(pivot)
 		}
 	}
-	// To look at a pivot's terms takes a walk down its column, so only one that is far below the largest gets that.
-	suspect := float64(largest * math.Sqrt(scalar.Epsilon[T]()))
-	for j := 0; least <= suspect && j < n; j++ {
+	// To look at a pivot's terms takes a walk down its column. So only a pivot that is far below the largest gets that, or far
+	// below the ends of its own column.
+	far := math.Sqrt(scalar.Epsilon[T]())
+	for j := range n {
 		size, term := scalar.Abs1(lu.At(j, j)), 0.0
-		for i := 0; size/2 <= suspect && i < j; i++ {
+		if size > float64(far*(largest+scalar.Abs1(lu.At(0, j))+scalar.Abs1(lu.At(max(j-1, 0), j)))) {
+			continue
+		}
+		for i := range j {
 			term = max(term, float64(scalar.Abs1(lu.At(j, i))*scalar.Abs1(lu.At(i, j))))
 		}
 		if size <= float64(term*noise[T](j)) {
@@ -120,25 +122,26 @@ func LostPivotOfCholesky[T scalar.Number](n int, a, u Block[T]) int {
 	return -1
 }
 
-// LostPivot compares each element of R's diagonal with the norm of its column.
+// LostPivot compares each element of R's diagonal with the norm of its column, for a matrix that is not wide.
 func (t *Tree[T]) LostPivot(k *kernel.Set[T]) int {
-	if t.Rows < t.Cols && t.Rows > 0 { // the rows must be independent, and the first columns need not be
-		second := t.factorRowsOfR(k, t.Rows)
-		defer second.release()
-		return second.LostPivot(k)
-	}
-	r, n, largest, level := t.Root().A, min(t.Rows, t.Cols), 0.0, reflectionNoise[T](t.Rows)
+	r, n, largest, level := t.Root().A, t.Cols, scalar.LeastNormal[T](), float64(4*noise[T](min(t.Rows, 2*tuning.LeafRows(1))))
 	for i := range n {
 		row := r.Row(i, n)[i:]
 		largest = max(largest, scalar.Abs1(row[dense.Iamax(k, len(row), row, 1)]))
 	}
 	suspect := float64(float64(largest*level) * float64(n))
 	for j := range n {
-		if size := scalar.Abs1(r.At(j, j)); size <= suspect && size <= float64(level*dense.Nrm2(k, j+1, r.From(0, j).Data, r.Stride)) {
+		if size := scalar.Abs1(r.At(j, j)); size <= suspect && size <= float64(level*lengthOfColumn(k, j, r)) {
 			return j
 		}
 	}
 	return -1
+}
+
+// lengthOfColumn returns the norm of column j of an upper triangle, but no less than the least normal number. Below that,
+// rounding errors no longer shrink with the numbers.
+func lengthOfColumn[T scalar.Number](k *kernel.Set[T], j int, r Block[T]) float64 {
+	return max(dense.Nrm2(k, j+1, r.From(0, j).Data, r.Stride), scalar.LeastNormal[T]())
 }
 
 // LogProduct returns log |p| and p/|p|, for the product p of the first n elements of a diagonal. For 0 those are −Inf and 0.

@@ -1,12 +1,8 @@
 package factor
 
 import (
-	"math"
-	"slices"
-
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
@@ -15,50 +11,61 @@ import (
 	"github.com/ballast/ballast/internal/tuning"
 )
 
-// Solve sets X to the shortest solution that minimises ‖A·X − B‖, taking all but the first rank rows of R as zero.
-// X may share memory with B.
-func (t *Tree[T]) Solve(k *kernel.Set[T], rank, cols int, b, x Block[T]) {
-	y := borrow[T](max(t.Rows, t.Cols), cols)
-	Copy(k, blas.NoTrans, t.Rows, cols, b, y)
-	t.Apply(k, true, true, cols, y)
-	if rank == t.Cols {
-		SolveTriangle(k, Upper, rank, cols, t.Root().A, y)
+// Solve sets X to the shortest solution that minimises ‖M·X − B‖, taking all but the first rank rows of R as zero. M is A, or Aᴴ
+// if adjoint is set, or the conjugate of that. X may share memory with B.
+func (t *Tree[T]) Solve(k *kernel.Set[T], adjoint, conjugate bool, rank, cols int, b, x Block[T]) {
+	given, found := t.Rows, t.Cols
+	if adjoint {
+		given, found = found, given
+	}
+	y := borrow[T](max(given, found), cols)
+	if !adjoint || t.Order == nil {
+		Copy(k, blas.NoTrans, given, cols, b, y)
+	}
+	for i := 0; adjoint && i < len(t.Order); i++ {
+		Copy(k, blas.NoTrans, 1, cols, b.From(t.Order[i], 0), y.From(i, 0))
+	}
+	if conjugate {
+		Conjugate(k, given, cols, y)
+		defer Conjugate(k, found, cols, x)
+	}
+	if adjoint {
+		t.solveAdjointInPlace(k, rank, cols, y)
 	} else {
-		second := t.factorRowsOfR(k, rank)
-		second.SolveTransposed(k, true, rank, cols, y, y)
-		second.release()
+		t.solveInPlace(k, rank, cols, y)
 	}
-	if t.Order == nil {
-		Copy(k, blas.NoTrans, t.Cols, cols, y, x)
+	if adjoint || t.Order == nil {
+		Copy(k, blas.NoTrans, found, cols, y, x)
 	}
-	for i, to := range t.Order {
-		Copy(k, blas.NoTrans, 1, cols, y.From(i, 0), x.From(to, 0))
+	for i := 0; !adjoint && i < len(t.Order); i++ {
+		Copy(k, blas.NoTrans, 1, cols, y.From(i, 0), x.From(t.Order[i], 0))
 	}
 	y.release()
 }
 
-// SolveTransposed is Solve for Aᴴ if adjoint is set, and otherwise for Aᵀ.
-func (t *Tree[T]) SolveTransposed(k *kernel.Set[T], adjoint bool, rank, cols int, b, x Block[T]) {
-	y := borrow[T](t.Cols, cols)
-	if t.Order == nil {
-		Copy(k, blas.NoTrans, t.Cols, cols, b, y)
+// These two overwrite Y, which has room for the solution too, and ignore the order of the columns.
+
+func (t *Tree[T]) solveInPlace(k *kernel.Set[T], rank, cols int, y Block[T]) {
+	t.Apply(k, true, true, cols, y)
+	if rank == t.Cols {
+		SolveTriangle(k, Upper, rank, cols, t.Root().A, y)
+		return
 	}
-	for i, from := range t.Order {
-		Copy(k, blas.NoTrans, 1, cols, b.From(from, 0), y.From(i, 0))
-	}
-	if !adjoint {
-		Conjugate(k, t.Cols, cols, y)
-		defer Conjugate(k, t.Rows, cols, x)
-	}
+	second := t.factorRowsOfR(k, rank)
+	second.solveAdjointInPlace(k, rank, cols, y)
+	second.release()
+}
+
+func (t *Tree[T]) solveAdjointInPlace(k *kernel.Set[T], rank, cols int, y Block[T]) {
 	if rank == t.Cols {
 		SolveTriangle(k, Upper|Adjoint, rank, cols, t.Root().A, y)
 	} else {
 		second := t.factorRowsOfR(k, rank)
-		second.Solve(k, rank, cols, y, y)
+		second.solveInPlace(k, rank, cols, y)
 		second.release()
 	}
-	t.multiplyThin(k, rank, cols, y, x)
-	y.release()
+	Zero(t.Rows-rank, cols, y.From(rank, 0))
+	t.Apply(k, true, false, cols, y)
 }
 
 // multiplyThin: X = Q·[Y; 0], for a Y of so many rows.
@@ -78,21 +85,18 @@ func (t *Tree[T]) factorRowsOfR(k *kernel.Set[T], rows int) Tree[T] {
 }
 
 // RankTolerance returns the size, relative to the largest, below which a diagonal element of the R of an m×n matrix is
-// taken for rounding error. That grows with the number of reflectors, and with their length, which leaves keep short.
+// taken for rounding error. Columns of equal numbers are common, and their errors grow in step with their length, up to that
+// of the longest run that a kernel sums.
 func RankTolerance[T scalar.Number](m, n int) float64 {
-	return float64(2*scalar.Epsilon[T]()*float64(min(m, n))) + float64(2*reflectionNoise[T](max(m, n)))
-}
-
-// reflectionNoise is more than the noise of an ordinary sum. Columns of equal numbers are common, and their errors add up.
-func reflectionNoise[T scalar.Number](length int) float64 {
-	return float64(4 * scalar.Epsilon[T]() * math.Sqrt(float64(min(length, 2*tuning.LeafRows(1)))))
+	const longestRun = 1024
+	return float64(2 * scalar.Epsilon[T]() * float64(min(m, n)+min(max(m, n), longestRun)))
 }
 
 // Rank returns how many of the first diagonal elements of a pivoted R exceed tolerance times the very first.
 func (t *Tree[T]) Rank(tolerance float64) int {
 	root := t.Root()
 	for j := range root.Tau {
-		if !(scalar.Abs1(root.A.At(j, j))/scalar.Abs1(root.A.At(0, 0)) > tolerance) {
+		if !(scalar.Abs1(root.A.At(j, j))/max(scalar.Abs1(root.A.At(0, 0)), scalar.LeastNormal[T]()) > tolerance) {
 			return j
 		}
 	}
@@ -141,7 +145,7 @@ func solveSquare[T scalar.Number](k *kernel.Set[T], op blas.Transpose, n, cols i
 	defer scratch.Put(tree.Order)
 	tree.Factor(k, op, whole)
 	rank = tree.Rank(tolerance)
-	tree.Solve(k, rank, cols, y, y)
+	tree.Solve(k, false, false, rank, cols, y, y)
 	return rank
 }
 
@@ -154,7 +158,7 @@ func hasIndependentColumns[T scalar.Number](k *kernel.Set[T], n int, tolerance f
 	lengths := scratch.Get[T](n)
 	defer scratch.Put(lengths)
 	for j := range lengths {
-		lengths[j] = scalar.Make[T](dense.Nrm2(k, j+1, r.From(0, j).Data, r.Stride), 0)
+		lengths[j] = scalar.Make[T](lengthOfColumn(k, j, r), 0)
 	}
 	stretch := func(x Block[T]) {
 		for j, length := range lengths {
@@ -180,7 +184,7 @@ func isInverseBounded[T scalar.Number](n int, limit float64, r Block[T]) bool {
 	defer scratch.Put(bounds)
 	for j := range bounds {
 		pivot := scalar.Abs1(r.At(j, j))
-		sum := pivot
+		sum := pivot + scalar.LeastNormal[T]()
 		for i, bound := range bounds[:j] {
 			sum += float64((1 + bound) * scalar.Abs1(r.At(i, j)))
 		}
@@ -226,49 +230,4 @@ func (r *reduction[T]) Do(i int) {
 	copyAdjointOfL(r.k, n, both, leaf, r.tops.From(i*n, 0))
 	leaf.release()
 	scratch.Put(tau)
-}
-
-// SolveInPlace overwrites an m×n A with its QR, or its LQ if it is wide, and the first rows of B with the least-squares or the
-// shortest solution for A or Aᴴ. B has max(m, n) rows. It reports whether A has full rank or is zero, and all is finite.
-func SolveInPlace[T scalar.Number](k *kernel.Set[T], adjoint bool, m, n, cols int, a, b Block[T]) bool {
-	long, short, form := max(m, n), min(m, n), Upper
-	q := StoredQ[T]{Order: long, A: a, Tau: scratch.Get[T](short), ByRows: m < n}
-	defer scratch.Put(q.Tau)
-	isLong := adjoint == q.ByRows
-	isApplied := isLong && isTall(m, n)
-	switch {
-	case q.ByRows: // the long matrix is Aᴴ, and its R is Lᴴ
-		form = Lower | Adjoint
-		LQ(k, m, n, a, q.Tau)
-	case isApplied:
-		factorPanelsInTurn(k, m, n, tuning.QRPanel(m, n), a, q.Tau, cols, b)
-	default:
-		QR(k, m, n, a, q.Tau)
-	}
-	switch {
-	case !IsDiagonalSound(short, a):
-		if given := map[bool]int{true: long, false: short}[isLong]; !isZero(m, n, a) || !IsFinite(k, given, cols, b) {
-			return false
-		}
-		Zero(long, cols, b)
-	case isLong:
-		if !isApplied {
-			q.Apply(k, true, true, cols, b)
-		}
-		SolveTriangle(k, form, short, cols, a, b)
-	default:
-		SolveTriangle(k, form^Adjoint, short, cols, a, b)
-		Zero(long-short, cols, b.From(short, 0))
-		q.Apply(k, true, false, cols, b)
-	}
-	return IsFinite(k, long, cols, b)
-}
-
-func isZero[T scalar.Number](m, n int, a Block[T]) bool {
-	for i := range m {
-		if slices.ContainsFunc(a.Row(i, n), func(x T) bool { return x != 0 }) {
-			return false
-		}
-	}
-	return true
 }

@@ -28,10 +28,10 @@ type Tree[T scalar.Number] struct {
 
 // leavesOf returns 1 for a root.
 func leavesOf(rows, cols int) int {
-	if cols == 0 || rows < 2*tuning.LeafRows(cols) {
-		return 1
+	if leaf := tuning.LeafRows(cols); cols > 0 && rows >= leaf {
+		return max(2, rows/leaf)
 	}
-	return rows / tuning.LeafRows(cols)
+	return 1
 }
 
 // leafLayout returns the stride of a leaf's transpose, and the elements that it takes with its taus.

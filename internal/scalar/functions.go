@@ -12,6 +12,14 @@ func Epsilon[T Number]() float64 {
 	return 0x1p-52
 }
 
+// LeastNormal returns the least positive number that has all of T's precision.
+func LeastNormal[T Number]() float64 {
+	if IsSingle[T]() {
+		return 0x1p-126
+	}
+	return 0x1p-1022
+}
+
 // RootOfLargest returns a power of two near the square root of the largest number of T's precision.
 func RootOfLargest[T Number]() float64 {
 	if IsSingle[T]() {
