@@ -29,7 +29,7 @@ func BenchmarkMat(b *testing.B) { onEachPeer(b, func(c cases.Case) bool { return
 // BenchmarkLAPACK has no peer, since gonum has only one of the types. bench/compare has the native libraries.
 func BenchmarkLAPACK(b *testing.B) {
 	for _, c := range cases.All() {
-		if slices.Contains([]string{"lapack", "tall", "drop-in", "tall drop-in", "estimate"}, c.Group) {
+		if slices.Contains([]string{"lapack", "tall", "drop-in", "tall drop-in", "estimate", "spectral", "general", "long"}, c.Group) {
 			b.Run(c.Name(), func(b *testing.B) {
 				takeTurns(b, flops(c.Flops), peers[:1], func(b *testing.B, _ int) func() { return c.Prepare(trial(b, cases.Peer{})) })
 			})

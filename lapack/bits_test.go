@@ -68,6 +68,37 @@ func jobs[T blas.Number](rng *rand.Rand, n, m, cols int) []job[T] {
 	return all
 }
 
+// spectralJobs lists the decompositions, of square matrices of order n and a tall one of m×cols. A run's results are in out only
+// if keeps is set, since their accessors allocate.
+func spectralJobs[T blas.Number](rng *rand.Rand, keeps bool, n, m, cols int) (all []job[T]) {
+	a, tall := random[T](rng, n, n), random[T](rng, m, cols)
+	add := func(name string, a blas.Matrix[T], factorize func(blas.Matrix[T]) error, results func() [][]byte) {
+		out := blas.NewMatrix[T](1, sha256.Size)
+		all = append(all, job[T]{name, out, func() error {
+			err := factorize(a)
+			if err == nil && keeps {
+				for i, b := range sha256.Sum256(slices.Concat(results()...)) {
+					out.Data[i] = scalar.Make[T](float64(b), 0)
+				}
+			}
+			return err
+		}})
+	}
+	symmetric, svd, general := new(lapack.EigenSym[T]), new(lapack.SVD[T]), &lapack.Eigen[T]{Left: true}
+	ofSVD := func() [][]byte {
+		return [][]byte{memory.BytesOf(svd.Values()), memory.BytesOf(svd.U().Data), memory.BytesOf(svd.VH().Data)}
+	}
+	add("EigenSym", a, symmetric.Factorize, func() [][]byte {
+		return [][]byte{memory.BytesOf(symmetric.Values()), memory.BytesOf(symmetric.Vectors().Data)}
+	})
+	add("SVD", a, svd.Factorize, ofSVD)
+	add("tall SVD", tall, svd.Factorize, ofSVD)
+	add("Eigen", a, general.Factorize, func() [][]byte {
+		return [][]byte{memory.BytesOf(general.Values()), memory.BytesOf(general.Vectors().Data), memory.BytesOf(general.LeftVectors().Data)}
+	})
+	return all
+}
+
 // gonumJobs lists the routes that only Implementation takes.
 func gonumJobs(rng *rand.Rand, m, n int) (all []job[float64]) {
 	tau, pivots, work := make([]float64, n), make([]int, n), make([]float64, m)
@@ -101,6 +132,7 @@ func testThreads[T blas.Number](t *testing.T) {
 		t.Skip("the drivers are the same in every type")
 	}
 	checkThreads(t, jobs[T](newRand(), byEffort(260, 400, 900), byEffort(4200, 9000, 30_000), byEffort(8, 20, 70)))
+	checkThreads(t, spectralJobs[T](newRand(), true, byEffort(160, 200, 650), 4200, byEffort(8, 20, 70)))
 }
 
 func checkThreads[T blas.Number](t *testing.T, jobs []job[T]) {
@@ -130,6 +162,7 @@ func TestReuseDoesNotAllocate(t *testing.T) {
 
 func testAllocations[T blas.Number](t *testing.T) {
 	checkAllocations(t, jobs[T](newRand(), 3, 5, 2))
+	checkAllocations(t, spectralJobs[T](newRand(), false, byEffort(35, 100, 300), 2100, 3))
 	checkAllocations(t, jobs[T](newRand(), byEffort(20, 140, 400), 4100, byEffort(3, 20, 20)))
 }
 
@@ -179,7 +212,8 @@ func TestPortableBitsAreTheSameOnEveryCPU(t *testing.T) {
 	}
 	got := hashes(t, jobs[float32](newRand(), 37, 4100, 5)) + hashes(t, jobs[float64](newRand(), 130, 4100, 9)) +
 		hashes(t, jobs[complex64](newRand(), 19, 40, 5)) + hashes(t, jobs[complex128](newRand(), 19, 40, 5)) +
-		hashes(t, gonumJobs(newRand(), 9000, 3))
+		hashes(t, gonumJobs(newRand(), 9000, 3)) +
+		hashes(t, spectralJobs[float64](newRand(), true, 70, 2100, 3)) + hashes(t, spectralJobs[complex64](newRand(), true, 35, 40, 5))
 	if *update {
 		must(t, os.WriteFile(path, []byte(got), 0o600))
 	}

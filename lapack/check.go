@@ -54,6 +54,21 @@ func checkTranspose(t blas.Transpose) error {
 	return nil
 }
 
+// checkTriangle returns the half that a Triangle field stands for.
+func checkTriangle(half blas.Uplo) (blas.Uplo, error) {
+	if half = cmp.Or(half, blas.Upper); half != blas.Upper && half != blas.Lower {
+		return half, failure(ErrOption, "Triangle is %d, and must be Upper or Lower", half)
+	}
+	return half, nil
+}
+
+func checkTolerance(tolerance float64) error {
+	if !(0 <= tolerance && tolerance < 1) {
+		return failure(ErrOption, "Tolerance is %v, and must be at least 0 and less than 1", tolerance)
+	}
+	return nil
+}
+
 // checkSystem checks the X and B of a system whose matrix is m×n. B must be finite.
 func checkSystem[T blas.Number](m, n int, x, b *blas.Matrix[T]) error {
 	if err := checkMatrix("X", x); err != nil {

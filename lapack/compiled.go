@@ -22,6 +22,14 @@ type routines[T blas.Number] struct {
 	condition func(*factors[T]) float64
 	triangle  func(*factors[T], blas.Uplo) blas.Matrix[T]
 	formQ     func(f *factors[T], cols int) blas.Matrix[T]
+
+	factorizeEigenSym             func(s *spectrum[T], half blas.Uplo, hasVectors bool, a blas.Matrix[T]) error
+	factorizeSVD                  func(s *spectrum[T], hasVectors, isFull bool, tolerance float64, a blas.Matrix[T]) error
+	factorizeEigen                func(s *spectrum[T], hasLeft, hasRight bool, a blas.Matrix[T]) error
+	factorizeSchur, pseudoInverse func(*spectrum[T], blas.Matrix[T]) error
+	solveBySVD                    func(s *spectrum[T], x, b blas.Matrix[T]) error
+	copyOf                        func(*spectrum[T], *vectors[T]) blas.Matrix[T]
+	complexVectors                func(*spectrum[T], *vectors[T]) blas.Matrix[complex128]
 }
 
 var tables = compiled.Tables{
@@ -34,6 +42,8 @@ func newRoutines[T blas.Number]() *routines[T] {
 		factorizeLU: factorizeLU[T], factorizeQR: factorizeQR[T], factorizeCholesky: factorizeCholesky[T],
 		factorizePivotedQR: factorizePivotedQR[T], solveWith: solveWith[T], invert: invert[T], applyQ: applyQ[T],
 		logDet: logDet[T], condition: condition[T], triangle: triangle[T], formQ: formQ[T],
+		factorizeEigenSym: factorizeEigenSym[T], factorizeSVD: factorizeSVD[T], factorizeEigen: factorizeEigen[T], factorizeSchur: factorizeSchur[T],
+		pseudoInverse: pseudoInverse[T], solveBySVD: solveBySVD[T], copyOf: copyOf[T], complexVectors: complexVectors[T],
 	}
 }
 

@@ -15,6 +15,8 @@ var (
 	ErrNotFinite = errors.New("not finite")
 	// ErrNoFactors means that Factorize has not been called, or has failed.
 	ErrNoFactors = errors.New("no factorisation")
+	// ErrNotConverged means that an iteration for eigenvalues or singular values reached its limit. No such matrix is known.
+	ErrNotConverged = errors.New("iteration did not converge")
 	// ErrSingular and ErrNotPositiveDefinite come in a [PivotError].
 	ErrSingular            = errors.New("matrix is singular")
 	ErrNotPositiveDefinite = errors.New("matrix is not positive definite")

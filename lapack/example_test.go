@@ -116,3 +116,48 @@ func ExampleInstall() {
 	fmt.Println(x.RawVector().Data)
 	// Output: [1 3]
 }
+
+func ExampleEigenSym() {
+	// The principal axes of a covariance.
+	covariance := blas.Matrix[float64]{Rows: 2, Cols: 2, Stride: 2, Data: []float64{5, 2, 2, 2}}
+	var e lapack.EigenSym[float64]
+	if err := e.Factorize(covariance); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("variances %.1f along the columns of %.3f\n", e.Values(), e.Vectors().Data)
+	// Output: variances [1.0 6.0] along the columns of [-0.447 0.894 0.894 0.447]
+}
+
+func ExampleSVD() {
+	// Every row is a multiple of (3, 4).
+	a := blas.Matrix[float32]{Rows: 3, Cols: 2, Stride: 2, Data: []float32{3, 4, 6, 8, 6, 8}}
+	var svd lapack.SVD[float32]
+	if err := svd.Factorize(a); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("values %.2f, rank %d, direction %.2f\n", svd.Values(), svd.Rank(), svd.VH().Row(0))
+	// Output: values [15.00 0.00], rank 1, direction [0.60 0.80]
+}
+
+func ExampleEigen() {
+	// A damped spring, as d/dt (position, speed) = A·(position, speed).
+	a := blas.Matrix[float64]{Rows: 2, Cols: 2, Stride: 2, Data: []float64{0, 1, -5, -2}}
+	e := lapack.Eigen[float64]{ValuesOnly: true}
+	if err := e.Factorize(a); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.1f\n", e.Values())
+	// Output: [(-1.0+2.0i) (-1.0-2.0i)]
+}
+
+func ExampleSchur() {
+	// This matrix has the eigenvalue 2 twice, but only one eigenvector.
+	a := blas.Matrix[float64]{Rows: 2, Cols: 2, Stride: 2, Data: []float64{1, 1, -1, 3}}
+	var schur lapack.Schur[float64]
+	if err := schur.Factorize(a); err != nil {
+		log.Fatal(err)
+	}
+	t := schur.Form()
+	fmt.Printf("diagonal %.1f and %.1f, coupled by %.1f\n", t.Row(0)[0], t.Row(1)[1], math.Abs(t.Row(0)[1]))
+	// Output: diagonal 2.0 and 2.0, coupled by 2.0
+}

@@ -113,8 +113,9 @@ func factorizeCholesky[T blas.Number](f *factors[T], half blas.Uplo, a blas.Matr
 	if err := startSquare(f, &a, 0); err != nil {
 		return err
 	}
-	if half = cmp.Or(half, blas.Upper); half != blas.Upper && half != blas.Lower {
-		return failure(ErrOption, "Triangle is %d, and must be Upper or Lower", half)
+	half, err := checkTriangle(half)
+	if err != nil {
+		return err
 	}
 	k, n, u, upper := registry.SparingKernels[T](), a.Rows, squareOf(f), half == blas.Upper
 	var done int
@@ -144,9 +145,9 @@ func factorizeCholesky[T blas.Number](f *factors[T], half blas.Uplo, a blas.Matr
 func factorizeQR[T blas.Number](f *factors[T], a blas.Matrix[T]) error { return reflect(f, byQR, &a) }
 
 func factorizePivotedQR[T blas.Number](f *factors[T], tolerance float64, a blas.Matrix[T]) error {
-	if !(0 <= tolerance && tolerance < 1) {
+	if err := checkTolerance(tolerance); err != nil {
 		f.method = none
-		return failure(ErrOption, "Tolerance is %v, and must be at least 0 and less than 1", tolerance)
+		return err
 	}
 	if err := reflect(f, byPivotedQR, &a); err != nil {
 		return err

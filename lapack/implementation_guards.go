@@ -51,24 +51,6 @@ func (impl Implementation) Dpstrf(uplo blas.Uplo, n int, a []float64, lda int, p
 	return impl.Implementation.Dpstrf(uplo, n, a, lda, piv, tol, work)
 }
 
-// Dsyev is gonum's symmetric eigenproblem, but fails at once if A is not finite.
-func (impl Implementation) Dsyev(jobz lapack.EVJob, uplo blas.Uplo, n int, a []float64, lda int, w, work []float64, lwork int) (ok bool) {
-	return (lwork == -1 || !triangleHasNotFinite(uplo, n, a, lda)) && impl.Implementation.Dsyev(jobz, uplo, n, a, lda, w, work, lwork)
-}
-
-// Dgesvd is gonum's SVD, but fails at once if A is not finite.
-func (impl Implementation) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int, s, u []float64, ldu int, vt []float64, ldvt int, work []float64, lwork int) (ok bool) {
-	return (lwork == -1 || !hasNotFinite(m, n, a, lda)) && impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
-}
-
-// Dgeev is gonum's general eigenproblem, but returns n at once, for no valid eigenvalue, if A is not finite.
-func (impl Implementation) Dgeev(jobvl lapack.LeftEVJob, jobvr lapack.RightEVJob, n int, a []float64, lda int, wr, wi, vl []float64, ldvl int, vr []float64, ldvr int, work []float64, lwork int) (first int) {
-	if lwork != -1 && hasNotFinite(n, n, a, lda) {
-		return n
-	}
-	return impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, lwork)
-}
-
 // Dggsvd3 is gonum's generalised SVD, but fails at once if A or B is not finite.
 func (impl Implementation) Dggsvd3(jobU, jobV, jobQ lapack.GSVDJob, m, n, p int, a []float64, lda int, b []float64, ldb int, alpha, beta, u []float64, ldu int, v []float64, ldv int, q []float64, ldq int, work []float64, lwork int, iwork []int) (k, l int, ok bool) {
 	if lwork != -1 && (hasNotFinite(m, n, a, lda) || hasNotFinite(p, n, b, ldb)) {

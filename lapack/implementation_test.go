@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -61,6 +62,8 @@ func TestGonumsOwnTests(t *testing.T) {
 		{"Dpbtrf", slow, func(t *testing.T) { testlapack.DpbtrfTest(t, impl) }},
 		{"Dtbtrs", quick, func(t *testing.T) { testlapack.DtbtrsTest(t, impl) }},
 		{"Dpstrf", slow, func(t *testing.T) { testlapack.DpstrfTest(t, impl) }},
+		{"Dgesvd", slow, func(t *testing.T) { testlapack.DgesvdTest(t, impl, 1e-13) }},
+		{"Dgeev", slow, func(t *testing.T) { testlapack.DgeevTest(t, impl) }},
 		{"Dsyev", moderate, func(t *testing.T) { testlapack.DsyevTest(t, impl) }},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -304,6 +307,10 @@ func randomArgument(rng *rand.Rand, t reflect.Type) reflect.Value {
 		return flag("LR")
 	case blas.Transpose:
 		return flag("NTC")
+	case gonumlapack.EVJob, gonumlapack.LeftEVJob, gonumlapack.RightEVJob:
+		return flag("VN")
+	case gonumlapack.SVDJob:
+		return flag("ASNASNO")
 	default:
 		return flag("MOIF")
 	}
@@ -312,7 +319,7 @@ func randomArgument(rng *rand.Rand, t reflect.Type) reflect.Value {
 func TestMistakesPanicAsInGonum(t *testing.T) {
 	for _, name := range []string{
 		"Dgetrf", "Dgetrs", "Dgesv", "Dgetri", "Dpotrf", "Dpotrs", "Dpotri", "Dtrtri", "Dtrtrs", "Dgeqrf", "Dgelqf", "Dgeqp3", "Dorgqr",
-		"Dorglq", "Dormqr", "Dormlq", "Dgels", "Dlange", "Dlansy", "Dlantr", "Dgecon", "Dpocon", "Dtrcon",
+		"Dorglq", "Dormqr", "Dormlq", "Dgels", "Dlange", "Dlansy", "Dlantr", "Dgecon", "Dpocon", "Dtrcon", "Dsyev", "Dgesvd", "Dgeev",
 	} {
 		messages := map[any]bool{}
 		for seed := range uint64(byEffort(200, 3000, 20_000)) {
@@ -346,6 +353,9 @@ func isGonumsSlip(name string, arguments []reflect.Value, ours, gonums any) bool
 		return ours == "lapack: bad leading dimension of C"
 	case "Dgels": // of an empty problem, whose B it calls A
 		return slices.ContainsFunc(arguments[1:4], reflect.Value.IsZero) && gonums == "lapack: insufficient length of a"
+	case "Dgesvd": // a query for the workspace, in which it slices arrays that need not be there
+		_, isOutOfRange := gonums.(runtime.Error)
+		return ours == nil && isOutOfRange && arguments[len(arguments)-1].Int() == -1
 	}
 	return false
 }

@@ -32,6 +32,8 @@ func drawChart(all results, path string) error {
 	kinds = append(kinds,
 		kind{"embedding search", "blas", "embedding", ""}, kind{"LU, Cholesky, QR, inverses and solves", "lapack", "lapack", ""},
 		kind{"tall QR and least squares", "lapack", "tall", ""},
+		kind{"symmetric eigenvalues and SVD", "lapack", "spectral", ""}, kind{"tall SVD", "lapack", "long", ""},
+		kind{"general eigenvalues", "lapack", "general", ""},
 		kind{"dense chain", "python", "dense-chain", ""}, kind{"sparse chain", "python", "sparse-chain", ""},
 		kind{"logistic regression", "python", "logreg", ""})
 	mean := func(k kind, threads int) float64 {

@@ -66,7 +66,7 @@ func suites(prefix string) []suite {
 			ballast(""), {name: "gonum", library: "gonum", mostFlops: 5e8}, openBLAS("OpenBLAS"),
 			native("BLIS", "libblis.so", "BLIS_NUM_THREADS"), mkl,
 		}},
-		{"lapack", in("lapack", "tall", "drop-in", "tall drop-in"), []contender{ballast(""), openBLAS("OpenBLAS"), mkl}},
+		{"lapack", in("lapack", "tall", "drop-in", "tall drop-in", "spectral", "general", "long"), []contender{ballast(""), openBLAS("OpenBLAS"), mkl}},
 		// With blocks sized for a newer cache, Haswell's dgemm crashes.
 		{"avx2", upTo(3e9), []contender{ballast("avx2"), openBLAS("OpenBLAS Haswell", "OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=256")}},
 		{"portable", upTo(2e8), []contender{ballast("portable"), {name: "gonum noasm", tags: "noasm", library: "gonum"}}},

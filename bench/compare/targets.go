@@ -93,6 +93,17 @@ func targets(all results, threads int) (list []target) {
 		atMost(name+", n = 2,000: norm and condition estimate over factorisation", share, 0.25)
 	}
 
+	for _, kind := range []struct {
+		work, group string
+		least       float64
+	}{{"EigenSym and SVD", "spectral", byThreads(1.2, 1.4)}, {"Eigen", "general", 1.1}} {
+		some := of("lapack", kind.group)
+		atLeast(kind.work, some.mean(result.ratio), kind.least)
+		atMost(fmt.Sprintf("%s repeatably under %v, of %d", kind.work, leastRatio, len(some)), count(some, result.isLoss), 0)
+	}
+	atLeast("tall SVD", of("lapack", "long").mean(result.ratio), 1.5)
+	atLeast("tall SVD, worst", of("lapack", "long").least(result.ratio), 1.5)
+
 	atLeast("dense chain, worst width", of("python", "dense-chain").least(result.ratio), byThreads(2, -none))
 	atMost("dense chain, worst width, in reads of X", of("python", "dense-chain").most(result.nanos)/read, byThreads(1.4, none))
 	packed := of("python", "sparse-chain/packed")

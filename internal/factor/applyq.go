@@ -34,7 +34,7 @@ func (q *StoredQ[T]) Apply(k *kernel.Set[T], left, adjoint bool, breadth int, c 
 			r.applyRight(adjoint, breadth, c.From(0, j))
 		}
 	}
-	r.release()
+	r.Release()
 }
 
 // Form overwrites A with the first n ≥ len(Tau) columns of Q, or for LQ with the first n rows of Qᴴ.
@@ -55,7 +55,7 @@ func (q *StoredQ[T]) Form(k *kernel.Set[T], n int) {
 			r.applyLeft(false, n-j, q.A.From(j, j))
 		}
 	}
-	r.release()
+	r.Release()
 }
 
 // setIdentity sets some of A's columns, or for LQ its rows, to those of the identity.
@@ -73,10 +73,10 @@ func (q *StoredQ[T]) setIdentity(some span.Span) {
 func (q *StoredQ[T]) borrowFor(k *kernel.Set[T], breadth int) (r reflectors[T], width int) {
 	width = roundUp(breadth/2+1, max(kernel.LineLength[T](), 8))
 	width = min(width, tuning.QRPanel(q.Order, len(q.Tau)), len(q.Tau))
-	if r.k, r.g = k, borrow[T](width, width); q.ByRows {
-		r.adjoint = borrow[T](width, q.Order)
+	if r.k, r.g = k, Borrow[T](width, width); q.ByRows {
+		r.adjoint = Borrow[T](width, q.Order)
 	} else {
-		r.v = borrow[T](q.Order, width)
+		r.v = Borrow[T](q.Order, width)
 	}
 	return r, width
 }
@@ -91,7 +91,11 @@ func (q *StoredQ[T]) load(r *reflectors[T], j, width int) {
 			clear(r.adjoint.Row(i, i))
 		}
 		setOnes(r.count, r.adjoint)
-		multiply(r.k, blas.NoTrans, blas.ConjTrans, r.count, r.count, r.rows, 1, r.adjoint, r.adjoint, 0, r.g)
+		if r.count <= tuning.WholeGram {
+			Multiply(r.k, blas.NoTrans, blas.ConjTrans, r.count, r.count, r.rows, 1, r.adjoint, r.adjoint, 0, r.g)
+		} else {
+			addSquare(r.k, false, blas.NoTrans, r.count, r.rows, 1, r.adjoint, 0, r.g)
+		}
 		return
 	}
 	Copy(r.k, blas.NoTrans, r.rows, r.count, q.A.From(j, j), r.v)

@@ -52,19 +52,21 @@ func StrideFor[T scalar.Number](rows, cols int) int {
 	return lines * line
 }
 
-// borrow returns a matrix of unspecified values in scratch memory, which must be released.
-func borrow[T scalar.Number](rows, cols int) Block[T] {
+// Borrow returns a matrix of unspecified values in scratch memory, which must be released.
+func Borrow[T scalar.Number](rows, cols int) Block[T] {
 	stride := StrideFor[T](rows, cols)
 	return Block[T]{scratch.Get[T](rows * stride), stride}
 }
 
-func borrowZeros[T scalar.Number](rows, cols int) Block[T] {
-	b := borrow[T](rows, cols)
+// BorrowZeros is Borrow for a matrix of zeros, padding and all.
+func BorrowZeros[T scalar.Number](rows, cols int) Block[T] {
+	b := Borrow[T](rows, cols)
 	zero(b.Data)
 	return b
 }
 
-func (b Block[T]) release() { scratch.Put(b.Data) }
+// Release gives back a matrix that was borrowed, or one without Data.
+func (b Block[T]) Release() { scratch.Put(b.Data) }
 
 // firstHalf returns where to cut n columns in two: near the middle, and after a whole number of slabs.
 func firstHalf[T scalar.Number](n int) int { return roundUp(ceilDiv(n, 2), kernel.LineLength[T]()) }

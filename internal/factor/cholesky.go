@@ -35,7 +35,7 @@ func choleskyInSlab[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Bloc
 	}
 	stride := StrideFor[T](n, max(n, 2))
 	u := BlockOf(scratch.Get[T](2*n*stride), stride)
-	defer u.release()
+	defer u.Release()
 	if upper {
 		Zero(n, stride, u)
 		CopyTriangle(k, true, n, n, a, u)

@@ -77,11 +77,11 @@ func (t Triangles[T]) WholeCondition(k *kernel.Set[T]) float64 {
 	if t.n > tuning.ExactNormOrder {
 		norm = estimateNorm(k, t.n, 1, product)
 	} else {
-		x := borrow[T](t.n, 1)
+		x := Borrow[T](t.n, 1)
 		for j := range t.n {
 			norm = max(norm, normOfColumn(k, t.n, j, 1, x, product))
 		}
-		x.release()
+		x.Release()
 	}
 	if !(norm > 0 && norm <= math.MaxFloat64) {
 		return math.Inf(1)
@@ -95,7 +95,7 @@ func (t *Tree[T]) Condition(k *kernel.Set[T]) float64 {
 		return OfTriangle(Upper, t.Cols, t.Root().A).WholeCondition(k)
 	}
 	second := t.factorRowsOfR(k, t.Rows)
-	defer second.release()
+	defer second.Release()
 	return second.Condition(k)
 }
 
@@ -106,8 +106,8 @@ func (t *Tree[T]) Condition(k *kernel.Set[T]) float64 {
 // largest element names the next column to try (Hager, 1984; Higham, 1988).
 func estimateNorm[T scalar.Number](k *kernel.Set[T], n int, size float64, apply func(x Block[T], adjoint bool)) float64 {
 	const mostColumns = 4
-	x, signs := borrow[T](n, 1), scratch.Get[T](n)
-	defer x.release()
+	x, signs := Borrow[T](n, 1), scratch.Get[T](n)
+	defer x.Release()
 	defer scratch.Put(signs)
 	for i := range x.Data {
 		x.Data[i], signs[i] = scalar.Make[T](size/float64(n), 0), 0

@@ -59,21 +59,21 @@ func Move[T scalar.Number](k *kernel.Set[T], m, n int, src, dst Block[T]) {
 	switch {
 	case m == 0 || n == 0 || &src.Data[0] == &dst.Data[0] && src.Stride == dst.Stride:
 	case memory.Intersect(src.Data[:(m-1)*src.Stride+n], dst.Data[:(m-1)*dst.Stride+n]):
-		saved := borrow[T](m, n)
+		saved := Borrow[T](m, n)
 		Copy(k, blas.NoTrans, m, n, src, saved)
 		Copy(k, blas.NoTrans, m, n, saved, dst)
-		saved.release()
+		saved.Release()
 	default:
 		Copy(k, blas.NoTrans, m, n, src, dst)
 	}
 }
 
-// mirror makes an n×n matrix Hermitian, from its upper or lower triangle.
-func mirror[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) {
+// Mirror makes an n×n matrix Hermitian, from its upper or lower triangle.
+func Mirror[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) {
 	if n > kernel.LineLength[T]() {
 		half := firstHalf[T](n)
-		mirror(k, upper, half, a)
-		mirror(k, upper, n-half, a.From(half, half))
+		Mirror(k, upper, half, a)
+		Mirror(k, upper, n-half, a.From(half, half))
 		if upper {
 			Copy(k, blas.ConjTrans, n-half, half, a.From(0, half), a.From(half, 0))
 		} else {

@@ -20,7 +20,7 @@ func isSmallInverse[T scalar.Number](n int) bool { return n*scalar.Size[T]() <= 
 // For an upper one, X₁₂ = −X₁₁·U₁₂·U₂₂⁻¹.
 func InvertTriangle[T scalar.Number](k *kernel.Set[T], form Form, n int, a Block[T]) {
 	if isSmallInverse[T](n) {
-		both := borrow[T](2*n, n)
+		both := Borrow[T](2*n, n)
 		x := both.From(n, 0)
 		solveIdentity(k, form|Adjoint, n, a, both)
 		Copy(k, blas.ConjTrans, n, n, both, x)
@@ -32,7 +32,7 @@ func InvertTriangle[T scalar.Number](k *kernel.Set[T], form Form, n int, a Block
 		default:
 			CopyTriangle(k, false, n-1, n-1, x.From(1, 0), a.From(1, 0))
 		}
-		both.release()
+		both.Release()
 		return
 	}
 	half := firstHalf[T](n)
@@ -63,12 +63,12 @@ func solveIdentity[T scalar.Number](k *kernel.Set[T], form Form, n int, a, x Blo
 // InvertLU sets X = A⁻¹ = U⁻¹·L⁻¹·P, from the factors of an n×n A. X may be the factors' own memory.
 func InvertLU[T scalar.Number](k *kernel.Set[T], n int, lu Block[T], pivots []int, x Block[T]) {
 	if n*scalar.Size[T]() <= tuning.CopiedInverseRowBytes { // the kernels are faster on the left, so this finds Xᴴ
-		y := borrow[T](n, n)
+		y := Borrow[T](n, n)
 		solveIdentity(k, Upper|Adjoint, n, lu, y)
 		SolveTriangle(k, Lower|Unit|Adjoint, n, n, lu, y)
 		swapRows(k, span.Of(0, n), true, pivots, n, y)
 		Copy(k, blas.ConjTrans, n, n, y, x)
-		y.release()
+		y.Release()
 		return
 	}
 	if &x.Data[0] != &lu.Data[0] {
@@ -77,7 +77,7 @@ func InvertLU[T scalar.Number](k *kernel.Set[T], n int, lu Block[T], pivots []in
 	InvertTriangle(k, Upper, n, x)
 	// X·L = U⁻¹ is solved from right to left. Each band of L's columns is first moved out, since X takes its place.
 	width := tuning.InverseBand(n)
-	l := borrow[T](n, width)
+	l := Borrow[T](n, width)
 	for end := n; end > 0; {
 		start := (end - 1) / width * width
 		cols, band := end-start, x.From(0, start)
@@ -85,11 +85,11 @@ func InvertLU[T scalar.Number](k *kernel.Set[T], n int, lu Block[T], pivots []in
 		for i := start; i < n; i++ {
 			clear(band.Row(i, min(i-start, cols)))
 		}
-		multiply(k, blas.NoTrans, blas.NoTrans, n, cols, n-end, -1, x.From(0, end), l.From(cols, 0), 1, band)
+		Multiply(k, blas.NoTrans, blas.NoTrans, n, cols, n-end, -1, x.From(0, end), l.From(cols, 0), 1, band)
 		SolveTriangle(k, Lower|Unit|onRight, n, cols, l, band)
 		end = start
 	}
-	l.release()
+	l.Release()
 	unpivotColumns(k, n, pivots, x)
 }
 
@@ -130,10 +130,10 @@ func (g *columnGather[T]) Do(band int) {
 // InvertCholesky overwrites the Cholesky factor of an n×n A with the same triangle of A⁻¹ = U⁻¹·U⁻ᴴ.
 func InvertCholesky[T scalar.Number](k *kernel.Set[T], upper bool, n int, a Block[T]) {
 	if n <= tuning.WholeInverseOrder {
-		whole := borrow[T](n, n)
+		whole := Borrow[T](n, n)
 		WholeInverseOfCholesky(k, upper, n, a, whole)
 		CopyTriangle(k, upper, n, n, whole, a)
-		whole.release()
+		whole.Release()
 		return
 	}
 	InvertTriangle(k, triangleOf(upper), n, a)
@@ -145,34 +145,34 @@ func WholeInverseOfCholesky[T scalar.Number](k *kernel.Set[T], upper bool, n int
 	if n > tuning.WholeInverseOrder {
 		CopyTriangle(k, upper, n, n, a, x)
 		InvertCholesky(k, upper, n, x)
-		mirror(k, upper, n, x)
+		Mirror(k, upper, n, x)
 		return
 	}
 	// This is L⁻ᴴ·L⁻¹. Its two triangles sum the same terms in the same order, so it is exactly Hermitian.
-	form, inverse := Lower, borrow[T](n, n)
+	form, inverse := Lower, Borrow[T](n, n)
 	if upper {
 		form = Upper | Adjoint
 	}
 	solveIdentity(k, form, n, a, inverse)
 	for i := 0; i < n; i += tuning.WholeInverseRows { // L⁻ᴴ has zeros before its diagonal
-		multiply(k, blas.ConjTrans, blas.NoTrans, min(tuning.WholeInverseRows, n-i), n, n-i, 1, inverse.From(i, i), inverse.From(i, 0), 0, x.From(i, 0))
+		Multiply(k, blas.ConjTrans, blas.NoTrans, min(tuning.WholeInverseRows, n-i), n, n-i, 1, inverse.From(i, i), inverse.From(i, 0), 0, x.From(i, 0))
 	}
-	inverse.release()
+	inverse.Release()
 }
 
 // squareTriangle overwrites an upper triangle X with that of X·Xᴴ, or a lower one with that of Xᴴ·X.
 func squareTriangle[T scalar.Number](k *kernel.Set[T], upper bool, n int, x Block[T]) {
 	if isSmallInverse[T](n) {
-		whole, square := borrowZeros[T](n, n), borrow[T](n, n)
+		whole, square := BorrowZeros[T](n, n), Borrow[T](n, n)
 		CopyTriangle(k, upper, n, n, x, whole)
 		left, right := blas.ConjTrans, blas.NoTrans
 		if upper {
 			left, right = right, left
 		}
-		multiply(k, left, right, n, n, n, 1, whole, whole, 0, square)
+		Multiply(k, left, right, n, n, n, 1, whole, whole, 0, square)
 		CopyTriangle(k, upper, n, n, square, x)
-		whole.release()
-		square.release()
+		whole.Release()
+		square.Release()
 		return
 	}
 	half := firstHalf[T](n)

@@ -18,7 +18,7 @@ func (t *Tree[T]) Solve(k *kernel.Set[T], adjoint, conjugate bool, rank, cols in
 	if adjoint {
 		given, found = found, given
 	}
-	y := borrow[T](max(given, found), cols)
+	y := Borrow[T](max(given, found), cols)
 	if !adjoint || t.Order == nil {
 		Copy(k, blas.NoTrans, given, cols, b, y)
 	}
@@ -40,7 +40,7 @@ func (t *Tree[T]) Solve(k *kernel.Set[T], adjoint, conjugate bool, rank, cols in
 	for i := 0; !adjoint && i < len(t.Order); i++ {
 		Copy(k, blas.NoTrans, 1, cols, y.From(i, 0), x.From(t.Order[i], 0))
 	}
-	y.release()
+	y.Release()
 }
 
 // These two overwrite Y, which has room for the solution too, and ignore the order of the columns.
@@ -53,7 +53,7 @@ func (t *Tree[T]) solveInPlace(k *kernel.Set[T], rank, cols int, y Block[T]) {
 	}
 	second := t.factorRowsOfR(k, rank)
 	second.solveAdjointInPlace(k, rank, cols, y)
-	second.release()
+	second.Release()
 }
 
 func (t *Tree[T]) solveAdjointInPlace(k *kernel.Set[T], rank, cols int, y Block[T]) {
@@ -62,25 +62,18 @@ func (t *Tree[T]) solveAdjointInPlace(k *kernel.Set[T], rank, cols int, y Block[
 	} else {
 		second := t.factorRowsOfR(k, rank)
 		second.solveInPlace(k, rank, cols, y)
-		second.release()
+		second.Release()
 	}
 	Zero(t.Rows-rank, cols, y.From(rank, 0))
 	t.Apply(k, true, false, cols, y)
 }
 
-// multiplyThin: X = Q·[Y; 0], for a Y of so many rows.
-func (t *Tree[T]) multiplyThin(k *kernel.Set[T], rows, cols int, y, x Block[T]) {
-	Copy(k, blas.NoTrans, rows, cols, y, x)
-	Zero(t.Rows-rows, cols, x.From(rows, 0))
-	t.Apply(k, true, false, cols, x)
-}
-
 // factorRowsOfR returns a Tree, in scratch memory, for the conjugate transpose of R's first rows.
 func (t *Tree[T]) factorRowsOfR(k *kernel.Set[T], rows int) Tree[T] {
-	r, second := borrow[T](rows, t.Cols), borrowTree[T](t.Cols, rows)
+	r, second := Borrow[T](rows, t.Cols), BorrowTree[T](t.Cols, rows)
 	CopyR(k, rows, t.Cols, t.Root().A, r)
 	second.Factor(k, blas.ConjTrans, r)
-	r.release()
+	r.Release()
 	return second
 }
 
@@ -110,21 +103,21 @@ func (t *Tree[T]) Rank(tolerance float64) int {
 func LeastSquares[T scalar.Number](k *kernel.Set[T], m, n, cols int, a, b, x Block[T]) (rank int) {
 	tolerance := RankTolerance[T](m, n)
 	if m >= n {
-		top := borrow[T](n, n+cols)
-		defer top.release()
+		top := Borrow[T](n, n+cols)
+		defer top.Release()
 		reduce(k, m, n, cols, a, b, top)
 		if rank = solveSquare(k, blas.NoTrans, n, cols, tolerance, top, top.From(0, n)); rank >= 0 {
 			Copy(k, blas.NoTrans, n, cols, top.From(0, n), x)
 		}
 		return rank
 	}
-	tree, y := borrowTree[T](n, m), borrow[T](m, cols) // A = Rᴴ·Qᴴ
-	defer tree.release()
-	defer y.release()
+	tree, y := BorrowTree[T](n, m), Borrow[T](m, cols) // A = Rᴴ·Qᴴ
+	defer tree.Release()
+	defer y.Release()
 	tree.Factor(k, blas.ConjTrans, a)
 	Copy(k, blas.NoTrans, m, cols, b, y)
 	if rank = solveSquare(k, blas.ConjTrans, m, cols, tolerance, tree.Root().A, y); rank >= 0 {
-		tree.multiplyThin(k, m, cols, y, x)
+		tree.MultiplyThin(k, cols, y, x)
 	}
 	return rank
 }
@@ -135,9 +128,9 @@ func solveSquare[T scalar.Number](k *kernel.Set[T], op blas.Transpose, n, cols i
 		SolveTriangle(k, Upper|FormOf(op), n, cols, r, y)
 		return n
 	}
-	whole, tree := borrow[T](n, n), borrowTree[T](n, n)
-	defer whole.release()
-	defer tree.release()
+	whole, tree := Borrow[T](n, n), BorrowTree[T](n, n)
+	defer whole.Release()
+	defer tree.Release()
 	if CopyR(k, n, n, r, whole); !IsFinite(k, n, n, whole) {
 		return -1
 	}
@@ -200,18 +193,18 @@ func isInverseBounded[T scalar.Number](n int, limit float64, r Block[T]) bool {
 func reduce[T scalar.Number](k *kernel.Set[T], m, n, cols int, a, b, top Block[T]) {
 	leaves, both := leavesOf(m, n), n+cols
 	if leaves > 1 {
-		job := reduction[T]{k: k, m: m, n: n, cols: cols, leaves: leaves, a: a, b: b, tops: borrow[T](leaves*n, both)}
+		job := reduction[T]{k: k, m: m, n: n, cols: cols, leaves: leaves, a: a, b: b, tops: Borrow[T](leaves*n, both)}
 		pool.Run(&job, leaves, teamFor(k, m, n, n+2*cols+tuning.StreamedColumns))
 		reduce(k, leaves*n, n, cols, job.tops, job.tops.From(0, n), top)
-		job.tops.release()
+		job.tops.Release()
 		return
 	}
-	root, tau := borrow[T](m, both), scratch.Get[T](n)
+	root, tau := Borrow[T](m, both), scratch.Get[T](n)
 	Copy(k, blas.NoTrans, m, n, a, root)
 	Copy(k, blas.NoTrans, m, cols, b, root.From(0, n))
 	QR(k, m, both, root, tau)
 	Copy(k, blas.NoTrans, n, both, root, top)
-	root.release()
+	root.Release()
 	scratch.Put(tau)
 }
 
@@ -223,11 +216,11 @@ type reduction[T scalar.Number] struct {
 
 func (r *reduction[T]) Do(i int) {
 	rows, n, both := span.Split(r.m, 1, i, r.leaves), r.n, r.n+r.cols
-	leaf, tau := borrow[T](both, rows.Len()), scratch.Get[T](n)
+	leaf, tau := Borrow[T](both, rows.Len()), scratch.Get[T](n)
 	Copy(r.k, blas.ConjTrans, n, rows.Len(), r.a.From(rows.From, 0), leaf)
 	Copy(r.k, blas.ConjTrans, r.cols, rows.Len(), r.b.From(rows.From, 0), leaf.From(n, 0))
 	LQ(r.k, both, rows.Len(), leaf, tau)
 	copyAdjointOfL(r.k, n, both, leaf, r.tops.From(i*n, 0))
-	leaf.release()
+	leaf.Release()
 	scratch.Put(tau)
 }

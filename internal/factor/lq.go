@@ -20,12 +20,12 @@ func LQ[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], tau []T) {
 	for j := 0; j < len(tau); j += width {
 		end := min(j+width, len(tau))
 		count := end - j
-		both := borrow[T](2*count, count)
+		both := Borrow[T](2*count, count)
 		p := rowPanel[T]{k: k, length: n - j, vh: a.From(j, j), g: both, l: both.From(count, 0), tau: tau[j:end]}
 		p.factor(span.Of(0, count), end < m)
 		p.apply(span.Of(0, count), m-end)
 		CopyTriangle(k, false, count, count, p.l, p.vh)
-		both.release()
+		both.Release()
 	}
 }
 
@@ -49,7 +49,7 @@ func (p *rowPanel[T]) factor(rows span.Span, toApply bool) {
 	p.factor(first, true)
 	p.apply(first, second.Len())
 	if p.factor(second, toApply); toApply {
-		multiply(p.k, blas.NoTrans, blas.ConjTrans, second.Len(), first.Len(), p.length-middle, 1,
+		Multiply(p.k, blas.NoTrans, blas.ConjTrans, second.Len(), first.Len(), p.length-middle, 1,
 			p.vh.From(middle, middle), p.vh.From(rows.From, middle), 0, p.g.From(middle, rows.From))
 	}
 }
@@ -65,16 +65,16 @@ func (p *rowPanel[T]) factorByVectors(rows span.Span, toApply bool) {
 	for j := rows.From; j < rows.To; j++ {
 		whole := p.vh.Row(j, p.length)
 		v := whole[j:]
-		p.tau[j] = scalar.Conj(newReflector(p.k, len(v), v, 1))
+		p.tau[j] = scalar.Conj(NewReflector(p.k, len(v), v, 1))
 		copy(p.l.Row(j, j+1), whole)
 		clear(whole[:j])
 		v[0] = 1
 		for i := rows.From; toApply && i < j; i++ {
-			p.g.Set(j, i, dotConj(p.k, p.vh.Row(i, p.length)[j:], v))
+			p.g.Set(j, i, DotConj(p.k, p.vh.Row(i, p.length)[j:], v))
 		}
 		for i := j + 1; i < rows.To; i++ {
 			row := p.vh.Row(i, p.length)[j:]
-			dense.Axpy(p.k, len(v), -scalar.Mul(p.tau[j], dotConj(p.k, v, row)), v, 1, row, 1)
+			dense.Axpy(p.k, len(v), -scalar.Mul(p.tau[j], DotConj(p.k, v, row)), v, 1, row, 1)
 		}
 	}
 	setDiagonalOfG(p.tau[rows.From:rows.To], p.g.From(rows.From, rows.From))

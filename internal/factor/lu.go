@@ -78,7 +78,7 @@ func (s *luStep[T]) factorNext() {
 func applyElimination[T scalar.Number](k *kernel.Set[T], m int, a Block[T], done, cols span.Span) {
 	u := a.From(done.From, cols.From)
 	SolveTriangle(k, Lower|Unit, done.Len(), cols.Len(), a.From(done.From, done.From), u)
-	multiply(k, blas.NoTrans, blas.NoTrans, m-done.To, cols.Len(), done.Len(), -1, a.From(done.To, done.From), u, 1, a.From(done.To, cols.From))
+	Multiply(k, blas.NoTrans, blas.NoTrans, m-done.To, cols.Len(), done.Len(), -1, a.From(done.To, done.From), u, 1, a.From(done.To, cols.From))
 }
 
 // eliminate is LU by recursion alone.
@@ -92,7 +92,7 @@ func eliminate[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots [
 		Copy(k, blas.NoTrans, m, n, a, slab)
 		k.Eliminate(m, n, slab.Data, slab.Stride, pivots)
 		Copy(k, blas.NoTrans, m, n, slab, a)
-		slab.release()
+		slab.Release()
 	default:
 		e := elimination[T]{k: k, m: m, n: n, a: a, pivots: pivots, slab: scratch.Get[T](m * kernel.LineLength[T]())}
 		e.factor(span.Of(0, n))

@@ -78,8 +78,8 @@ func (s *Stored[T]) Norm(k *kernel.Set[T], kind NormKind) (norm float64) {
 }
 
 func (s *Stored[T]) largestColumnSum(k *kernel.Set[T]) (norm float64) {
-	sums := borrowZeros[T](s.Cols, 1)
-	defer sums.release()
+	sums := BorrowZeros[T](s.Cols, 1)
+	defer sums.Release()
 	for i := range s.Rows {
 		row, first := s.offDiagonal(i)
 		if sum := dense.AddAbs(k, row, sums.Data[first:]); s.IsMirrored {

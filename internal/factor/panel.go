@@ -21,7 +21,7 @@ type panel[T scalar.Number] struct {
 	exposed int // the columns so far
 }
 
-// start gives p the matrix in v. Either finish or release must follow.
+// start gives p the matrix in v. Either finish or Release must follow.
 func (p *panel[T]) start(k *kernel.Set[T], rows int, v Block[T], tau []T) {
 	// The slab kernel writes whole rows of G.
 	n := len(tau)
@@ -33,10 +33,11 @@ func (p *panel[T]) start(k *kernel.Set[T], rows int, v Block[T], tau []T) {
 // finish leaves R on and above v's diagonal, and the reflectors below it.
 func (p *panel[T]) finish() {
 	CopyTriangle(p.k, true, p.exposed, p.exposed, p.r, p.v)
-	p.release()
+	p.Release()
 }
 
-func (p *panel[T]) release() { p.g.release() }
+// Release ends the panel without restoring R.
+func (p *panel[T]) Release() { p.g.Release() }
 
 // factor factorises the panel. If its reflectors are to be applied, they are all exposed, and G is complete.
 func (p *panel[T]) factor(toApply bool) {

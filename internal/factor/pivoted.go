@@ -24,7 +24,7 @@ func PivotedQR[T scalar.Number](k *kernel.Set[T], m, n, fixed int, a Block[T], t
 	}
 	width := min(tuning.PivotedPanel, len(tau))
 	p := pivoting[T]{
-		k: k, m: m, n: n, a: a, tau: tau, order: order, vt: borrow[T](width, m), f: borrow[T](width+1, n),
+		k: k, m: m, n: n, a: a, tau: tau, order: order, vt: Borrow[T](width, m), f: Borrow[T](width+1, n),
 		norms: scratch.Get[float64](n), measured: scratch.Get[float64](n),
 	}
 	for j := range p.norms {
@@ -37,10 +37,10 @@ func PivotedQR[T scalar.Number](k *kernel.Set[T], m, n, fixed int, a Block[T], t
 			p.step(j, steps)
 			fresh = p.downdate(j)
 		}
-		multiply(k, blas.Trans, blas.NoTrans, m-j, n-j, steps, -1, p.vt.From(0, j), p.f.From(0, j), 1, a.From(j, j))
+		Multiply(k, blas.Trans, blas.NoTrans, m-j, n-j, steps, -1, p.vt.From(0, j), p.f.From(0, j), 1, a.From(j, j))
 	}
-	p.vt.release()
-	p.f.release()
+	p.vt.Release()
+	p.f.Release()
 	scratch.Put(p.norms)
 	scratch.Put(p.measured)
 }
@@ -77,8 +77,8 @@ func (p *pivoting[T]) step(j, before int) {
 	v, earlier := p.vt.From(before, j), p.vt.From(0, j)
 	dense.Copy(k, rows, a.From(j, j).Data, a.Stride, v.Data, 1)
 	column := BlockOf(v.Data, 1)
-	multiply(k, blas.Trans, blas.NoTrans, rows, 1, before, -1, earlier, p.f.From(0, j), 1, column)
-	p.tau[j] = newReflector(k, rows, v.Data, 1)
+	Multiply(k, blas.Trans, blas.NoTrans, rows, 1, before, -1, earlier, p.f.From(0, j), 1, column)
+	p.tau[j] = NewReflector(k, rows, v.Data, 1)
 	dense.Copy(k, rows, v.Data, 1, a.From(j, j).Data, a.Stride)
 	v.Data[0] = 1
 	if rest == 0 {
@@ -88,13 +88,13 @@ func (p *pivoting[T]) step(j, before int) {
 	// F's new row is conj(tau)·vᴴ·(A − V·F).
 	row, overlaps := p.f.From(before, j+1), BlockOf(p.f.From(before+1, 0).Data, 1)
 	dense.Conjugate(k, v.Data[:rows])
-	multiply(k, blas.NoTrans, blas.NoTrans, 1, rest, rows, 1, v, a.From(j, j+1), 0, row)
-	multiply(k, blas.NoTrans, blas.NoTrans, before, 1, rows, 1, earlier, column, 0, overlaps)
+	Multiply(k, blas.NoTrans, blas.NoTrans, 1, rest, rows, 1, v, a.From(j, j+1), 0, row)
+	Multiply(k, blas.NoTrans, blas.NoTrans, before, 1, rows, 1, earlier, column, 0, overlaps)
 	dense.Conjugate(k, v.Data[:rows])
-	multiply(k, blas.Trans, blas.NoTrans, 1, rest, before, -1, overlaps, p.f.From(0, j+1), 1, row)
+	Multiply(k, blas.Trans, blas.NoTrans, 1, rest, before, -1, overlaps, p.f.From(0, j+1), 1, row)
 	dense.Scal(k, rest, scalar.Conj(p.tau[j]), row.Data, 1)
 
-	multiply(k, blas.Trans, blas.NoTrans, 1, rest, before+1, -1, earlier, p.f.From(0, j+1), 1, a.From(j, j+1))
+	Multiply(k, blas.Trans, blas.NoTrans, 1, rest, before+1, -1, earlier, p.f.From(0, j+1), 1, a.From(j, j+1))
 }
 
 func (p *pivoting[T]) bringLargest(j, before int) {

@@ -11,8 +11,8 @@ import (
 
 // These are package dense's level 3 routines on Blocks. They also take operands without elements.
 
-// multiply: C = alpha·op(A)·op(B) + beta·C, for an m×n C.
-func multiply[T scalar.Number](k *kernel.Set[T], opA, opB blas.Transpose, m, n, depth int, alpha T, a, b Block[T], beta T, c Block[T]) {
+// Multiply: C = alpha·op(A)·op(B) + beta·C, for an m×n C.
+func Multiply[T scalar.Number](k *kernel.Set[T], opA, opB blas.Transpose, m, n, depth int, alpha T, a, b Block[T], beta T, c Block[T]) {
 	if m > 0 && n > 0 && (depth > 0 || beta != 1) {
 		dense.Gemm(k, opA, opB, m, n, depth, alpha, a.Data, a.Stride, b.Data, b.Stride, beta, c.Data, c.Stride)
 	}
@@ -24,8 +24,8 @@ func addSquare[T scalar.Number](k *kernel.Set[T], upper bool, op blas.Transpose,
 	dense.Syrk(k, &update, alpha, a.Data, a.Stride, beta, c.Data, c.Stride)
 }
 
-// dotConj: Σ conj(x)·y.
-func dotConj[T scalar.Number](k *kernel.Set[T], x, y []T) T {
+// DotConj: Σ conj(x)·y.
+func DotConj[T scalar.Number](k *kernel.Set[T], x, y []T) T {
 	if scalar.IsComplex[T]() {
 		return dense.DotConj(k, len(x), x, 1, y, 1)
 	}
@@ -96,14 +96,14 @@ func applyTriangle[T scalar.Number](k *kernel.Set[T], solve bool, form Form, m, 
 func applyToVector[T scalar.Number](k *kernel.Set[T], solve bool, form Form, n int, a, b Block[T]) {
 	x := b
 	if b.Stride != 1 { // a strided vector would take another route, and round otherwise
-		x = borrow[T](n, 1)
+		x = Borrow[T](n, 1)
 		Copy(k, blas.NoTrans, n, 1, b, x)
 	}
 	op := dense.TriangleOp(solve, form.has(Transposed|Adjoint), form.has(Unit))
 	dense.ApplyTriangle(k, dense.Triangle(form.has(Upper), n, a.Stride), op, form.has(Adjoint), a.Data, x.Data, 1)
 	if b.Stride != 1 {
 		Copy(k, blas.NoTrans, n, 1, x, b)
-		x.release()
+		x.Release()
 	}
 }
 

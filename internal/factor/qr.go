@@ -30,7 +30,7 @@ func factorInSlab[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], tau [
 	if succeeded {
 		Copy(k, blas.NoTrans, m, n, slab, a)
 	}
-	slab.release()
+	slab.Release()
 	return succeeded
 }
 
@@ -53,7 +53,7 @@ func factorPanelsInTurn[T scalar.Number](k *kernel.Set[T], m, n, width int, a Bl
 func factorLookingAhead[T scalar.Number](k *kernel.Set[T], m, n, width int, a Block[T], tau []T) {
 	step := qrStep[T]{m: m, n: n, a: a, tau: tau, next: span.Of(0, width)}
 	for _, r := range []*reflectors[T]{&step.applied, &step.made} {
-		r.k, r.v, r.adjoint, r.g = k, borrow[T](m, width), borrow[T](width, m), borrow[T](width, width)
+		r.k, r.v, r.adjoint, r.g = k, Borrow[T](m, width), Borrow[T](width, m), Borrow[T](width, width)
 	}
 	step.factorNext()
 	for !step.next.IsEmpty() && step.next.To < n {
@@ -63,8 +63,8 @@ func factorLookingAhead[T scalar.Number](k *kernel.Set[T], m, n, width int, a Bl
 		step.chunks = ceilDiv(n-step.next.To, tuning.ChunkColumns(width))
 		pool.Run(&step, 1+step.chunks, teamFor(k, m-step.panel.From, n-step.panel.From, 2*width))
 	}
-	step.applied.release()
-	step.made.release()
+	step.applied.Release()
+	step.made.Release()
 }
 
 // qrStep applies one panel's reflectors. Its pieces are the next panel, and chunks of the columns after that.

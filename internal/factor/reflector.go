@@ -16,9 +16,9 @@ import (
 // A reflector is H = I − tau·v·vᴴ, where v[0] = 1. It is unitary, and is chosen so that Hᴴ·x = (beta, 0, …, 0) with a real
 // beta, whose sign is opposite to that of re x[0]. If x is like that already, tau is 0. These are LAPACK's conventions.
 
-// newReflector overwrites x, of n ≥ 1 elements inc apart, with beta and then the rest of v. It returns tau.
+// NewReflector overwrites x, of n ≥ 1 elements inc apart, with beta and then the rest of v. It returns tau.
 // Nothing overflows or underflows unless beta itself does.
-func newReflector[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) (tau T) {
+func NewReflector[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) (tau T) {
 	rest := 0.0
 	if n > 1 {
 		rest = dense.Nrm2(k, n-1, x[inc:], inc)
@@ -54,11 +54,11 @@ type reflectors[T scalar.Number] struct {
 	v, adjoint, g Block[T]
 }
 
-// release gives back matrices that were borrowed.
-func (r *reflectors[T]) release() {
-	r.v.release()
-	r.adjoint.release()
-	r.g.release()
+// Release gives back matrices that were borrowed.
+func (r *reflectors[T]) Release() {
+	r.v.Release()
+	r.adjoint.Release()
+	r.g.Release()
 }
 
 func setDiagonalOfG[T scalar.Number](tau []T, g Block[T]) {
@@ -92,12 +92,12 @@ func (r *reflectors[T]) applyLeft(adjoint bool, cols int, c Block[T]) {
 	if cols == 0 {
 		return
 	}
-	w := borrow[T](r.count, cols)
+	w := Borrow[T](r.count, cols)
 	r.project(cols, c, w)
 	SolveTriangle(r.k, r.formOfG(adjoint), r.count, cols, r.g, w)
 	op, v := r.plain()
-	multiply(r.k, op, blas.NoTrans, r.rows, cols, r.count, -1, v, w, 1, c)
-	w.release()
+	Multiply(r.k, op, blas.NoTrans, r.rows, cols, r.count, -1, v, w, 1, c)
+	w.Release()
 }
 
 // applyRight: C = C·Q or C·Qᴴ, for a C with so many rows.
@@ -105,13 +105,13 @@ func (r *reflectors[T]) applyRight(adjoint bool, rows int, c Block[T]) {
 	if rows == 0 {
 		return
 	}
-	w := borrow[T](rows, r.count)
+	w := Borrow[T](rows, r.count)
 	op, v := r.plain()
-	multiply(r.k, blas.NoTrans, op, rows, r.count, r.rows, 1, c, v, 0, w)
+	Multiply(r.k, blas.NoTrans, op, rows, r.count, r.rows, 1, c, v, 0, w)
 	SolveTriangle(r.k, r.formOfG(adjoint)|onRight, rows, r.count, r.g, w)
 	op, vh := r.vh()
-	multiply(r.k, blas.NoTrans, op, rows, r.rows, r.count, -1, w, vh, 1, c)
-	w.release()
+	Multiply(r.k, blas.NoTrans, op, rows, r.rows, r.count, -1, w, vh, 1, c)
+	w.Release()
 }
 
 func (r *reflectors[T]) formOfG(adjoint bool) Form {
@@ -125,17 +125,17 @@ func (r *reflectors[T]) formOfG(adjoint bool) Form {
 func (r *reflectors[T]) project(cols int, c, w Block[T]) {
 	if !isTall(r.rows, max(r.count, cols)) || r.v.Data == nil {
 		op, vh := r.vh()
-		multiply(r.k, op, blas.NoTrans, r.count, cols, r.rows, 1, vh, c, 0, w)
+		Multiply(r.k, op, blas.NoTrans, r.count, cols, r.rows, 1, vh, c, 0, w)
 		return
 	}
 	parts := min(r.rows/max(tuning.TallRows/4, 4*cols), tuning.MostProjectedParts)
-	job := projection[T]{k: r.k, rows: r.rows, count: r.count, cols: cols, parts: parts, v: r.v, c: c, sums: borrow[T](parts*r.count, cols)}
+	job := projection[T]{k: r.k, rows: r.rows, count: r.count, cols: cols, parts: parts, v: r.v, c: c, sums: Borrow[T](parts*r.count, cols)}
 	pool.Run(&job, parts, teamFor(r.k, r.rows, r.count, cols+tuning.StreamedColumns))
 	Copy(r.k, blas.NoTrans, r.count, cols, job.sums, w)
 	for i := r.count; i < parts*r.count; i++ {
 		dense.Axpy(r.k, cols, 1, job.sums.Row(i, cols), 1, w.Row(i%r.count, cols), 1)
 	}
-	job.sums.release()
+	job.sums.Release()
 }
 
 // isTall reports whether a matrix is better cut between its rows than between its columns.
@@ -149,5 +149,5 @@ type projection[T scalar.Number] struct {
 
 func (p *projection[T]) Do(part int) {
 	rows := span.Split(p.rows, 8, part, p.parts)
-	multiply(p.k, blas.ConjTrans, blas.NoTrans, p.count, p.cols, rows.Len(), 1, p.v.From(rows.From, 0), p.c.From(rows.From, 0), 0, p.sums.From(part*p.count, 0))
+	Multiply(p.k, blas.ConjTrans, blas.NoTrans, p.count, p.cols, rows.Len(), 1, p.v.From(rows.From, 0), p.c.From(rows.From, 0), 0, p.sums.From(part*p.count, 0))
 }

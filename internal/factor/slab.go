@@ -70,7 +70,7 @@ func reflectSlab[T scalar.Number](k *kernel.Set[T], m, n int, slab Block[T], tau
 			copy(g.Row(steps, steps), last)
 		}
 		if !scalar.IsReal(last[steps]) {
-			tau[steps] = newReflector(k, 1, last[steps:], 1)
+			tau[steps] = NewReflector(k, 1, last[steps:], 1)
 			k.Scal(1-scalar.Conj(tau[steps]), last[steps+1:])
 		}
 	}
@@ -92,12 +92,12 @@ func reflectCarefully[T scalar.Number](k *kernel.Set[T], m int, slab Block[T], t
 	n := len(tau)
 	for j := range n {
 		v, products := slab.From(j, j), g.From(j, 0)
-		tau[j] = newReflector(k, m-j, v.Data, v.Stride)
+		tau[j] = NewReflector(k, m-j, v.Data, v.Stride)
 		beta := v.Data[0]
 		v.Data[0] = 1
-		multiply(k, blas.ConjTrans, blas.NoTrans, 1, n, m-j, 1, v, slab.From(j, 0), 0, products)
+		Multiply(k, blas.ConjTrans, blas.NoTrans, 1, n, m-j, 1, v, slab.From(j, 0), 0, products)
 		dense.Scal(k, n-j-1, scalar.Conj(tau[j]), products.Data[j+1:], 1)
-		multiply(k, blas.NoTrans, blas.NoTrans, m-j, n-j-1, 1, -1, v, products.From(0, j+1), 1, slab.From(j, j+1))
+		Multiply(k, blas.NoTrans, blas.NoTrans, m-j, n-j-1, 1, -1, v, products.From(0, j+1), 1, slab.From(j, j+1))
 		v.Data[0] = beta
 	}
 }

@@ -23,17 +23,17 @@ func (p *panel[T]) factorByLeaves() {
 	k, n := p.k, p.count
 	job := tallPanel[T]{k: k, rows: p.rows, n: n, leaves: ceilDiv(p.rows, tuning.PanelLeafRows(n)), v: p.v}
 	height, team := job.leaves*n, teamFor(k, p.rows, n, n+tuning.StreamedColumns)
-	job.squares, job.g = borrowZeros[T](height, n), borrow[T](height, n)
+	job.squares, job.g = BorrowZeros[T](height, n), Borrow[T](height, n)
 	pool.Run(&job, job.leaves, team)
 
 	var root panel[T]
 	root.start(k, height, job.squares, p.tau)
 	root.factor(true)
 	CopyTriangle(k, true, n, n, root.r, p.r)
-	top := borrow[T](n, n)
+	top := Borrow[T](n, n)
 	Identity(n, n, top)
 	root.expand(height, top, job.squares)
-	root.release()
+	root.Release()
 
 	first := job.leaf(0)
 	first.expand(n, job.squares, top)
@@ -42,9 +42,9 @@ func (p *panel[T]) factorByLeaves() {
 	job.expanding = true
 	pool.Run(&job, job.leaves, team)
 	p.takeTop(top)
-	top.release()
-	job.squares.release()
-	job.g.release()
+	top.Release()
+	job.squares.Release()
+	job.g.Release()
 }
 
 // splitTop overwrites the top square of Q₁ with the factors of Q₁ − S, and leaves S in tau. Each sign makes its pivot's
@@ -83,19 +83,19 @@ func (p *panel[T]) takeTop(top Block[T]) {
 func (r *reflectors[T]) expand(rows int, x, dst Block[T]) {
 	k, n := r.k, r.count
 	height := min(rows, max(n, tuning.ExpandedRows))
-	y, part := borrow[T](n, n), borrow[T](height, n)
-	multiply(k, blas.ConjTrans, blas.NoTrans, n, n, n, 1, r.v, x, 0, y)
+	y, part := Borrow[T](n, n), Borrow[T](height, n)
+	Multiply(k, blas.ConjTrans, blas.NoTrans, n, n, n, 1, r.v, x, 0, y)
 	SolveTriangle(k, r.formOfG(false), n, n, r.g, y)
 	for i := 0; i < rows; i += height {
 		some := min(height, rows-i)
-		multiply(k, blas.NoTrans, blas.NoTrans, some, n, n, -1, r.v.From(i, 0), y, 0, part)
+		Multiply(k, blas.NoTrans, blas.NoTrans, some, n, n, -1, r.v.From(i, 0), y, 0, part)
 		for j := 0; i == 0 && j < n; j++ {
 			k.Add(x.Row(j, n), part.Row(j, n))
 		}
 		Copy(k, blas.NoTrans, some, n, part, dst.From(i, 0))
 	}
-	y.release()
-	part.release()
+	y.Release()
+	part.Release()
 }
 
 // tallPanel is one of the two passes. Each leaf has one of squares, and a square in g.
@@ -123,6 +123,6 @@ func (t *tallPanel[T]) Do(i int) {
 	p.factor(true)
 	CopyTriangle(t.k, true, t.n, t.n, p.r, square)
 	CopyTriangle(t.k, false, t.n, t.n, p.g, leaf.g)
-	p.release()
+	p.Release()
 	scratch.Put(tau)
 }

@@ -49,13 +49,15 @@ func TreeLength[T scalar.Number](rows, cols int) int {
 	return rows*StrideFor[T](rows, cols) + kernel.SlabLength[T](min(rows, cols)) + workOfSlab[T](cols)
 }
 
-func borrowTree[T scalar.Number](rows, cols int) Tree[T] {
+// BorrowTree returns a Tree in scratch memory, which must be released.
+func BorrowTree[T scalar.Number](rows, cols int) Tree[T] {
 	t := Tree[T]{Rows: rows, Cols: cols, Data: scratch.Get[T](TreeLength[T](rows, cols))}
 	ClearPadding(rows, cols, BlockOf(t.Data, StrideFor[T](rows, cols)))
 	return t
 }
 
-func (t *Tree[T]) release() { scratch.Put(t.Data) }
+// Release gives back a Tree that was borrowed.
+func (t *Tree[T]) Release() { scratch.Put(t.Data) }
 
 // leaf returns the ith of several leaves, and its first row.
 func (t *Tree[T]) leaf(i, leaves int) (q StoredQ[T], first int) {
@@ -84,8 +86,8 @@ func (t *Tree[T]) Root() StoredQ[T] {
 func (t *Tree[T]) Factor(k *kernel.Set[T], op blas.Transpose, a Block[T]) (isFinite bool) {
 	m, n := t.Rows, t.Cols
 	if leaves := leavesOf(m, n); leaves > 1 {
-		job := leafFactors[T]{k: k, tree: *t, leaves: leaves, op: op, a: a, tops: borrow[T](leaves*n, n)}
-		defer job.tops.release()
+		job := leafFactors[T]{k: k, tree: *t, leaves: leaves, op: op, a: a, tops: Borrow[T](leaves*n, n)}
+		defer job.tops.Release()
 		pool.Run(&job, leaves, teamFor(k, m, n, n+tuning.StreamedColumns))
 		above := t.stacked(leaves)
 		return above.Factor(k, blas.NoTrans, job.tops)
@@ -161,11 +163,11 @@ func (t *Tree[T]) Apply(k *kernel.Set[T], left, adjoint bool, breadth int, c Blo
 		pool.Run(&job, leaves, team)
 	}
 	rows, cols := job.dimensions(above.Rows)
-	gathered := borrow[T](rows, cols)
+	gathered := Borrow[T](rows, cols)
 	job.eachTop(gathered, func(m, n int, top, place Block[T]) { Copy(k, blas.NoTrans, m, n, top, place) })
 	above.Apply(k, left, adjoint, breadth, gathered)
 	job.eachTop(gathered, func(m, n int, top, place Block[T]) { Copy(k, blas.NoTrans, m, n, place, top) })
-	gathered.release()
+	gathered.Release()
 	if left != adjoint {
 		pool.Run(&job, leaves, team)
 	}
@@ -211,7 +213,14 @@ func (l *leafProducts[T]) eachTop(gathered Block[T], visit func(m, n int, top, p
 
 // FormQ sets dst to the first n ≥ min(Rows, Cols) columns of Q.
 func (t *Tree[T]) FormQ(k *kernel.Set[T], n int, dst Block[T]) {
-	if leavesOf(t.Rows, t.Cols) > 1 {
+	switch hasLeaves := leavesOf(t.Rows, t.Cols) > 1; {
+	case hasLeaves && n == t.Cols:
+		top := Borrow[T](n, n)
+		Identity(n, n, top)
+		t.MultiplyThin(k, n, top, dst)
+		top.Release()
+		return
+	case hasLeaves:
 		Identity(t.Rows, n, dst)
 		t.Apply(k, true, false, n, dst)
 		return

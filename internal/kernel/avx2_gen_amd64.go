@@ -75,9 +75,15 @@ var avx2 = Family{
 		eliminate:   avx2Float32Eliminate,
 		householder: avx2Float32Householder,
 		cholesky:    avx2Float32Cholesky,
-		copyRows:    avx2Float32CopyRows,
-		packTiles:   avx2Float32PackTiles,
-		transpose:   avx2Float32Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool){
+			avx2Float32UpdateAndMultiply0,
+			avx2Float32UpdateAndMultiply1,
+		},
+		reflectRows:    avx2Float32ReflectRows,
+		reflectColumns: avx2Float32ReflectColumns,
+		copyRows:       avx2Float32CopyRows,
+		packTiles:      avx2Float32PackTiles,
+		transpose:      avx2Float32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
 			avx2Float32Gemm0,
 			avx2Float32Gemm1,
@@ -254,9 +260,15 @@ var avx2 = Family{
 		eliminate:   avx2Float64Eliminate,
 		householder: avx2Float64Householder,
 		cholesky:    avx2Float64Cholesky,
-		copyRows:    avx2Float64CopyRows,
-		packTiles:   avx2Float64PackTiles,
-		transpose:   avx2Float64Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool){
+			avx2Float64UpdateAndMultiply0,
+			avx2Float64UpdateAndMultiply1,
+		},
+		reflectRows:    avx2Float64ReflectRows,
+		reflectColumns: avx2Float64ReflectColumns,
+		copyRows:       avx2Float64CopyRows,
+		packTiles:      avx2Float64PackTiles,
+		transpose:      avx2Float64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
 			avx2Float64Gemm0,
 			avx2Float64Gemm1,
@@ -338,6 +350,10 @@ var avx2 = Family{
 			avx2Float64ScatterPacked13,
 			avx2Float64ScatterPacked14,
 		},
+		rotateRows:     avx2Float64RotateRows,
+		secularSums:    avx2Float64SecularSums,
+		secularVector:  avx2Float64SecularVector,
+		secularProduct: avx2Float64SecularProduct,
 	},
 	Complex64: Table[complex64]{
 		TileRows:          3,
@@ -416,9 +432,15 @@ var avx2 = Family{
 		eliminate:   avx2Complex64Eliminate,
 		householder: avx2Complex64Householder,
 		cholesky:    avx2Complex64Cholesky,
-		copyRows:    avx2Complex64CopyRows,
-		packTiles:   avx2Complex64PackTiles,
-		transpose:   avx2Complex64Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool){
+			avx2Complex64UpdateAndMultiply0,
+			avx2Complex64UpdateAndMultiply1,
+		},
+		reflectRows:    avx2Complex64ReflectRows,
+		reflectColumns: avx2Complex64ReflectColumns,
+		copyRows:       avx2Complex64CopyRows,
+		packTiles:      avx2Complex64PackTiles,
+		transpose:      avx2Complex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
 			avx2Complex64Gemm0,
 			avx2Complex64Gemm1,
@@ -509,9 +531,15 @@ var avx2 = Family{
 		eliminate:   avx2Complex128Eliminate,
 		householder: avx2Complex128Householder,
 		cholesky:    avx2Complex128Cholesky,
-		copyRows:    avx2Complex128CopyRows,
-		packTiles:   avx2Complex128PackTiles,
-		transpose:   avx2Complex128Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool){
+			avx2Complex128UpdateAndMultiply0,
+			avx2Complex128UpdateAndMultiply1,
+		},
+		reflectRows:    avx2Complex128ReflectRows,
+		reflectColumns: avx2Complex128ReflectColumns,
+		copyRows:       avx2Complex128CopyRows,
+		packTiles:      avx2Complex128PackTiles,
+		transpose:      avx2Complex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){
 			avx2Complex128Gemm0,
 			avx2Complex128Gemm1,
@@ -622,6 +650,14 @@ func avx2Float32Eliminate(m, from, to int, a *float32, stride, before, after int
 func avx2Float32Householder(m, from, to int, a *float32, stride, before, after int, masks *byte, tau, work, gram *float32, gramStride int) int
 
 func avx2Float32Cholesky(n int, a *float32, stride, rowBytes int)
+
+func avx2Float32UpdateAndMultiply0(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool)
+
+func avx2Float32UpdateAndMultiply1(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool)
+
+func avx2Float32ReflectRows(count, n int, reflectors, a *float32, stride int)
+
+func avx2Float32ReflectColumns(count, n int, reflectors, a *float32, stride int)
 
 func avx2Float32CopyRows(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
 
@@ -895,6 +931,14 @@ func avx2Float64Householder(m, from, to int, a *float64, stride, before, after i
 
 func avx2Float64Cholesky(n int, a *float64, stride, rowBytes int)
 
+func avx2Float64UpdateAndMultiply0(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool)
+
+func avx2Float64UpdateAndMultiply1(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool)
+
+func avx2Float64ReflectRows(count, n int, reflectors, a *float64, stride int)
+
+func avx2Float64ReflectColumns(count, n int, reflectors, a *float64, stride int)
+
 func avx2Float64CopyRows(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
 
 func avx2Float64PackTiles(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
@@ -1031,6 +1075,14 @@ func avx2Float64ScatterPacked13(n int, groups *Group, numbers *uint16, index *by
 
 func avx2Float64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
 
+func avx2Float64RotateRows(count, n int, rotations, a *float64, stride int)
+
+func avx2Float64SecularSums(n int, x, y *float64, origin, slope, offset, shift float64, sums *float64)
+
+func avx2Float64SecularVector(n int, x, y *float64, origin, slope, offset, shift float64, v *float64) float64
+
+func avx2Float64SecularProduct(n int, x, origins, shifts *float64, origin, slope, offset float64) float64
+
 func avx2Complex64Axpy(n int, alpha complex64, x, y *complex64)
 
 func avx2Complex64AxpyStrided(n int, alpha complex64, x, y *complex64, incX, incY int)
@@ -1140,6 +1192,14 @@ func avx2Complex64Eliminate(m, from, to int, a *complex64, stride, before, after
 func avx2Complex64Householder(m, from, to int, a *complex64, stride, before, after int, masks *byte, tau, work, gram *complex64, gramStride int) int
 
 func avx2Complex64Cholesky(n int, a *complex64, stride, rowBytes int)
+
+func avx2Complex64UpdateAndMultiply0(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool)
+
+func avx2Complex64UpdateAndMultiply1(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool)
+
+func avx2Complex64ReflectRows(count, n int, reflectors, a *complex64, stride int)
+
+func avx2Complex64ReflectColumns(count, n int, reflectors, a *complex64, stride int)
 
 func avx2Complex64CopyRows(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
 
@@ -1272,6 +1332,14 @@ func avx2Complex128Eliminate(m, from, to int, a *complex128, stride, before, aft
 func avx2Complex128Householder(m, from, to int, a *complex128, stride, before, after int, masks *byte, tau, work, gram *complex128, gramStride int) int
 
 func avx2Complex128Cholesky(n int, a *complex128, stride, rowBytes int)
+
+func avx2Complex128UpdateAndMultiply0(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool)
+
+func avx2Complex128UpdateAndMultiply1(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool)
+
+func avx2Complex128ReflectRows(count, n int, reflectors, a *complex128, stride int)
+
+func avx2Complex128ReflectColumns(count, n int, reflectors, a *complex128, stride int)
 
 func avx2Complex128CopyRows(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 

@@ -76,9 +76,15 @@ var avx2Intel = Family{
 		eliminate:   avx2Float32Eliminate,
 		householder: avx2Float32Householder,
 		cholesky:    avx2Float32Cholesky,
-		copyRows:    avx2Float32CopyRows,
-		packTiles:   avx2Float32PackTiles,
-		transpose:   avx2IntelFloat32Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool){
+			avx2IntelFloat32UpdateAndMultiply0,
+			avx2IntelFloat32UpdateAndMultiply1,
+		},
+		reflectRows:    avx2Float32ReflectRows,
+		reflectColumns: avx2Float32ReflectColumns,
+		copyRows:       avx2Float32CopyRows,
+		packTiles:      avx2Float32PackTiles,
+		transpose:      avx2IntelFloat32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
 			avx2Float32Gemm0,
 			avx2Float32Gemm1,
@@ -256,9 +262,15 @@ var avx2Intel = Family{
 		eliminate:   avx2Float64Eliminate,
 		householder: avx2Float64Householder,
 		cholesky:    avx2Float64Cholesky,
-		copyRows:    avx2Float64CopyRows,
-		packTiles:   avx2Float64PackTiles,
-		transpose:   avx2IntelFloat64Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool){
+			avx2IntelFloat64UpdateAndMultiply0,
+			avx2IntelFloat64UpdateAndMultiply1,
+		},
+		reflectRows:    avx2Float64ReflectRows,
+		reflectColumns: avx2Float64ReflectColumns,
+		copyRows:       avx2Float64CopyRows,
+		packTiles:      avx2Float64PackTiles,
+		transpose:      avx2IntelFloat64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
 			avx2Float64Gemm0,
 			avx2Float64Gemm1,
@@ -340,6 +352,10 @@ var avx2Intel = Family{
 			avx2Float64ScatterPacked13,
 			avx2Float64ScatterPacked14,
 		},
+		rotateRows:     avx2Float64RotateRows,
+		secularSums:    avx2Float64SecularSums,
+		secularVector:  avx2Float64SecularVector,
+		secularProduct: avx2Float64SecularProduct,
 	},
 	Complex64: Table[complex64]{
 		TileRows:          3,
@@ -419,9 +435,15 @@ var avx2Intel = Family{
 		eliminate:   avx2Complex64Eliminate,
 		householder: avx2Complex64Householder,
 		cholesky:    avx2Complex64Cholesky,
-		copyRows:    avx2Complex64CopyRows,
-		packTiles:   avx2Complex64PackTiles,
-		transpose:   avx2IntelComplex64Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool){
+			avx2IntelComplex64UpdateAndMultiply0,
+			avx2IntelComplex64UpdateAndMultiply1,
+		},
+		reflectRows:    avx2Complex64ReflectRows,
+		reflectColumns: avx2Complex64ReflectColumns,
+		copyRows:       avx2Complex64CopyRows,
+		packTiles:      avx2Complex64PackTiles,
+		transpose:      avx2IntelComplex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
 			avx2Complex64Gemm0,
 			avx2Complex64Gemm1,
@@ -513,9 +535,15 @@ var avx2Intel = Family{
 		eliminate:   avx2Complex128Eliminate,
 		householder: avx2Complex128Householder,
 		cholesky:    avx2Complex128Cholesky,
-		copyRows:    avx2Complex128CopyRows,
-		packTiles:   avx2Complex128PackTiles,
-		transpose:   avx2IntelComplex128Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool){
+			avx2IntelComplex128UpdateAndMultiply0,
+			avx2IntelComplex128UpdateAndMultiply1,
+		},
+		reflectRows:    avx2Complex128ReflectRows,
+		reflectColumns: avx2Complex128ReflectColumns,
+		copyRows:       avx2Complex128CopyRows,
+		packTiles:      avx2Complex128PackTiles,
+		transpose:      avx2IntelComplex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){
 			avx2Complex128Gemm0,
 			avx2Complex128Gemm1,
@@ -545,6 +573,10 @@ func avx2IntelFloat32UpdateRowsTwice(m, n int, alpha float32, a *float32, stride
 
 func avx2IntelFloat32MirrorRows(m, n int, alpha float32, a *float32, stride, growth int, x, y, xRows, yCols *float32)
 
+func avx2IntelFloat32UpdateAndMultiply0(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool)
+
+func avx2IntelFloat32UpdateAndMultiply1(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool)
+
 func avx2IntelFloat32Transpose(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
 
 func avx2IntelFloat32Gemm5(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool)
@@ -562,6 +594,10 @@ func avx2IntelFloat64UpdateRows0(m, n int, alpha float64, a *float64, stride, gr
 func avx2IntelFloat64UpdateRowsTwice(m, n int, alpha float64, a *float64, stride, growth int, x, y, xRows, yCols *float64)
 
 func avx2IntelFloat64MirrorRows(m, n int, alpha float64, a *float64, stride, growth int, x, y, xRows, yCols *float64)
+
+func avx2IntelFloat64UpdateAndMultiply0(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool)
+
+func avx2IntelFloat64UpdateAndMultiply1(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool)
 
 func avx2IntelFloat64Transpose(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
 
@@ -587,6 +623,10 @@ func avx2IntelComplex64UpdateRowsTwice(m, n int, alpha complex64, a *complex64, 
 
 func avx2IntelComplex64MirrorRows(m, n int, alpha complex64, a *complex64, stride, growth int, x, y, xRows, yCols *complex64)
 
+func avx2IntelComplex64UpdateAndMultiply0(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool)
+
+func avx2IntelComplex64UpdateAndMultiply1(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool)
+
 func avx2IntelComplex64Transpose(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
 
 func avx2IntelComplex64Gemm2(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool)
@@ -610,6 +650,10 @@ func avx2IntelComplex128UpdateRows1(m, n int, alpha complex128, a *complex128, s
 func avx2IntelComplex128UpdateRowsTwice(m, n int, alpha complex128, a *complex128, stride, growth int, x, y, xRows, yCols *complex128)
 
 func avx2IntelComplex128MirrorRows(m, n int, alpha complex128, a *complex128, stride, growth int, x, y, xRows, yCols *complex128)
+
+func avx2IntelComplex128UpdateAndMultiply0(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool)
+
+func avx2IntelComplex128UpdateAndMultiply1(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool)
 
 func avx2IntelComplex128Transpose(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 

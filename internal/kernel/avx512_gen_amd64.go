@@ -75,9 +75,15 @@ var avx512 = Family{
 		eliminate:   avx2Float32Eliminate,
 		householder: avx2Float32Householder,
 		cholesky:    avx2Float32Cholesky,
-		copyRows:    avx2Float32CopyRows,
-		packTiles:   avx512Float32PackTiles,
-		transpose:   avx2Float32Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool){
+			avx2Float32UpdateAndMultiply0,
+			avx2Float32UpdateAndMultiply1,
+		},
+		reflectRows:    avx512Float32ReflectRows,
+		reflectColumns: avx2Float32ReflectColumns,
+		copyRows:       avx2Float32CopyRows,
+		packTiles:      avx512Float32PackTiles,
+		transpose:      avx2Float32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
 			avx512Float32Gemm0,
 			avx512Float32Gemm1,
@@ -258,9 +264,15 @@ var avx512 = Family{
 		eliminate:   avx2Float64Eliminate,
 		householder: avx2Float64Householder,
 		cholesky:    avx2Float64Cholesky,
-		copyRows:    avx2Float64CopyRows,
-		packTiles:   avx512Float64PackTiles,
-		transpose:   avx2Float64Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool){
+			avx2Float64UpdateAndMultiply0,
+			avx2Float64UpdateAndMultiply1,
+		},
+		reflectRows:    avx512Float64ReflectRows,
+		reflectColumns: avx2Float64ReflectColumns,
+		copyRows:       avx2Float64CopyRows,
+		packTiles:      avx512Float64PackTiles,
+		transpose:      avx2Float64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
 			avx512Float64Gemm0,
 			avx512Float64Gemm1,
@@ -346,6 +358,10 @@ var avx512 = Family{
 			avx512Float64ScatterPacked13,
 			avx512Float64ScatterPacked14,
 		},
+		rotateRows:     avx2Float64RotateRows,
+		secularSums:    avx2Float64SecularSums,
+		secularVector:  avx2Float64SecularVector,
+		secularProduct: avx2Float64SecularProduct,
 	},
 	Complex64: Table[complex64]{
 		TileRows:          4,
@@ -424,9 +440,15 @@ var avx512 = Family{
 		eliminate:   avx2Complex64Eliminate,
 		householder: avx2Complex64Householder,
 		cholesky:    avx2Complex64Cholesky,
-		copyRows:    avx2Complex64CopyRows,
-		packTiles:   avx512Complex64PackTiles,
-		transpose:   avx2Complex64Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool){
+			avx2Complex64UpdateAndMultiply0,
+			avx2Complex64UpdateAndMultiply1,
+		},
+		reflectRows:    avx512Complex64ReflectRows,
+		reflectColumns: avx2Complex64ReflectColumns,
+		copyRows:       avx2Complex64CopyRows,
+		packTiles:      avx512Complex64PackTiles,
+		transpose:      avx2Complex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
 			avx512Complex64Gemm0,
 			avx512Complex64Gemm1,
@@ -520,9 +542,15 @@ var avx512 = Family{
 		eliminate:   avx2Complex128Eliminate,
 		householder: avx2Complex128Householder,
 		cholesky:    avx2Complex128Cholesky,
-		copyRows:    avx2Complex128CopyRows,
-		packTiles:   avx512Complex128PackTiles,
-		transpose:   avx2Complex128Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool){
+			avx2Complex128UpdateAndMultiply0,
+			avx2Complex128UpdateAndMultiply1,
+		},
+		reflectRows:    avx512Complex128ReflectRows,
+		reflectColumns: avx2Complex128ReflectColumns,
+		copyRows:       avx2Complex128CopyRows,
+		packTiles:      avx512Complex128PackTiles,
+		transpose:      avx2Complex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){
 			avx512Complex128Gemm0,
 			avx512Complex128Gemm1,
@@ -604,6 +632,8 @@ func avx512Float32ApplyTriangle5(n int, a *float32, stride, growth int, x *float
 func avx512Float32ApplyTriangle6(n int, a *float32, stride, growth int, x *float32, unit bool)
 
 func avx512Float32ApplyTriangle7(n int, a *float32, stride, growth int, x *float32, unit bool)
+
+func avx512Float32ReflectRows(count, n int, reflectors, a *float32, stride int)
 
 func avx512Float32PackTiles(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
 
@@ -811,6 +841,8 @@ func avx512Float64ApplyTriangle6(n int, a *float64, stride, growth int, x *float
 
 func avx512Float64ApplyTriangle7(n int, a *float64, stride, growth int, x *float64, unit bool)
 
+func avx512Float64ReflectRows(count, n int, reflectors, a *float64, stride int)
+
 func avx512Float64PackTiles(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
 
 func avx512Float64Gemm0(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool)
@@ -993,6 +1025,8 @@ func avx512Complex64ApplyTriangle6(n int, a *complex64, stride, growth int, x *c
 
 func avx512Complex64ApplyTriangle7(n int, a *complex64, stride, growth int, x *complex64, unit bool)
 
+func avx512Complex64ReflectRows(count, n int, reflectors, a *complex64, stride int)
+
 func avx512Complex64PackTiles(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
 
 func avx512Complex64Gemm0(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool)
@@ -1088,6 +1122,8 @@ func avx512Complex128ApplyTriangle5(n int, a *complex128, stride, growth int, x 
 func avx512Complex128ApplyTriangle6(n int, a *complex128, stride, growth int, x *complex128, unit bool)
 
 func avx512Complex128ApplyTriangle7(n int, a *complex128, stride, growth int, x *complex128, unit bool)
+
+func avx512Complex128ReflectRows(count, n int, reflectors, a *complex128, stride int)
 
 func avx512Complex128PackTiles(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 

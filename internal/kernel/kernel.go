@@ -118,6 +118,11 @@ type Table[T scalar.Number] struct {
 	householder func(m, from, to int, a *T, stride, before, after int, masks *byte, tau, work, gram *T, gramStride int) int
 	cholesky    func(n int, a *T, stride, rowBytes int)
 
+	// The second of these also multiplies by the conjugate transpose.
+	updateAndMultiply []func(from, to, left, right int, a *T, stride int, p, q, r, s, x, y, xRows, yCols *T, triangle bool)
+
+	reflectRows, reflectColumns func(count, n int, reflectors, a *T, stride int)
+
 	packTiles, transpose, copyRows func(m, n int, src *T, srcStride int, dst *T, dstStride int)
 	// gemm has a kernel for each count of rows, from one.
 	gemm []func(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int,
@@ -147,6 +152,12 @@ type Table[T scalar.Number] struct {
 	chainPacked                 []packedChain[T]
 	gather, scatter             []sparseKernel[T, T]
 	gatherPacked, scatterPacked []packedKernel[T, T]
+
+	// For float64 only.
+	rotateRows     func(count, n int, rotations, a *T, stride int)
+	secularSums    func(n int, x, y *T, origin, slope, offset, shift T, sums *T)
+	secularVector  func(n int, x, y *T, origin, slope, offset, shift T, v *T) float64
+	secularProduct func(n int, x, origins, shifts *T, origin, slope, offset T) float64
 
 	// For float32 only.
 	dotWide           func(n int, x, y *T) float64

@@ -74,9 +74,15 @@ var neon = Family{
 		eliminate:   neonFloat32Eliminate,
 		householder: neonFloat32Householder,
 		cholesky:    neonFloat32Cholesky,
-		copyRows:    neonFloat32CopyRows,
-		packTiles:   neonFloat32PackTiles,
-		transpose:   neonFloat32Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool){
+			neonFloat32UpdateAndMultiply0,
+			neonFloat32UpdateAndMultiply1,
+		},
+		reflectRows:    neonFloat32ReflectRows,
+		reflectColumns: neonFloat32ReflectColumns,
+		copyRows:       neonFloat32CopyRows,
+		packTiles:      neonFloat32PackTiles,
+		transpose:      neonFloat32Transpose,
 		gemm: []func(n, k int, a *float32, aRowStride, aColStride int, b *float32, bRowStride, bTileStride int, c *float32, cStride int, alpha, beta float32, readC, conjA, conjB bool){
 			neonFloat32Gemm0,
 			neonFloat32Gemm1,
@@ -256,9 +262,15 @@ var neon = Family{
 		eliminate:   neonFloat64Eliminate,
 		householder: neonFloat64Householder,
 		cholesky:    neonFloat64Cholesky,
-		copyRows:    neonFloat64CopyRows,
-		packTiles:   neonFloat64PackTiles,
-		transpose:   neonFloat64Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool){
+			neonFloat64UpdateAndMultiply0,
+			neonFloat64UpdateAndMultiply1,
+		},
+		reflectRows:    neonFloat64ReflectRows,
+		reflectColumns: neonFloat64ReflectColumns,
+		copyRows:       neonFloat64CopyRows,
+		packTiles:      neonFloat64PackTiles,
+		transpose:      neonFloat64Transpose,
 		gemm: []func(n, k int, a *float64, aRowStride, aColStride int, b *float64, bRowStride, bTileStride int, c *float64, cStride int, alpha, beta float64, readC, conjA, conjB bool){
 			neonFloat64Gemm0,
 			neonFloat64Gemm1,
@@ -344,6 +356,10 @@ var neon = Family{
 			neonFloat64ScatterPacked13,
 			neonFloat64ScatterPacked14,
 		},
+		rotateRows:     neonFloat64RotateRows,
+		secularSums:    neonFloat64SecularSums,
+		secularVector:  neonFloat64SecularVector,
+		secularProduct: neonFloat64SecularProduct,
 	},
 	Complex64: Table[complex64]{
 		TileRows:          4,
@@ -421,9 +437,15 @@ var neon = Family{
 		eliminate:   neonComplex64Eliminate,
 		householder: neonComplex64Householder,
 		cholesky:    neonComplex64Cholesky,
-		copyRows:    neonComplex64CopyRows,
-		packTiles:   neonComplex64PackTiles,
-		transpose:   neonComplex64Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool){
+			neonComplex64UpdateAndMultiply0,
+			neonComplex64UpdateAndMultiply1,
+		},
+		reflectRows:    neonComplex64ReflectRows,
+		reflectColumns: neonComplex64ReflectColumns,
+		copyRows:       neonComplex64CopyRows,
+		packTiles:      neonComplex64PackTiles,
+		transpose:      neonComplex64Transpose,
 		gemm: []func(n, k int, a *complex64, aRowStride, aColStride int, b *complex64, bRowStride, bTileStride int, c *complex64, cStride int, alpha, beta complex64, readC, conjA, conjB bool){
 			neonComplex64Gemm0,
 			neonComplex64Gemm1,
@@ -516,9 +538,15 @@ var neon = Family{
 		eliminate:   neonComplex128Eliminate,
 		householder: neonComplex128Householder,
 		cholesky:    neonComplex128Cholesky,
-		copyRows:    neonComplex128CopyRows,
-		packTiles:   neonComplex128PackTiles,
-		transpose:   neonComplex128Transpose,
+		updateAndMultiply: []func(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool){
+			neonComplex128UpdateAndMultiply0,
+			neonComplex128UpdateAndMultiply1,
+		},
+		reflectRows:    neonComplex128ReflectRows,
+		reflectColumns: neonComplex128ReflectColumns,
+		copyRows:       neonComplex128CopyRows,
+		packTiles:      neonComplex128PackTiles,
+		transpose:      neonComplex128Transpose,
 		gemm: []func(n, k int, a *complex128, aRowStride, aColStride int, b *complex128, bRowStride, bTileStride int, c *complex128, cStride int, alpha, beta complex128, readC, conjA, conjB bool){
 			neonComplex128Gemm0,
 			neonComplex128Gemm1,
@@ -632,6 +660,14 @@ func neonFloat32Eliminate(m, from, to int, a *float32, stride, before, after int
 func neonFloat32Householder(m, from, to int, a *float32, stride, before, after int, masks *byte, tau, work, gram *float32, gramStride int) int
 
 func neonFloat32Cholesky(n int, a *float32, stride, rowBytes int)
+
+func neonFloat32UpdateAndMultiply0(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool)
+
+func neonFloat32UpdateAndMultiply1(from, to, left, right int, a *float32, stride int, p, q, r, s, x, y, xRows, yCols *float32, triangle bool)
+
+func neonFloat32ReflectRows(count, n int, reflectors, a *float32, stride int)
+
+func neonFloat32ReflectColumns(count, n int, reflectors, a *float32, stride int)
 
 func neonFloat32CopyRows(m, n int, src *float32, srcStride int, dst *float32, dstStride int)
 
@@ -913,6 +949,14 @@ func neonFloat64Householder(m, from, to int, a *float64, stride, before, after i
 
 func neonFloat64Cholesky(n int, a *float64, stride, rowBytes int)
 
+func neonFloat64UpdateAndMultiply0(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool)
+
+func neonFloat64UpdateAndMultiply1(from, to, left, right int, a *float64, stride int, p, q, r, s, x, y, xRows, yCols *float64, triangle bool)
+
+func neonFloat64ReflectRows(count, n int, reflectors, a *float64, stride int)
+
+func neonFloat64ReflectColumns(count, n int, reflectors, a *float64, stride int)
+
 func neonFloat64CopyRows(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
 
 func neonFloat64PackTiles(m, n int, src *float64, srcStride int, dst *float64, dstStride int)
@@ -1057,6 +1101,14 @@ func neonFloat64ScatterPacked13(n int, groups *Group, numbers *uint16, index *by
 
 func neonFloat64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
 
+func neonFloat64RotateRows(count, n int, rotations, a *float64, stride int)
+
+func neonFloat64SecularSums(n int, x, y *float64, origin, slope, offset, shift float64, sums *float64)
+
+func neonFloat64SecularVector(n int, x, y *float64, origin, slope, offset, shift float64, v *float64) float64
+
+func neonFloat64SecularProduct(n int, x, origins, shifts *float64, origin, slope, offset float64) float64
+
 func neonComplex64Axpy(n int, alpha complex64, x, y *complex64)
 
 func neonComplex64AxpyStrided(n int, alpha complex64, x, y *complex64, incX, incY int)
@@ -1166,6 +1218,14 @@ func neonComplex64Eliminate(m, from, to int, a *complex64, stride, before, after
 func neonComplex64Householder(m, from, to int, a *complex64, stride, before, after int, masks *byte, tau, work, gram *complex64, gramStride int) int
 
 func neonComplex64Cholesky(n int, a *complex64, stride, rowBytes int)
+
+func neonComplex64UpdateAndMultiply0(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool)
+
+func neonComplex64UpdateAndMultiply1(from, to, left, right int, a *complex64, stride int, p, q, r, s, x, y, xRows, yCols *complex64, triangle bool)
+
+func neonComplex64ReflectRows(count, n int, reflectors, a *complex64, stride int)
+
+func neonComplex64ReflectColumns(count, n int, reflectors, a *complex64, stride int)
 
 func neonComplex64CopyRows(m, n int, src *complex64, srcStride int, dst *complex64, dstStride int)
 
@@ -1304,6 +1364,14 @@ func neonComplex128Eliminate(m, from, to int, a *complex128, stride, before, aft
 func neonComplex128Householder(m, from, to int, a *complex128, stride, before, after int, masks *byte, tau, work, gram *complex128, gramStride int) int
 
 func neonComplex128Cholesky(n int, a *complex128, stride, rowBytes int)
+
+func neonComplex128UpdateAndMultiply0(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool)
+
+func neonComplex128UpdateAndMultiply1(from, to, left, right int, a *complex128, stride int, p, q, r, s, x, y, xRows, yCols *complex128, triangle bool)
+
+func neonComplex128ReflectRows(count, n int, reflectors, a *complex128, stride int)
+
+func neonComplex128ReflectColumns(count, n int, reflectors, a *complex128, stride int)
 
 func neonComplex128CopyRows(m, n int, src *complex128, srcStride int, dst *complex128, dstStride int)
 

@@ -29,13 +29,20 @@ func commonTable[T scalar.Number]() Table[T] {
 		_, size := Largest(n, unsafe.Slice(x, (n-1)*inc+1), inc)
 		return size
 	}
-	s.maxAbs = func(n int, x *T) float64 { _, size := Largest(n, unsafe.Slice(x, n), 1); return size }
+	s.maxAbs = func(n int, x *T) (size float64) {
+		if n > 0 {
+			_, size = Largest(n, unsafe.Slice(x, n), 1)
+		}
+		return size
+	}
 	s.indexOfMax = func(n int, x *T) int { index, _ := Largest(n, unsafe.Slice(x, n), 1); return index }
 	s.axpyRows, s.updateRows = append(s.axpyRows, axpyRows[T]), append(s.updateRows, updateRows(axpy[T]))
 	s.axpyBand = append(s.axpyBand, axpyBand(axpy[T]))
 	for op := range Unit {
 		s.applyTriangle = append(s.applyTriangle, applyTriangle[T](op, false), applyTriangle[T](op, true))
 	}
+	s.updateAndMultiply = append(s.updateAndMultiply, updateAndMultiply[T](false), updateAndMultiply[T](true))
+	s.reflectRows, s.reflectColumns = reflectRows[T], reflectColumns[T]
 	s.triangularStrip = append(s.triangularStrip, triangularRow[T](false), triangularRow[T](true))
 	return s
 }
@@ -55,6 +62,7 @@ func realTable[T scalar.Float]() Table[T] {
 	s.gatherPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), false)
 	s.scatterPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), true)
 	s.scatterWidePacked = packedKernels[T, float64](s.vectorBytes/8, true)
+	s.rotateRows, s.secularSums, s.secularVector, s.secularProduct = rotateRows[T], secularSums[T], secularVector[T], secularProduct[T]
 	s.chainRows = chainRows[T]
 	s.chainPacked = append(s.chainPacked, chainPacked[T, uint8], chainPacked[T, uint16], chainPacked[T, uint32])
 	s.gather, s.scatter = append(s.gather, gatherColumn[T]), append(s.scatter, scatterColumn[T, T])

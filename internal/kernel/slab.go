@@ -38,7 +38,7 @@ func masksOf[T scalar.Number]() *byte {
 
 func requireSlab(holds bool) {
 	if !holds {
-		panic("ballast: more steps than a slab has")
+		panic("ballast: the work does not fit its slab")
 	}
 }
 

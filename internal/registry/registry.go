@@ -56,8 +56,11 @@ func Get() *Selection {
 // Kernels returns the selected Go kernels for T.
 func Kernels[T scalar.Number]() *kernel.Set[T] { return kernel.Of[T](Get().Family) }
 
-// SparingKernels is Kernels for factorisations. [kernel.Family.Sparing] says how they differ.
-func SparingKernels[T scalar.Number]() *kernel.Set[T] { return kernel.Of[T](Get().sparing) }
+// Sparing returns the selected Go kernels, for factorisations. [kernel.Family.Sparing] says how they differ.
+func Sparing() *kernel.Family { return Get().sparing }
+
+// SparingKernels returns those for T.
+func SparingKernels[T scalar.Number]() *kernel.Set[T] { return kernel.Of[T](Sparing()) }
 
 // Ready returns the Go kernels, or nil if there is no selection yet or it is a native library. It is short enough to
 // be inlined.

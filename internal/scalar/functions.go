@@ -66,6 +66,18 @@ func Sign[T Number](x T) T {
 	return Make[T](re/size, im/size)
 }
 
+// Sqrt returns the square root of x whose real part is not negative.
+func Sqrt(x complex128) complex128 {
+	if x == 0 {
+		return 0
+	}
+	larger := math.Sqrt(float64(Abs(x)/2) + float64(math.Abs(real(x))/2))
+	if real(x) >= 0 {
+		return complex(larger, imag(x)/(larger+larger))
+	}
+	return complex(math.Abs(imag(x))/(larger+larger), math.Copysign(larger, imag(x)))
+}
+
 // LogScaled returns the natural logarithm of x·2^exponent, for a positive and finite x.
 //
 // It moves powers of two out of x until √½ ≤ x < √2. Then log x = 2·(s + s³/3 + s⁵/5 + …), where s = (x − 1)/(x + 1).

@@ -12,10 +12,11 @@ const (
 
 // QR and LQ.
 const (
-	LookAheadColumns = 128 // a QR with more overlaps each panel with the update before it
-	LQBaseRows       = 4   // are factorised by level 1 kernels, and stay in the first-level cache
-	PivotedPanel     = 32
-	WholeGram        = 32 // the most reflectors for which all of VᴴV is quicker than one triangle
+	LookAheadColumns   = 128 // a QR with more overlaps each panel with the update before it
+	LQBaseRows         = 4   // are factorised by level 1 kernels, and stay in the first-level cache
+	MostThinReflectors = 256 // of a leaf are applied as one block, where that skips zeros
+	PivotedPanel       = 32
+	WholeGram          = 32 // the most reflectors for which all of VᴴV is quicker than one triangle
 
 	// A matrix with over TallRows rows, and TallRatio times as many as its columns, is shared out by rows.
 	TallRows, TallRatio = 8192, 8

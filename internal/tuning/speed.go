@@ -54,6 +54,15 @@ const (
 	NanosPerGather  = 0.5     // to move an element within its row
 )
 
+// Eigenvalues and singular values. Times are in nanoseconds.
+const (
+	NanosPerByteReduced  = 0.02
+	LeastSharedReduction = 10_000 // for one pass. Its rows stay in the helper's cache for the next.
+	NanosPerConqueredRow = 800
+	NanosPerRootTerm     = 1.6 // for each pole, in the search for one root
+	TermsPerRoot         = 120 // are worth as much as the rest of that search
+)
+
 // Sparse matrices. Times are in nanoseconds.
 const (
 	NanosPerEntry      = 1.5 // in a loop of plain Go

@@ -50,6 +50,7 @@ func All() []Case {
 		limitCases(),
 		grid[float32, float32](), grid[float64, float64](), grid[complex64, float32](), grid[complex128, float64](),
 		solvers[float32](), solvers[float64](), solvers[complex64](), solvers[complex128](), dropIns(), estimates(),
+		spectra[float32](), spectra[float64](), spectra[complex64](), spectra[complex128](),
 		embeddings(), factorisations(), callers(), denseChains(), sparseChains(), fits(),
 	)
 }

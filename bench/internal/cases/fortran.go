@@ -36,7 +36,7 @@ func address[E any](t *Trial, x []E) uintptr {
 }
 
 // call adds a routine, named without its type's letter. Fortran takes every argument by address, and then an info, and the
-// length of a flag.
+// length of each flag.
 func (s *script[T]) call(name string, arguments ...any) {
 	c := Call{Symbol: fmt.Sprintf("%c%s_", "sdcz"[letter[T]()], name)}
 	for _, argument := range append(arguments, 0) {
@@ -51,7 +51,7 @@ func (s *script[T]) call(name string, arguments ...any) {
 			c.Arguments = append(c.Arguments, address(s.trial, x.([]T)))
 		}
 	}
-	c.Arguments = append(c.Arguments, 1)
+	c.Arguments = append(c.Arguments, 1, 1, 1)
 	s.calls = append(s.calls, c)
 }
 
@@ -82,15 +82,15 @@ func columnMajor[T blas.Number](a blas.Matrix[T]) []T {
 	return transposed.Data
 }
 
-// chooseRoutine adds the calls of LAPACK's usual routine, or of its one for tall matrices if that is faster here.
-func (s *script[T]) chooseRoutine(isTall bool, usual, forTall func()) {
+// chooseRoutine adds the calls of LAPACK's usual routine, or of another if there is one and that is faster here.
+func (s *script[T]) chooseRoutine(hasOther bool, usual, other func()) {
 	copies := slices.Clip(s.calls)
-	if usual(); !isTall {
+	if usual(); !hasOther {
 		return
 	}
 	best := s.calls
 	s.calls = copies
-	if forTall(); s.time(best) < s.time(s.calls) {
+	if other(); s.time(best) < s.time(s.calls) {
 		s.calls = best
 	}
 }

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ballast/ballast/bench/internal/must"
@@ -91,6 +92,9 @@ func addSolver[T blas.Number](l *lister[T, float64], name, flags string, m, n, c
 // problem returns a random matrix. A Cholesky routine's is Hermitian. Every column has one large element, so that all peers
 // get the same answer in single precision too. For LU that is in a random row, which must be swapped.
 func problem[T blas.Number](t *Trial, routine string, m, n int) blas.Matrix[T] {
+	if slices.Contains([]string{"syev", "gesdd", "geev"}, routine) {
+		return spectralProblem[T](t, routine, m, n)
+	}
 	a, rows := blas.Matrix[T]{Rows: m, Cols: n, Stride: n, Data: Random[T](t, m*n)}, t.source.Perm(n)
 	for j := range n {
 		if strings.HasPrefix(routine, "po") {

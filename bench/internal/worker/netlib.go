@@ -20,12 +20,13 @@ static uintptr_t find(char *symbol) {
 	return (uintptr_t)function;
 }
 
-// Each call is a function's address and twelve words. A function ignores the words that it does not need.
+// Each call is a function's address and 28 words. A function ignores the words that it does not need.
 typedef uintptr_t word;
+#define FOUR(i) w[i], w[i + 1], w[i + 2], w[i + 3]
+#define WORDS word, word, word, word
 static void run(word *w, int calls) {
-	for (; calls > 0; calls--, w += 13) {
-		((void (*)(word, word, word, word, word, word, word, word, word, word, word, word))w[0])(
-			w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12]);
+	for (; calls > 0; calls--, w += 29) {
+		((void (*)(WORDS, WORDS, WORDS, WORDS, WORDS, WORDS, WORDS))w[0])(FOUR(1), FOUR(5), FOUR(9), FOUR(13), FOUR(17), FOUR(21), FOUR(25));
 	}
 }
 */
@@ -48,7 +49,7 @@ func init() {
 
 // bind looks in the preloaded library first.
 func bind(calls []cases.Call) func() {
-	words := make([][13]C.word, len(calls))
+	words := make([][29]C.word, len(calls))
 	for i, call := range calls {
 		if words[i][0] = C.find(C.CString(call.Symbol)); words[i][0] == 0 {
 			log.Panic("no library has ", call.Symbol)

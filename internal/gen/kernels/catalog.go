@@ -31,6 +31,7 @@ const (
 	copySignature     = "(m, n int, src *T, srcStride int, dst *T, dstStride int)"
 	gemmSignature     = "(n, k int, a *T, aRowStride, aColStride int, b *T, bRowStride, bTileStride int, " +
 		"c *T, cStride int, alpha, beta T, readC, conjA, conjB bool)"
+	chaseSignature   = "(count, n int, reflectors, a *T, stride int)"
 	slabArguments    = "(m, from, to int, a *T, stride, before, after int, masks *byte, "
 	listedArguments  = "(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int, "
 	packedArguments  = "(n int, groups *Group, numbers *uint16, index *byte, values *T, ahead uintptr, aheadStep int, "
@@ -98,6 +99,12 @@ func catalog(t asm.Target, e element) []kernel {
 		{field: "eliminate", signature: slabArguments + "pivots *int) int", emit: eliminate, narrow: 1},
 		{field: "householder", signature: slabArguments + "tau, work, gram *T, gramStride int) int", emit: householder, narrow: 1},
 		{field: "cholesky", signature: "(n int, a *T, stride, rowBytes int)", emit: cholesky, narrow: 1},
+		{
+			field: "updateAndMultiply", variants: falseThenTrue(updateAndMultiply), narrow: 2,
+			signature: "(from, to, left, right int, a *T, stride int, p, q, r, s, x, y, xRows, yCols *T, triangle bool)",
+		},
+		{field: "reflectRows", signature: chaseSignature, emit: reflectRows},
+		{field: "reflectColumns", signature: chaseSignature, emit: reflectColumns, narrow: 1},
 		{field: "copyRows", signature: copySignature, emit: copyRows, narrow: 1},
 		{field: "packTiles", signature: copySignature, emit: packTiles},
 		{field: "transpose", signature: copySignature, emit: transpose, narrow: 1},
@@ -135,6 +142,15 @@ func catalog(t asm.Target, e element) []kernel {
 	)
 	all = append(all, sparseKernels("gather", "T", gather)...)
 	all = append(all, sparseKernels("scatter", "T", scatterIn(e.lane))...)
+	if e.lane == 8 {
+		const poles = "origin, slope, offset"
+		all = append(all,
+			kernel{field: "rotateRows", signature: "(count, n int, rotations, a *T, stride int)", emit: rotateRows, narrow: 1},
+			kernel{field: "secularSums", signature: "(n int, x, y *T, " + poles + ", shift T, sums *T)", emit: secularSums, narrow: 1},
+			kernel{field: "secularVector", signature: "(n int, x, y *T, " + poles + ", shift T, v *T) float64", emit: secularVector, narrow: 1},
+			kernel{field: "secularProduct", signature: "(n int, x, origins, shifts *T, " + poles + " T) float64", emit: secularProduct, narrow: 1},
+		)
+	}
 	if e.lane == 4 {
 		all = append(all, kernel{field: "addWide", signature: "(n int, x *T, y *float64)", emit: addWide})
 		all = append(all, sparseKernels("scatterWide", "float64", scatterIn(8))...)
