@@ -58,6 +58,13 @@ func eachLongCall(b *testing.B, measure func(b *testing.B)) {
 				must.Do(errors.Join(lu.Factorize(a), lu.Inverse(inverse), qr.Factorize(a), qr.Factorize(tall)))
 			}
 		}},
+		{"spectra", func(*testing.B) func() {
+			a := normalMatrix(1000, 1000)
+			var symmetric lapack.EigenSym[float64]
+			var svd lapack.SVD[float64]
+			var general lapack.Eigen[float64]
+			return func() { must.Do(errors.Join(symmetric.Factorize(a), svd.Factorize(a), general.Factorize(a))) }
+		}},
 		{"chain", func(b *testing.B) func() {
 			x := cases.RandomCSR[float64](trial(b, cases.Peer{}), "X", cases.Uniform, cases.TallRows, cases.TallCols)
 			return fused(b, must.Get(mmchain.FromCSR(b.Context(), x, mmchain.Packed()))).call

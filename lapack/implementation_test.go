@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/blas/blas64"
@@ -346,6 +347,8 @@ func TestMistakesPanicAsInGonum(t *testing.T) {
 
 // isGonumsSlip knows where gonum has no check of its own, and so fails further in, if at all.
 func isGonumsSlip(name string, arguments []reflect.Value, ours, gonums any) bool {
+	last := arguments[len(arguments)-1]
+	isQuery := ours == nil && last.CanInt() && last.Int() == -1
 	switch name {
 	case "Dgetrs", "Dgetri":
 		return ours == "lapack: bad element of ipiv"
@@ -353,9 +356,12 @@ func isGonumsSlip(name string, arguments []reflect.Value, ours, gonums any) bool
 		return ours == "lapack: bad leading dimension of C"
 	case "Dgels": // of an empty problem, whose B it calls A
 		return slices.ContainsFunc(arguments[1:4], reflect.Value.IsZero) && gonums == "lapack: insufficient length of a"
-	case "Dgesvd": // a query for the workspace, in which it slices arrays that need not be there
+	case "Dgeev": // the routine that it asks for a workspace checks A and the vectors first, and even in a query
+		return strings.HasPrefix(fmt.Sprint(gonums), "lapack: insufficient length") &&
+			(strings.HasPrefix(fmt.Sprint(ours), "lapack: insufficient") || isQuery)
+	case "Dgesvd": // it slices A before it checks it, and even in a query for the workspace
 		_, isOutOfRange := gonums.(runtime.Error)
-		return ours == nil && isOutOfRange && arguments[len(arguments)-1].Int() == -1
+		return isOutOfRange && (ours == "lapack: insufficient length of a" || isQuery)
 	}
 	return false
 }

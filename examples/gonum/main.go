@@ -14,8 +14,10 @@ import (
 	"io"
 	"log"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -67,15 +69,43 @@ func tasks(n int) []task {
 			result.CloneFrom(&covariance)
 			return nil
 		}},
+		{"symmetric eigenvectors", func(result *mat.Dense) error {
+			var eigen mat.EigenSym
+			return keepValues(result, eigen.Factorize(&gram, true), eigen.Values)
+		}},
+		{"general eigenvalues", func(result *mat.Dense) error {
+			var eigen mat.Eigen
+			return keepValues(result, eigen.Factorize(b, mat.EigenNone), func(sizes []float64) []float64 {
+				for _, value := range eigen.Values(nil) {
+					sizes = append(sizes, cmplx.Abs(value))
+				}
+				slices.Sort(sizes) // their order is arbitrary
+				return sizes
+			})
+		}},
 		{"singular values", func(result *mat.Dense) error {
 			var svd mat.SVD
-			if !svd.Factorize(b, mat.SVDNone) {
-				return errors.New("the SVD did not converge")
-			}
-			result.CloneFrom(mat.NewVecDense(n, svd.Values(nil)))
-			return nil
+			return keepValues(result, svd.Factorize(b, mat.SVDNone), svd.Values)
+		}},
+		{"SVD", func(result *mat.Dense) error {
+			var svd mat.SVD
+			return keepValues(result, svd.Factorize(b, mat.SVDThin), svd.Values)
+		}},
+		{"principal components", func(result *mat.Dense) error {
+			var components stat.PC
+			return keepValues(result, components.PrincipalComponents(tall, nil), components.VarsTo)
 		}},
 	}
+}
+
+// keepValues makes a decomposition's values the result. Its vectors would not compare, since their signs are arbitrary.
+func keepValues(result *mat.Dense, converged bool, values func([]float64) []float64) error {
+	if !converged {
+		return errors.New("the iteration did not converge")
+	}
+	all := values(nil)
+	result.CloneFrom(mat.NewVecDense(len(all), all))
+	return nil
 }
 
 type outcome struct {

@@ -76,27 +76,38 @@ func leastSingularValue(a, b, c float64) float64 {
 	return float64(2*a*c) / (math.Sqrt(float64((a+c)*(a+c))+square) + math.Sqrt(float64((a-c)*(a-c))+square))
 }
 
+// sweepWithShift chases a bulge. Each rotation clears y against x, and turns the pair (p, q) after them, which makes the next bulge.
+// x and y are kept over unit, so that a rotation need not wait for the square root of the one before.
 func (it *iteration) sweepWithShift(from, to, step int, left, right *rotated, shift float64) {
 	d, e, back := it.d, it.e, min(step, 0)
-	x, bulge := float64((math.Abs(d[from])-shift)*(math.Abs(d[from])+shift)), float64(d[from]*e[from+back])
-	diagonal, beside := d[from], e[from+back]
-	for i, count := from, 0; i != to; i, count = i+step, count+1 {
-		c, s, length := rotation(x, bulge)
-		if i != from {
-			e[i-step+back] = length
+	x, y := float64((math.Abs(d[from])-shift)*(math.Abs(d[from])+shift)), float64(d[from]*e[from+back])
+	p, q, unit := d[from], e[from+back], 1.0
+	for turn := range 2 * (to - from) * step {
+		var c, s, length, next float64
+		if square := float64(x*x) + float64(y*y); isModerate(square) {
+			norm := math.Sqrt(square)
+			length, unit = float64(norm*unit), 1/norm
+			c, s = float64(x*unit), float64(y*unit)
+		} else {
+			c, s, length = rotation(float64(x*unit), float64(y*unit))
+			x, y, unit = c, s, 1
 		}
-		right.record(count, c, s)
-		x, beside = float64(c*diagonal)+float64(s*beside), float64(c*beside)-float64(s*diagonal)
-		bulge, diagonal = float64(s*d[i+step]), float64(c*d[i+step])
-
-		c, s, d[i] = rotation(x, bulge)
-		left.record(count, c, s)
-		x, diagonal = float64(c*beside)+float64(s*diagonal), float64(c*diagonal)-float64(s*beside)
-		if i+step != to {
-			bulge, beside = float64(s*e[i+step+back]), float64(c*e[i+step+back])
+		count := turn >> 1
+		if i := from + count*step; turn&1 == 0 {
+			right.record(count, c, s)
+			if next = d[i+step]; i != from {
+				e[i-step+back] = length
+			}
+		} else {
+			left.record(count, c, s)
+			if d[i] = length; i+step != to {
+				next = e[i+step+back]
+			}
 		}
+		x, y = float64(x*p)+float64(y*q), float64(y*next)
+		p, q = float64(c*q)-float64(s*p), float64(c*next)
 	}
-	d[to], e[to-step+back] = diagonal, x
+	d[to], e[to-step+back] = p, float64(x*unit)
 }
 
 // sweepWithoutShift subtracts nothing, so it moves a tiny or zero singular value to the far end (Demmel and Kahan, 1990).

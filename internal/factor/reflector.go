@@ -19,11 +19,20 @@ import (
 // NewReflector overwrites x, of n ≥ 1 elements inc apart, with beta and then the rest of v. It returns tau.
 // Nothing overflows or underflows unless beta itself does.
 func NewReflector[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) (tau T) {
+	re, im := scalar.Parts(x[0])
+	if inc == 1 && 1 < n && n <= dense.ShortLength[T]() { // one square root will do, unless the squares are out of range
+		rest, limit := k.SumSquares(x[1:n]), kernel.SafeSquares[T]()
+		if square := float64(re*re) + float64(im*im) + rest; rest > 1/limit && square < limit {
+			beta := float64(math.Sqrt(square) * math.Copysign(1, -re))
+			k.Scal(scalar.Div(1, scalar.Make[T](re-beta, im)), x[1:n])
+			x[0] = scalar.Make[T](beta, 0)
+			return scalar.Make[T]((beta-re)/beta, -im/beta)
+		}
+	}
 	rest := 0.0
 	if n > 1 {
 		rest = dense.Nrm2(k, n-1, x[inc:], inc)
 	}
-	re, im := scalar.Parts(x[0])
 	if rest == 0 && im == 0 {
 		return 0
 	}

@@ -76,10 +76,10 @@ func (s *schur[T]) floor() float64 { return scalar.LeastNormal[T]() / scalar.Eps
 // which keeps those of a graded matrix accurate (Ahues and Tisseur, 1997).
 func (s *schur[T]) splitBefore(last int) int {
 	epsilon, floor := scalar.Epsilon[T](), s.floor()
-	for i := last; i > 0; i-- {
-		below := s.size(i, i-1)
-		if below > floor {
-			beside := s.size(i-1, i-1) + s.size(i, i)
+	h, step := s.h.Data, s.h.Stride+1
+	for i, at := last, last*step; i > 0; i, at = i-1, at-step {
+		if below := scalar.Abs1(h[at-1]); below > floor {
+			beside := scalar.Abs1(h[at-step]) + scalar.Abs1(h[at])
 			if beside == 0 {
 				beside = s.size(i+1, i) + s.size(i-1, max(i-2, 0))
 			}
@@ -119,6 +119,15 @@ func (s *schur[T]) exceptionalShifts(i int) (first, second complex128) {
 func eigenvaluesOf[T scalar.Number](m factor.Block[T]) (first, second, offset complex128) {
 	b, c, d := scalar.Wide(m.At(0, 1)), scalar.Wide(m.At(1, 0)), scalar.Wide(m.At(1, 1))
 	p := scalar.Scale(0.5, scalar.Wide(m.At(0, 0))-d)
+	if square, product := float64(real(p)*real(p)), float64(real(b)*real(c)); !scalar.IsComplex[T]() &&
+		math.Abs(product) > 0x1p-500 && square+math.Abs(product) < 0x1p500 { // real numbers that need no scaling
+		root := math.Sqrt(math.Abs(square + product))
+		if offset = complex(real(p), root); square+product < 0 {
+			return d + offset, cmplx.Conj(d + offset), offset
+		}
+		offset = complex(real(p)+math.Copysign(root, real(p)), 0)
+		return d + offset, d - complex(product/real(offset), 0), offset
+	}
 	size := scalar.Abs1(p) + float64(math.Sqrt(scalar.Abs1(b))*math.Sqrt(scalar.Abs1(c)))
 	if size < scalar.LeastNormal[float64]() {
 		return d, d, 0

@@ -1,8 +1,6 @@
 package spectral
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/ballast/ballast/internal/dense"
@@ -14,36 +12,6 @@ import (
 	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/tuning"
 )
-
-// newReflector fills r with the reflector that takes (x0, x1, x2) to (beta, 0, 0), and returns beta.
-func newReflector[T scalar.Number](r []T, x0, x1, x2 T) (beta T) {
-	r = r[:kernel.ReflectorLength]
-	if x1 == 0 && x2 == 0 {
-		clear(r)
-		return x0
-	}
-	square := squareOf(x0) + squareOf(x1) + squareOf(x2)
-	if limit := kernel.SafeSquares[T](); square < 1/limit || square > limit && scalar.IsFinite(x0) && scalar.IsFinite(x1) && scalar.IsFinite(x2) {
-		by := scalar.Make[T](scalar.RootOfLargest[T](), 0)
-		if square > limit {
-			by = scalar.Div(1, by)
-		}
-		return scalar.Scale(scalar.Div(1, by), newReflector(r, scalar.Scale(by, x0), scalar.Scale(by, x1), scalar.Scale(by, x2)))
-	}
-	// With v = (1, x1/first, x2/first) and tau = first/norm, the numbers are conj(v₁), conj(v₂) and conj(tau)·v.
-	re, im := scalar.Parts(x0)
-	norm := math.Copysign(math.Sqrt(square), re)
-	first, conjTau := scalar.Make[T](re+norm, im), scalar.Make[T]((re+norm)/norm, -im/norm)
-	if scalar.IsComplex[T]() {
-		unit := 1 / squareOf(first)
-		inverse := scalar.Make[T](float64((re+norm)*unit), float64(-im*unit))
-		x1, x2 = scalar.Mul(x1, inverse), scalar.Mul(x2, inverse)
-	} else {
-		x1, x2 = scalar.Div(x1, first), scalar.Div(x2, first)
-	}
-	r[0], r[1], r[2], r[3], r[4] = scalar.Conj(x1), scalar.Conj(x2), conjTau, scalar.Mul(conjTau, x1), scalar.Mul(conjTau, x2)
-	return scalar.Make[T](-norm, 0)
-}
 
 // chain is some bulges, three rows apart, on one leg of their way down a block. Each takes up to so many steps, in turn.
 // Only the window around them is updated meanwhile. The rest of H, and Z, then get all the reflectors, a strip at a time in cache.
@@ -74,7 +42,9 @@ func (s *schur[T]) sweep(b block, shifts []complex128) {
 			for bulge := range c.bulges {
 				c.chase(bulge, shifts[2*bulge], shifts[2*bulge+1])
 			}
-			c.updateOutside()
+			if c.zh.Data != nil || c.window.Len() < c.end-c.top {
+				c.updateOutside()
+			}
 		}
 		shifts = shifts[2*c.bulges:]
 	}
@@ -94,12 +64,18 @@ func (c *chain[T]) chase(bulge int, firstShift, secondShift complex128) {
 		return
 	}
 	k, h, stride, end := c.k, c.h.Data, c.h.Stride, min(rows.To+2, c.window.To)
+	var beta T
 	for i, r := rows.From, reflectors; i < rows.To; i, r = i+1, r[kernel.ReflectorLength:] {
 		if at := i*stride + i - 1; i == c.first {
 			c.startBulge(r, firstShift, secondShift)
 		} else { // at the last step, the third element is a zero below the block
-			h[at] = newReflector(r, h[at], h[at+stride], h[at+2*stride])
-			h[at+stride], h[at+2*stride] = 0, 0
+			if scalar.IsComplex[T]() || i == rows.From {
+				beta = newReflector(r, h[at], h[at+stride], h[at+2*stride])
+			}
+			h[at], h[at+stride], h[at+2*stride] = beta, 0, 0
+		}
+		if !scalar.IsComplex[T]() && i+1 < rows.To {
+			beta = nextReflector(r, h[i*stride+i:], stride)
 		}
 		k.ReflectRows(r[:kernel.ReflectorLength], end-i, h[i*stride+i:], stride)
 		k.ReflectColumns(r[:kernel.ReflectorLength], min(i+3, c.last)+1-rows.From, h[rows.From*stride+i:], stride)

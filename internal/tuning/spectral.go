@@ -16,7 +16,7 @@ const RootsInPiece = 48
 // ConquerLeaf returns the most rows that are solved by QR iteration.
 func ConquerLeaf(isBidiagonal bool) int {
 	if isBidiagonal {
-		return 20
+		return 24
 	}
 	return 32
 }
@@ -30,7 +30,7 @@ func ReducesFirst(m, n int) bool { return m > n+n/2+16 }
 // The general eigenproblem.
 const (
 	HessenbergPanel = 64
-	SmallSchur      = 60 // a block of no more rows takes one bulge at a time
+	SmallSchur      = 90 // a block of no more rows takes one bulge at a time
 	EnoughDeflation = 14 // the percentage of a window that is worth another try before a sweep
 
 	ChainBulges, ChainSteps = 16, 32
