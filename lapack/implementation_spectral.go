@@ -23,8 +23,8 @@ func keepsSigns(m, n int, a factor.Block[float64], part blas.Uplo) bool {
 	}
 	for i := range m {
 		for j, x := range a.Row(i, n) {
-			isUsed := !(part == blas.Upper && j < i || part == blas.Lower && j > i)
-			if isUsed && x != 0 && !(0x1p-100 < math.Abs(x) && math.Abs(x) < 0x1p100) {
+			isIgnored := part == blas.Upper && j < i || part == blas.Lower && j > i
+			if !isIgnored && x != 0 && !(0x1p-100 < math.Abs(x) && math.Abs(x) < 0x1p100) {
 				return false
 			}
 		}

@@ -347,8 +347,6 @@ func TestMistakesPanicAsInGonum(t *testing.T) {
 
 // isGonumsSlip knows where gonum has no check of its own, and so fails further in, if at all.
 func isGonumsSlip(name string, arguments []reflect.Value, ours, gonums any) bool {
-	last := arguments[len(arguments)-1]
-	isQuery := ours == nil && last.CanInt() && last.Int() == -1
 	switch name {
 	case "Dgetrs", "Dgetri":
 		return ours == "lapack: bad element of ipiv"
@@ -356,12 +354,11 @@ func isGonumsSlip(name string, arguments []reflect.Value, ours, gonums any) bool
 		return ours == "lapack: bad leading dimension of C"
 	case "Dgels": // of an empty problem, whose B it calls A
 		return slices.ContainsFunc(arguments[1:4], reflect.Value.IsZero) && gonums == "lapack: insufficient length of a"
-	case "Dgeev": // the routine that it asks for a workspace checks A and the vectors first, and even in a query
-		return strings.HasPrefix(fmt.Sprint(gonums), "lapack: insufficient length") &&
-			(strings.HasPrefix(fmt.Sprint(ours), "lapack: insufficient") || isQuery)
-	case "Dgesvd": // it slices A before it checks it, and even in a query for the workspace
+	case "Dgesvd", "Dgeev": // they use slices before they check them, and even in a query for the workspace
+		isShort := func(message any) bool { return strings.HasPrefix(fmt.Sprint(message), "lapack: insufficient") }
 		_, isOutOfRange := gonums.(runtime.Error)
-		return isOutOfRange && (ours == "lapack: insufficient length of a" || isQuery)
+		isQuery := arguments[len(arguments)-1].Int() == -1
+		return (isOutOfRange || name == "Dgeev" && isShort(gonums)) && (isShort(ours) || ours == nil && isQuery)
 	}
 	return false
 }

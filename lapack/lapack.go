@@ -1,7 +1,8 @@
-// Package lapack solves linear systems and least-squares problems, in float32, float64, complex64 and complex128.
+// Package lapack solves linear systems, least-squares problems and eigenproblems, in float32, float64, complex64 and complex128.
 //
 // [Solve] and [LeastSquares] answer one problem in one call. [LU], [Cholesky], [QR] and [PivotedQR] keep a factorisation,
-// for more right-hand sides, the inverse, the determinant or the condition number. [Install] puts the same code under gonum.
+// for more right-hand sides, the inverse, the determinant or the condition number. [EigenSym], [Eigen], [Schur] and [SVD]
+// find eigenvalues and singular values, with their vectors. [Install] puts the same code under gonum.
 //
 // A factorisation's zero value is ready. Factorize does not write its matrix, and reuses the value's memory, so a copy of
 // the value does not outlive the next Factorize. All other methods only read the value, and are safe for concurrent use.
@@ -9,7 +10,7 @@
 //
 // Matrices are row-major, and ᴴ is the conjugate transpose. Right-hand sides are columns: [Column] makes one from a slice.
 // A solution may overwrite its right-hand side. A result has the same bits for any thread count.
-// docs/lapack.md has the whole contract.
+// docs/lapack.md and docs/eigen.md have the whole contract.
 package lapack
 
 import "github.com/ballast/ballast/blas"

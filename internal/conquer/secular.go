@@ -38,11 +38,6 @@ func (q *equation) value(j int) float64 {
 // terms is the sum of some of f's terms at a point, and its derivative.
 type terms struct{ sum, slope float64 }
 
-func (t terms) plus(weight, distance float64) terms {
-	term := weight / distance
-	return terms{t.sum + term, t.slope + term/distance}
-}
-
 // around returns the terms of the poles before skipped, and of those after it.
 func (q *equation) around(skipped span.Span, o kernel.Origin, shift float64, space *[2]float64) (before, after terms) {
 	before.sum, before.slope = kernel.SecularSums(q.k, q.poles[:skipped.From], q.weights, o, shift, space)
