@@ -2,6 +2,7 @@ package lapack_test
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
@@ -118,6 +119,61 @@ func TestEigenBalances(t *testing.T) {
 	want := e.Values()
 	must(t, e.Factorize(fill(clone(plain), func(i, j int) float64 { return math.Ldexp(at(plain, i, j), scales[i]-scales[j]) })))
 	checkSameValues(t, e.Values(), want, 1e-12)
+}
+
+// checkVectors checks the right and left vectors of the typed API, and the right ones of gonum's.
+func checkVectors(t *testing.T, given blas.Matrix[float64]) {
+	t.Helper()
+	n, a := given.Rows, widen(given, 0)
+	check := func(a, vectors wide, value func(i int) complex128) {
+		lambda := identity(n)
+		for i := range n {
+			lambda.Row(i)[i] = value(i)
+		}
+		checkSmall[float64](t, fmt.Sprint("A·V − V·Λ of ", given.Data), minus(times(a, vectors), times(vectors, lambda)), n, norm(a)*norm(vectors))
+	}
+	ours := lapack.Eigen[float64]{Left: true}
+	must(t, ours.Factorize(given))
+	check(a, ours.Vectors(), func(i int) complex128 { return ours.Values()[i] })
+	check(adjoint(a), ours.LeftVectors(), func(i int) complex128 { return cmplx.Conj(ours.Values()[i]) })
+
+	var theirs mat.Eigen
+	var v mat.CDense
+	if !theirs.Factorize(mat.NewDense(n, n, given.Data), mat.EigenRight) {
+		t.Fatalf("mat.Eigen fails on %v", given.Data)
+	}
+	theirs.VectorsTo(&v)
+	check(a, fill(identity(n), v.At), func(i int) complex128 { return theirs.Values(nil)[i] })
+}
+
+func TestEigenOfAwkwardMatrices(t *testing.T) {
+	t.Run("a large Jordan block", func(t *testing.T) {
+		for x := 1.0; x < 1e70; x *= 1e8 {
+			checkVectors(t, fromRows([]float64{0, x, 0}, []float64{0, 0, x}, []float64{0, 0, 0}))
+		}
+	})
+	t.Run("graded rows, where a balance does harm", func(t *testing.T) {
+		rng := newRand()
+		for x := 1.0; x > 1e-60; x /= 10 {
+			checkVectors(t, fromRows([]float64{0, x}, []float64{1, 1}))
+			checkVectors(t, fill(blas.NewMatrix[float64](4, 4), func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(x, float64(i)/3) }))
+		}
+	})
+	t.Run("two rotations that barely touch", func(t *testing.T) {
+		for e := 1e-16; e < 1e-11; e *= 1.01 {
+			checkVectors(t, fromRows([]float64{0, 1, 0, e}, []float64{-1, 0, 0, 0}, []float64{0, e, 0, 1}, []float64{0, 0, -1, 0}))
+		}
+	})
+	t.Run("a tiny middle", func(t *testing.T) {
+		for n := 5; n < 25; n++ {
+			a := blas.NewMatrix[float64](n, n)
+			for i := range n - 1 {
+				x := math.Pow(1e-300, 1-math.Abs(2*float64(i)/float64(n-2)-1))
+				a.Row(i)[i+1], a.Row(i + 1)[i] = x, x
+			}
+			checkVectors(t, a)
+		}
+	})
 }
 
 // Each of these makes gonum 0.17 hang, panic or report NaN as a success.

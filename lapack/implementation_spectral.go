@@ -110,11 +110,25 @@ func (impl Implementation) Dgeev(jobvl lapack.LeftEVJob, jobvr lapack.RightEVJob
 	require(len(wr) == n, badLenWr)
 	require(len(wi) == n, badLenWi)
 	g := spectral.General[float64]{Left: wanted(hasLeft, n, n, vl, ldvl, shortVL), Right: wanted(hasRight, n, n, vr, ldvr, shortVR), Closeness: 1}
-	if keepsSigns(n, n, matrix, whole) { // and the order of the values
-		return impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, lwork)
-	}
 	g.Values = scratch.Get[complex128](n)
 	defer scratch.Put(g.Values)
+	if keepsSigns(n, n, matrix, whole) { // and the order of the values
+		// gonum's iteration can stall, and its balance can ruin the vectors. So it gets a copy, and its answer is checked.
+		spare := scratch.Get[float64](n * n)
+		defer scratch.Put(spare)
+		for i := range n {
+			copy(spare[i*n:], matrix.Row(i, n))
+		}
+		converged := survives(func() int {
+			return impl.Implementation.Dgeev(jobvl, jobvr, n, spare, n, wr, wi, vl, ldvl, vr, ldvr, work, lwork)
+		})
+		for i := range n {
+			g.Values[i] = complex(wr[i], wi[i])
+		}
+		if converged && g.Fits(registry.Sparing(), matrix) {
+			return 0
+		}
+	}
 	if g.Solve(registry.Sparing(), matrix) != spectral.Solved {
 		return n
 	}
@@ -122,4 +136,10 @@ func (impl Implementation) Dgeev(jobvl lapack.LeftEVJob, jobvr lapack.RightEVJob
 		wr[i], wi[i] = real(value), imag(value)
 	}
 	return 0
+}
+
+// survives reports whether a call of gonum's Dgeev succeeds. After a stall, version 0.17 panics on arguments of its own making.
+func survives(dgeev func() (first int)) (converged bool) {
+	defer func() { converged = recover() == nil && converged }()
+	return dgeev() == 0
 }

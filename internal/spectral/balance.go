@@ -2,6 +2,7 @@ package spectral
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/factor"
@@ -18,15 +19,20 @@ type balance struct {
 	scales []float64 // D
 }
 
-// balanceOf overwrites a padded n×n A with B. The result must be released.
-func balanceOf[T scalar.Number](k *kernel.Set[T], n int, a factor.Block[T]) balance {
+// balanceOf overwrites a padded n×n A with B. D is the identity unless mayScale is set. The result must be released.
+func balanceOf[T scalar.Number](k *kernel.Set[T], n int, a factor.Block[T], mayScale bool) balance {
 	b := balance{scratch.Get[int](n), scratch.Get[float64](n)}
 	for i := range n {
 		b.origin[i], b.scales[i] = i, 1
 	}
-	evenOut(k, n, a, isolate(k, n, a, b.origin), b.scales)
+	if rest := isolate(k, n, a, b.origin); mayScale {
+		evenOut(k, n, a, rest, b.scales)
+	}
 	return b
 }
+
+// isWide reports whether D could magnify the rounding errors in a vector by more than a little.
+func (b balance) isWide() bool { return slices.Max(b.scales) > 4*slices.Min(b.scales) }
 
 func (b balance) release() {
 	scratch.Put(b.origin)

@@ -27,18 +27,27 @@ type General[T scalar.Number] struct {
 	Closeness float64
 }
 
-// Solve fills g for the given A.
+// Solve fills g for the given A. A balance that scales usually makes the values more accurate, but it can ruin the vectors.
+// So those are checked after a wide one, and found again without it if they fail.
 func (g *General[T]) Solve(f *kernel.Family, a factor.Block[T]) Outcome {
-	k, n := kernel.Of[T](f), len(g.Values)
-	if n == 0 {
+	if len(g.Values) == 0 {
 		return Solved
 	}
+	outcome, isDoubtful := g.solve(f, a, true)
+	if outcome == Solved && isDoubtful && !g.Fits(f, a) {
+		outcome, _ = g.solve(f, a, false)
+	}
+	return outcome
+}
+
+func (g *General[T]) solve(f *kernel.Family, a factor.Block[T], mayScale bool) (outcome Outcome, isDoubtful bool) {
+	k, n := kernel.Of[T](f), len(g.Values)
 	s := schur[T]{k: k, n: n, h: borrowPadded[T](n, n)}
 	defer s.h.Release()
 	if factor.Copy(k, blas.NoTrans, n, n, a, s.h); !isFinite(k, s.h) {
-		return NotFinite
+		return NotFinite, false
 	}
-	b := balanceOf(k, n, s.h)
+	b := balanceOf(k, n, s.h, mayScale)
 	defer b.release()
 	if g.Left.Data != nil || g.Right.Data != nil {
 		s.zh = borrowPadded[T](n, n)
@@ -46,7 +55,7 @@ func (g *General[T]) Solve(f *kernel.Family, a factor.Block[T]) Outcome {
 	}
 	exponent, converged := s.decompose(g.Values)
 	if !converged {
-		return NotConverged
+		return NotConverged, false
 	}
 	if g.Right.Data != nil {
 		g.findVectors(f, &s, b, false, g.Right)
@@ -54,7 +63,7 @@ func (g *General[T]) Solve(f *kernel.Family, a factor.Block[T]) Outcome {
 	if g.Left.Data != nil {
 		g.findVectors(f, &s, b, true, g.Left)
 	}
-	return restoreValues(f, exponent, g.Values)
+	return restoreValues(f, exponent, g.Values), b.isWide()
 }
 
 // decompose takes H, which may be any padded matrix, to a Schur form over 2^exponent, and sets any zh to Zᴴ.

@@ -50,6 +50,9 @@ func (s *schur[T]) solve() (unsolved int) {
 		if left, stalled = left-1, stalled+1; left < 0 {
 			return last + 1
 		}
+		if stalled >= 20 && stalled%10 == 2 && s.splitCoarsely(b) {
+			continue
+		}
 		if b.order() > tuning.SmallSchur {
 			s.deflateAndSweep(b, stalled)
 			continue
@@ -57,8 +60,11 @@ func (s *schur[T]) solve() (unsolved int) {
 		shifts := [2]complex128{}
 		if stalled%10 == 0 {
 			shifts[0], shifts[1] = s.exceptionalShifts([...]int{b.first + 2, b.last}[stalled/10%2])
-		} else {
-			shifts[0], shifts[1] = s.usualShifts(b.last)
+		} else if shifts[0], shifts[1] = s.usualShifts(b.last); stalled > 10 && stalled%10 == 5 {
+			// They may be midway between two close pairs, which are about as far apart as the element that joins them.
+			joint := s.size(b.last-1, b.last-2)
+			nudge := complex(float64(0.4*joint), float64(0.3*joint))
+			shifts[0], shifts[1] = shifts[0]+nudge, shifts[1]+cmplx.Conj(nudge)
 		}
 		s.sweep(b, shifts[:])
 	}
@@ -96,6 +102,22 @@ func (s *schur[T]) splitBefore(last int) int {
 		return i
 	}
 	return 0
+}
+
+// splitCoarsely clears each element below a block's diagonal that is negligible beside its largest, and reports whether there
+// was one. A bulge can vanish in a stretch of tiny elements, and then no sweep gets past them.
+func (s *schur[T]) splitCoarsely(b block) (isSplit bool) {
+	largest := 0.0
+	for i := b.first; i <= b.last; i++ {
+		largest = max(largest, s.k.MaxAbs(s.h.Row(i, b.last+1)[b.first:]))
+	}
+	for i := b.first + 1; i <= b.last; i++ {
+		if s.size(i, i-1) <= float64(scalar.Epsilon[T]()*largest) {
+			s.h.Set(i, i-1, 0)
+			isSplit = true
+		}
+	}
+	return isSplit
 }
 
 // usualShifts returns the eigenvalues of the last 2×2 block. If a real one has real ones, the nearer to its corner serves twice.

@@ -111,8 +111,10 @@ func (b *eigenvectors[T]) solveRows(rows block) {
 	floor := scalar.LeastNormal[T]() / scalar.Epsilon[T]()
 	for j := max(rows.last+1, b.cols.From); j < b.cols.To; j++ {
 		value, pair := b.values[j], isPair[T](b.values, j)
-		// A repeated eigenvalue would make the block singular. To move it by a rounding error is harmless.
-		least := float64(scalar.Epsilon[T]()*scalar.Abs1(value)) + floor
+		// A repeated eigenvalue would make the block singular. To move it by a rounding error is harmless. The pivot over
+		// the sums must stay in range too, for shrink.
+		sums := scalar.Abs1(b.at(i, j, pair)) + scalar.Abs1(b.at(rows.last, j, pair))
+		least := float64(scalar.Epsilon[T]()*scalar.Abs1(value)) + floor + float64(0x1p-900*max(sums, 0x1p-100))
 		if rows.order() == 1 {
 			pivot, sum := atLeast(least, scalar.Wide(m.Data[0])-value), b.at(i, j, pair)
 			b.set(i, j, pair, quotient(scalar.Scale(b.shrink(j, pair, scalar.Abs1(sum), pivot), sum), pivot))
