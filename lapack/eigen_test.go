@@ -62,6 +62,18 @@ func testSchur[T blas.Number](t *testing.T) {
 	})
 }
 
+func TestSchurBlockStaysStandardThroughUnderflow(t *testing.T) {
+	a := blas.NewMatrix[float32](6, 6)
+	a.Row(1)[4], a.Row(2)[0], a.Row(3)[5], a.Row(4)[2], a.Row(5)[1] = -5.4866574e-24, -2.2679475e-24, 4.0163062e-24, -4.5155566e-24, -1.449299e-23
+	var schur lapack.Schur[float32]
+	must(t, schur.Factorize(a))
+	for i, form := 1, schur.Form(); i < a.Rows; i++ {
+		if below, above := float64(form.Row(i)[i-1]), float64(form.Row(i - 1)[i]); below != 0 && !(below*above < 0) {
+			t.Errorf("the block that ends at %d has %g and %g beside its diagonal", i, above, below)
+		}
+	}
+}
+
 func TestEigen(t *testing.T) {
 	inEachType(t, testEigen[float32], testEigen[float64], testEigen[complex64], testEigen[complex128])
 }

@@ -122,6 +122,11 @@ func Schur[T scalar.Number](f *kernel.Family, a factor.Block[T], values []comple
 	if scaleBy(k, exponent, s.h.Data); exponent > 0 && !isFinite(k, s.h) {
 		return Overflowed
 	}
+	for i := 1; exponent < 0 && i < n; i++ { // a 2×2 block must stay standard, even if its upper element underflows
+		if below := s.h.At(i, i-1); below != 0 && s.h.At(i-1, i) == 0 {
+			s.h.Set(i-1, i, scalar.Scale(scalar.Make[T](-scalar.LeastNormal[T]()*scalar.Epsilon[T](), 0), scalar.Sign(below)))
+		}
+	}
 	factor.Copy(k, blas.NoTrans, n, n, s.h, t)
 	factor.Copy(k, blas.ConjTrans, n, n, s.zh, z)
 	return restoreValues(f, exponent, values)
