@@ -199,6 +199,8 @@ func (p *product[T]) block(step *kernel.Product[T], rows, cols span.Span, a, b [
 	height := rows.Len()
 	if rowWork := step.N * step.K * scalar.Size[T](); height*rowWork > tuning.YieldingProduct {
 		height = evenly(height, tuning.YieldingProduct/rowWork, p.k.TileRows)
+	} else if height*rowWork > tuning.PollingProduct {
+		pool.Poll()
 	}
 	for i := rows.From; i < rows.To; i += height {
 		if i > rows.From {

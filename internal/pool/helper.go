@@ -78,7 +78,9 @@ func serve() {
 	defer helpers.Add(-1)
 	for {
 		seen := posted.Load()
-		if !helpAny() && !awaitNews(seen) {
+		if helpAny() {
+			pollIfDue() // a run of short jobs, as in a factorisation, keeps every core as a long one does
+		} else if !awaitNews(seen) {
 			return
 		}
 	}

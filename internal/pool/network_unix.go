@@ -23,7 +23,7 @@ func pollNetwork() bool {
 	return wakeUp.conn.Read(wakeUp.step) == nil
 }
 
-// wakeUp is opened by the first long job that takes every core, and is never closed.
+// wakeUp is opened by the first job that takes every core, and is never closed.
 var wakeUp selfPipe
 
 type selfPipe struct {

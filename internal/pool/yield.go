@@ -20,11 +20,23 @@ func Yield() {
 	}
 }
 
+// Poll is Yield for steps that are too short to give way after each. It gives way only when the network is due a poll.
+func Poll() {
+	if helpers.Load() > 0 {
+		pollIfDue()
+	}
+}
+
 func yield() {
+	if !pollIfDue() {
+		runtime.Gosched()
+	}
+}
+
+// pollIfDue polls the network if no core is free to, and nobody has for a while. It reports whether it did.
+func pollIfDue() bool {
 	// A synctest bubble has another clock, which at worst makes this poll more often, or less.
 	now, last := int64(time.Since(origin)), lastPoll.Load()
 	due := max(now-last, last-now) > int64(pollEvery) && lastPoll.CompareAndSwap(last, now)
-	if !due || int(helpers.Load())+1 < runtime.GOMAXPROCS(0) || !pollNetwork() {
-		runtime.Gosched()
-	}
+	return due && int(helpers.Load())+1 >= runtime.GOMAXPROCS(0) && pollNetwork()
 }

@@ -29,6 +29,7 @@ const (
 const (
 	NanosPerByteProduct = 0.005     // the time of one multiply-add, for each byte of its real type
 	YieldingProduct     = 40 << 20  // multiply-adds, times the bytes of their type, between yields: about 200 µs
+	PollingProduct      = 2 << 20   // the same, from which a product lets the network be polled, as it may be one of many in a piece
 	WideBlockBytes      = 432 << 10 // of a packed block of B on Intel's cores, which need long runs of a row of C
 	BlockRows           = 1024      // of A and C that share one packing of B
 	UnpackedBytes       = 32 << 10  // an operand that spans no more stays in cache as it is, whatever its stride
