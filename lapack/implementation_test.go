@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/lapack/testlapack"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/lapack"
 )
@@ -116,6 +117,9 @@ func TestLargeShapesAgreeWithGonum(t *testing.T) {
 	}
 	for _, shape := range append(all, byEffort(nil, nil, [][2]int{{1700, 1650}, {900, 1000}, {100_000, 49}})...) {
 		m, n := shape[0], shape[1]
+		if backend.Current().Name == "netlib" && max(m, n) > 8000 {
+			continue // gonum would run on the native BLAS, whose long sums are no reference. Our side is the same without it.
+		}
 		steps, work := min(m, n), make([]float64, 70*max(m, n)+5000)
 		a, tau, pivots := random[float64](rng, m, n), make([]float64, steps), make([]int, steps)
 		lda, lwork := a.Stride, len(work)
