@@ -43,7 +43,7 @@ func fitOn(t *testing.T, run clitest.Runner, args ...string) result {
 	if status != 0 || match == nil {
 		t.Fatalf("%v: status %d\n%s%s", args, status, stderr, stdout)
 	}
-	r := result{stderr: stderr}
+	r := result{stderr: strings.ReplaceAll(stderr, "\r", "\n")} // a slow pass leaves a bar, erased up to a carriage return
 	if _, err := fmt.Sscan(match[1]+" "+match[2], &r.correct, &r.objective); err != nil {
 		t.Fatal(err)
 	}

@@ -33,6 +33,7 @@ func fitOn(t *testing.T, run clitest.Runner, args ...string) (r result) {
 	if _, err := fmt.Sscanf(stdout, "rmse: %g\nobjective: %g\n", &r.rmse, &r.objective); status != 0 || err != nil || strings.Count(stdout, "\n") != 2 {
 		t.Fatalf("%v: status %d, %v\n%s%s", args, status, err, stderr, stdout)
 	}
+	stderr = strings.ReplaceAll(stderr, "\r", "\n") // a slow pass leaves a bar, erased up to a carriage return
 	r.steps, r.converged = strings.Count(stderr, "\nstep ")-1, strings.HasSuffix(stderr, "\nconverged\n")
 	return r
 }
