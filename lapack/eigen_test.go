@@ -74,6 +74,14 @@ func TestSchurBlockStaysStandardThroughUnderflow(t *testing.T) {
 	}
 }
 
+// pairwiseSquares returns Σ |x|², with an error that grows only as the logarithm of the length.
+func pairwiseSquares(x []complex128) float64 {
+	if len(x) == 1 {
+		return real(x[0])*real(x[0]) + imag(x[0])*imag(x[0])
+	}
+	return pairwiseSquares(x[:len(x)/2]) + pairwiseSquares(x[len(x)/2:])
+}
+
 func TestEigen(t *testing.T) {
 	inEachType(t, testEigen[float32], testEigen[float64], testEigen[complex64], testEigen[complex128])
 }
@@ -99,7 +107,7 @@ func testEigen[T blas.Number](t *testing.T) {
 		for _, vectors := range []wide{v, u} {
 			checkPhases(t, vectors)
 			for j, rows := 0, adjoint(vectors); j < n; j++ {
-				if length := blas.Nrm2(rows.Row(j)); !(math.Abs(length-1) < 10*scalar.Epsilon[T]()) {
+				if length := math.Sqrt(pairwiseSquares(rows.Row(j))); !(math.Abs(length-1) < 10*scalar.Epsilon[T]()) {
 					t.Fatalf("vector %d has length %v", j, length)
 				}
 			}

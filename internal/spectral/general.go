@@ -124,7 +124,7 @@ func Schur[T scalar.Number](f *kernel.Family, a factor.Block[T], values []comple
 	}
 	for i := 1; exponent < 0 && i < n; i++ { // a 2×2 block must stay standard, even if its upper element underflows
 		if below := s.h.At(i, i-1); below != 0 && s.h.At(i-1, i) == 0 {
-			s.h.Set(i-1, i, scalar.Scale(scalar.Make[T](-scalar.LeastNormal[T]()*scalar.Epsilon[T](), 0), scalar.Sign(below)))
+			s.h.Set(i-1, i, scalar.Scale(scalar.Make[T](float64(-scalar.LeastNormal[T]()*scalar.Epsilon[T]()), 0), scalar.Sign(below)))
 		}
 	}
 	factor.Copy(k, blas.NoTrans, n, n, s.h, t)
@@ -214,5 +214,14 @@ func (f *finishing[T]) load(j int, isPair bool, v []complex128) {
 
 func normalize(k *kernel.Set[complex128], v []complex128, closeness float64) {
 	dense.Scal(k, len(v), complex(1/dense.Nrm2(k, len(v), v, 1), 0), v, 1)
+	if len(v) > 16 { // the errors in a sum of many equal squares add up, so a compensated sum corrects the length
+		var sum, lost float64
+		for _, x := range v {
+			term := float64(real(x)*real(x)) + float64(imag(x)*imag(x)) + lost
+			next := sum + term
+			sum, lost = next, term-(next-sum)
+		}
+		dense.Scal(k, len(v), complex(1/math.Sqrt(sum), 0), v, 1)
+	}
 	fixPhaseWithin(k, closeness, v)
 }
