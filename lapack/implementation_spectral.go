@@ -116,9 +116,7 @@ func (impl Implementation) Dgeev(jobvl lapack.LeftEVJob, jobvr lapack.RightEVJob
 		// gonum's iteration can stall, and its balance can ruin the vectors. So it gets a copy, and its answer is checked.
 		spare := scratch.Get[float64](n * n)
 		defer scratch.Put(spare)
-		for i := range n {
-			copy(spare[i*n:], matrix.Row(i, n))
-		}
+		factor.Copy(kernels(), blas.NoTrans, n, n, matrix, factor.BlockOf(spare, n))
 		converged := survives(func() int {
 			return impl.Implementation.Dgeev(jobvl, jobvr, n, spare, n, wr, wi, vl, ldvl, vr, ldvr, work, lwork)
 		})

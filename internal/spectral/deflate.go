@@ -80,7 +80,7 @@ func (w *window[T]) deflate(top int) (kept int) {
 		if size == 0 {
 			size = scalar.Abs1(w.joint)
 		}
-		if max(scalar.Abs1(w.spike(b.first)), scalar.Abs1(w.spike(b.last))) <= max(w.floor(), float64(scalar.Epsilon[T]()*size)) {
+		if max(scalar.Abs1(w.spike(b.first)), scalar.Abs1(w.spike(b.last))) <= max(negligible[T](), float64(scalar.Epsilon[T]()*size)) {
 			kept = b.first
 			continue
 		}

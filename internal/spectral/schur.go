@@ -73,15 +73,15 @@ func (s *schur[T]) solve() (unsolved int) {
 
 func (s *schur[T]) size(i, j int) float64 { return scalar.Abs1(s.h.At(i, j)) }
 
-// floor is an element that is negligible beside any matrix of a moderate size.
-func (s *schur[T]) floor() float64 { return scalar.LeastNormal[T]() / scalar.Epsilon[T]() }
+// negligible returns an element that is so beside any matrix of a moderate size.
+func negligible[T scalar.Number]() float64 { return scalar.LeastNormal[T]() / scalar.Epsilon[T]() }
 
 // splitBefore returns the first row of the block that ends at last. It clears the element below the diagonal there.
 //
 // That element must be negligible beside its neighbours, and must also move the eigenvalues by no more than a rounding error,
 // which keeps those of a graded matrix accurate (Ahues and Tisseur, 1997).
 func (s *schur[T]) splitBefore(last int) int {
-	epsilon, floor := scalar.Epsilon[T](), s.floor()
+	epsilon, floor := scalar.Epsilon[T](), negligible[T]()
 	h, step := s.h.Data, s.h.Stride+1
 	for i, at := last, last*step; i > 0; i, at = i-1, at-step {
 		if below := scalar.Abs1(h[at-1]); below > floor {

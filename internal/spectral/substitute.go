@@ -108,7 +108,7 @@ func (b *eigenvectors[T]) solveRows(rows block) {
 			b.set(i+1, i, true, complex(0, ratio/max(1, math.Abs(ratio))))
 		}
 	}
-	floor := scalar.LeastNormal[T]() / scalar.Epsilon[T]()
+	floor := negligible[T]()
 	for j := max(rows.last+1, b.cols.From); j < b.cols.To; j++ {
 		value, pair := b.values[j], isPair[T](b.values, j)
 		// A repeated eigenvalue would make the block singular. To move it by a rounding error is harmless. The pivot over

@@ -56,7 +56,7 @@ func (s *schur[T]) swap(upper, lower block) bool {
 	s.k.ReflectRows(reflectors, p+q, trial.Data, side)
 	s.k.ReflectColumns(reflectors, p+q, trial.Data, side)
 	for i := range p * q {
-		if !(scalar.Abs1(trial.At(q+i/q, i%q)) <= max(float64(10*scalar.Epsilon[T]()*largest), s.floor())) {
+		if !(scalar.Abs1(trial.At(q+i/q, i%q)) <= max(float64(10*scalar.Epsilon[T]()*largest), negligible[T]())) {
 			return false
 		}
 	}
