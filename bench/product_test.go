@@ -94,6 +94,10 @@ var productChains = []struct {
 		x := m.dense("X", 10_000, 300)
 		return []term{x.t(), x, m.dense("B", 300, 400)}
 	}},
+	{"weighted-gram", func(m terms) []term {
+		x := m.dense("X", 100_000, 200)
+		return []term{x.t(), m.diagonal("D", 100_000), x}
+	}},
 	{"low-rank-update", func(m terms) []term {
 		return []term{m.dense("U", 3000, 30), m.dense("C", 30, 30), m.dense("V", 3000, 30).t(), m.dense("B", 3000, 500)}
 	}},

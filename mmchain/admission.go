@@ -11,9 +11,13 @@ import (
 
 // demand is what decides the working memory of one pass.
 type demand struct {
-	width, sums, threads   int
-	slotLength, partitions int64 // of its accumulators
-	elementBytes           int64
+	shape            *footprint.Pass
+	isGram, fromDisk bool
+	blockRows        int64 // the most that a thread has in hand
+	// threads is what the work would repay, within mostThreads unless that is zero.
+	threads, mostThreads int
+	// schedule is the answer, for the threads and the memory that the pass gets.
+	schedule footprint.Schedule
 	// endsByItself says that it runs no user's code and waits for no other rank, so other jobs can safely wait for it.
 	endsByItself bool
 	// isAlone says that no other call of the operator is running.
@@ -23,38 +27,52 @@ type demand struct {
 // admit finds the memory for a pass, and lowers its threads if need be. The loan must be returned when the pass ends.
 func (h *holding) admit(ctx context.Context, d *demand) (loan ledger.Loan, err error) {
 	t := h.terms.Load()
-	if most := t.sizing.rightColumns; most > 0 && d.width > most {
-		return loan, fmt.Errorf("%w: the call has %d right-hand columns, but MaxRightColumns is %d", ErrShape, d.width, most)
+	width, sums := int(d.shape.Width), int(d.shape.Sums)
+	if most := t.sizing.rightColumns; most > 0 && width > most {
+		return loan, fmt.Errorf("%w: the call has %d right-hand columns, but MaxRightColumns is %d", ErrShape, width, most)
 	}
-	if most := t.sizing.sums; most > 0 && d.sums > most {
-		return loan, fmt.Errorf("%w: the call has %d sums, but MaxSums is %d", ErrShape, d.sums, most)
+	if most := t.sizing.sums; most > 0 && sums > most {
+		return loan, fmt.Errorf("%w: the call has %d sums, but MaxSums is %d", ErrShape, sums, most)
 	}
 	if t.isTooNarrow(d) || d.threads > t.problem.Threads {
-		if err := h.planFor(ctx, d); err != nil {
-			return loan, fmt.Errorf("for a call with %d right-hand columns and %d sums, %w", d.width, d.sums, err)
+		switch err := h.planFor(ctx, d); {
+		case err != nil && d.isGram:
+			return loan, fmt.Errorf("for a Gram matrix of order %d, %w", d.shape.Cols, err)
+		case err != nil:
+			return loan, fmt.Errorf("for a call with %d right-hand columns and %d sums, %w", width, sums, err)
 		}
 		t = h.terms.Load()
 		d.threads = min(d.threads, t.problem.Threads)
 	}
-	if t.keepsCalls {
+	if d.arrange(t.callRoom); t.keepsCalls {
 		return loan, nil
 	}
 	return h.borrow(ctx, t, d)
 }
 
-func (t *terms) isTooNarrow(d *demand) bool {
-	p := &t.problem
-	return d.width > p.RightColumns || d.sums > p.Sums && int64(d.sums) > footprint.LeastSums(int64(p.RightColumns))
+// arrange sets the schedule, for so many bytes of accumulators, copies and runs.
+func (d *demand) arrange(room int64) {
+	if d.isGram {
+		d.schedule = d.shape.GramSchedule(int64(d.threads))
+	} else {
+		d.schedule = d.shape.Schedule(int64(d.threads), room, d.fromDisk)
+	}
 }
 
-// planFor grows the plan to a call's width and sums, for which blocks may go to disk. It adds threads only if their memory
+func (t *terms) isTooNarrow(d *demand) bool {
+	p, s := &t.problem, d.shape
+	return d.isGram && !p.Gram || s.Width > int64(p.RightColumns) || s.Sums > max(int64(p.Sums), footprint.LeastSums(int64(p.RightColumns)))
+}
+
+// planFor grows the plan to a call's width and sums, or to a Gram matrix, for which blocks may go to disk. It adds threads only if their memory
 // is free.
 func (h *holding) planFor(ctx context.Context, d *demand) error {
 	h.changing.Lock()
 	defer h.changing.Unlock()
 	if next := *h.terms.Load(); next.isTooNarrow(d) {
 		p, how := &next.problem, moveBlocks
-		if p.RightColumns, p.Sums = max(p.RightColumns, d.width), max(p.Sums, d.sums); d.isAlone {
+		p.RightColumns, p.Sums = max(p.RightColumns, int(d.shape.Width)), max(p.Sums, int(d.shape.Sums))
+		if p.Gram = p.Gram || d.isGram; d.isAlone {
 			p.Calls, how = max(next.sizing.calls, 1), fewerThreads
 		}
 		if err := h.change(ctx, next, how); err != nil {
@@ -69,30 +87,40 @@ func (h *holding) planFor(ctx context.Context, d *demand) error {
 	return nil
 }
 
-// borrow takes a pass's working memory from the default root. If that is refused it halves the threads until their memory
-// is free. Only for the last thread does it have room made again.
+// borrow takes a pass's working memory from the default root. If that is refused, it does without copies and runs, and then
+// halves the threads until their memory is free. Only for the last thread does it have room made again.
 func (h *holding) borrow(ctx context.Context, t *terms, d *demand) (ledger.Loan, error) {
-	loan, err := ledger.Borrow(ctx, t.workingBytes(d, d.threads), d.endsByItself, ledger.RunningJobs)
+	loan, err := ledger.Borrow(ctx, t.workingBytes(d), d.endsByItself, ledger.RunningJobs)
+	if account.IsRefusal(err) && d.schedule.CopyBytes+d.schedule.Runs > 0 {
+		d.arrange(0)
+		loan, err = ledger.Borrow(ctx, t.workingBytes(d), d.endsByItself, ledger.RunningJobs)
+	}
 	for d.threads > 1 && account.IsRefusal(err) {
 		patience := ledger.Nothing
 		if d.threads /= 2; d.threads == 1 {
 			patience = ledger.RunningJobs
 		}
-		loan, err = ledger.Borrow(ctx, t.workingBytes(d, d.threads), d.endsByItself, patience)
+		d.arrange(0)
+		loan, err = ledger.Borrow(ctx, t.workingBytes(d), d.endsByItself, patience)
 	}
 	if err != nil {
-		return loan, fmt.Errorf("for the call's working memory, %w", h.account.Explain(err, t.workingBytes(d, d.threads)))
+		return loan, fmt.Errorf("for the call's working memory, %w", h.account.Explain(err, t.workingBytes(d)))
 	}
 	return loan, nil
 }
 
 // workingBytes is the plan's accumulators, scratch and buffers, for one call.
-func (t *terms) workingBytes(d *demand, threads int) int64 {
-	c := &t.problem.Census
-	perThread := footprint.ThreadScratch(c.BlockRows, int64(d.width), int64(d.sums), d.elementBytes)
-	if t.leastResident == 0 { // blocks can go to disk at any time
-		perThread = footprint.Sum(perThread, c.BlockBytes)
+func (t *terms) workingBytes(d *demand) int64 {
+	s, threads := &d.schedule, int64(d.threads)
+	perThread, workers := footprint.GramScratch(d.shape.Cols), threads
+	if !d.isGram {
+		perThread = footprint.ThreadScratch(d.blockRows, d.shape.Width, d.shape.Sums, d.shape.ElementBytes)
 	}
-	return footprint.Sum(footprint.Accumulators(d.slotLength, d.partitions, int64(threads)),
-		footprint.Product(min(int64(threads), max(d.partitions, 1)), perThread))
+	if !d.isGram && s.Runs == 0 {
+		workers = min(threads, max(s.Partitions, 1))
+	}
+	if t.leastResident == 0 { // blocks can go to disk at any time
+		perThread = footprint.Sum(perThread, d.shape.BlockBytes)
+	}
+	return footprint.Sum(s.Footprint(), footprint.Product(workers, perThread))
 }

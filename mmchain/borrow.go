@@ -15,7 +15,7 @@ import (
 func fromMatrix[T blas.Float](ctx context.Context, s settings, problem plan.Problem,
 	cut cutter[T], sumStride func(int) int, index func(*operator[T]) error,
 ) (*operator[T], error) {
-	if err := cmp.Or(s.checkColumns(int(problem.X.Cols)), ctx.Err()); err != nil {
+	if err := cmp.Or(s.checkShape(problem.X, s.team == nil), s.checkColumns(int(problem.X.Cols)), ctx.Err()); err != nil {
 		return nil, err
 	}
 	if s.packed {

@@ -17,7 +17,7 @@ func (op *Operator[T]) Xv(ctx context.Context, dst, v []T) error {
 
 func (op *operator[T]) Xv(ctx context.Context, dst, v []T) error {
 	mistake := cmp.Or(op.checkPerRow("dst", dst), op.checkPerColumn("v", v))
-	return op.run(ctx, &request[T]{name: "Xv", rewrite: storeRows, v: column(v), perRow: dst}, mistake)
+	return op.run(ctx, &request[T]{name: "Xv", rewrite: storeRows, v: column(v), perRow: column(dst)}, mistake)
 }
 
 // Xtu sets dst = Xᵀ·u.
@@ -30,7 +30,31 @@ func (op *Operator[T]) Xtu(ctx context.Context, dst, u []T) error {
 
 func (op *operator[T]) Xtu(ctx context.Context, dst, u []T) error {
 	mistake := cmp.Or(op.checkPerColumn("dst", dst), op.checkPerRow("u", u))
-	return op.run(ctx, &request[T]{name: "Xtu", rewrite: loadRows, dst: column(dst), v: column[T](nil), perRow: u}, mistake)
+	return op.run(ctx, &request[T]{name: "Xtu", rewrite: loadRows, dst: column(dst), perRow: column(u)}, mistake)
+}
+
+// XV sets dst = X·V. V has a row for each column of X, and dst one for each row.
+func (op *Operator[T]) XV(ctx context.Context, dst, v blas.Matrix[T]) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
+	return op.engine.XV(ctx, dst, v)
+}
+
+func (op *operator[T]) XV(ctx context.Context, dst, v blas.Matrix[T]) error {
+	return op.run(ctx, &request[T]{name: "XV", rewrite: storeRows, v: v, perRow: dst}, op.checkXV(dst, v))
+}
+
+// XtU sets dst = Xᵀ·U. U has a row for each row of X, and dst one for each column.
+func (op *Operator[T]) XtU(ctx context.Context, dst, u blas.Matrix[T]) error {
+	if !op.isBuilt() {
+		return errNotBuilt
+	}
+	return op.engine.XtU(ctx, dst, u)
+}
+
+func (op *operator[T]) XtU(ctx context.Context, dst, u blas.Matrix[T]) error {
+	return op.run(ctx, &request[T]{name: "XtU", rewrite: loadRows, dst: dst, perRow: u}, op.checkXtU(dst, u))
 }
 
 // XtXv sets dst = Xᵀ(X·v).
@@ -62,7 +86,7 @@ func (op *operator[T]) chain(ctx context.Context, name string, r rewrite, dst, v
 		mistake = op.checkPerRow(perRowNames[r], perRow)
 	}
 	mistake = cmp.Or(mistake, op.checkPerColumn("dst", dst), op.checkPerColumn("v", v))
-	return op.run(ctx, &request[T]{name: name, rewrite: r, dst: column(dst), v: column(v), perRow: perRow}, mistake)
+	return op.run(ctx, &request[T]{name: name, rewrite: r, dst: column(dst), v: column(v), perRow: column(perRow)}, mistake)
 }
 
 // Apply sets dst = Xᵀ·f(X·V). V and dst have a row for each column of X, and equally many columns.
@@ -99,7 +123,7 @@ func (op *Operator[T]) SquaredXtU(ctx context.Context, dst, u blas.Matrix[T]) er
 }
 
 func (op *operator[T]) SquaredXtU(ctx context.Context, dst, u blas.Matrix[T]) error {
-	return op.run(ctx, &request[T]{name: "SquaredXtU", rewrite: squareX, dst: dst, v: u}, op.checkSquared(dst, u))
+	return op.run(ctx, &request[T]{name: "SquaredXtU", rewrite: squareX, dst: dst, perRow: u}, op.checkXtU(dst, u))
 }
 
 func column[T blas.Float](x []T) blas.Matrix[T] {

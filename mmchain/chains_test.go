@@ -51,6 +51,7 @@ func testProducts[T blas.Float](t *testing.T) {
 				checkNamedProducts(t, x, op, v, make([]T, x.rows))
 				for _, width := range shape.widths {
 					checkApply(t, x, op, fill(random, x.cols*width, smallInteger[T]), width)
+					checkHalves(t, x, op, fill(random, x.cols*width, smallInteger[T]), fill(random, x.rows*width, smallInteger[T]), width)
 				}
 			}, shape.options...)
 		})

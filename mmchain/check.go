@@ -36,15 +36,23 @@ func (op *operator[T]) checkApply(dst, v blas.Matrix[T]) error {
 	return nil
 }
 
-func (op *operator[T]) checkSquared(dst, u blas.Matrix[T]) error {
+func (op *operator[T]) checkXtU(dst, u blas.Matrix[T]) error {
 	if err := cmp.Or(checkMatrix("dst", dst), checkMatrix("u", u)); err != nil {
 		return err
 	}
 	if u.Rows != op.rows {
 		return fmt.Errorf("mmchain: %w: u has %d rows, but X has %d", ErrShape, u.Rows, op.rows)
 	}
-	if dst.Rows != op.cols || dst.Cols != u.Cols {
-		return fmt.Errorf("mmchain: %w: dst is %d×%d, but the product is %d×%d", ErrShape, dst.Rows, dst.Cols, op.cols, u.Cols)
+	return checkResult(dst, op.cols, u.Cols)
+}
+
+func (op *operator[T]) checkXV(dst, v blas.Matrix[T]) error {
+	return cmp.Or(checkMatrix("dst", dst), op.checkApply(blas.Matrix[T]{}, v), checkResult(dst, op.rows, v.Cols))
+}
+
+func checkResult[T blas.Float](dst blas.Matrix[T], rows, cols int) error {
+	if dst.Rows != rows || dst.Cols != cols {
+		return fmt.Errorf("mmchain: %w: dst is %d×%d, but the product is %d×%d", ErrShape, dst.Rows, dst.Cols, rows, cols)
 	}
 	return nil
 }
@@ -60,7 +68,7 @@ func regionOf[T blas.Float](m blas.Matrix[T]) memory.Region {
 
 // mayOverlap is a quick test on whole slices, which nearly every call passes.
 func (op *operator[T]) mayOverlap(r *request[T]) bool {
-	output, input := r.dst.Data, r.perRow
+	output, input := r.dst.Data, r.perRow.Data
 	if r.rewrite == storeRows {
 		output, input = input, output
 	}
@@ -71,20 +79,16 @@ func (op *operator[T]) checkOverlap(r *request[T]) error {
 	if !op.mayOverlap(r) {
 		return nil
 	}
-	dst, perRow := regionOf(r.dst), regionOf(column(r.perRow))
+	dst, perRow := regionOf(r.dst), regionOf(r.perRow)
 	if r.rewrite == storeRows {
 		dst, perRow = perRow, dst
-	}
-	input := "v"
-	if r.rewrite == squareX {
-		input = "u"
 	}
 	operands := [...]struct {
 		name   string
 		region memory.Region
 	}{
 		{"dst", dst}, {"sums", regionOf(column(r.sums))}, // the outputs
-		{input, regionOf(r.v)}, {perRowNames[r.rewrite], perRow}, {"X", regionOf(op.borrowed)},
+		{"v", regionOf(r.v)}, {perRowNames[r.rewrite], perRow}, {"X", regionOf(op.borrowed)},
 	}
 	for i, output := range operands[:2] {
 		for _, other := range operands[i+1:] {

@@ -28,6 +28,9 @@ type engine[T blas.Float] interface {
 
 	Xv(ctx context.Context, dst, v []T) error
 	Xtu(ctx context.Context, dst, u []T) error
+	XV(ctx context.Context, dst, v blas.Matrix[T]) error
+	XtU(ctx context.Context, dst, u blas.Matrix[T]) error
+	Gram(ctx context.Context, dst blas.Matrix[T], w []T) error
 	chain(ctx context.Context, name string, r rewrite, dst, v, perRow []T) error
 	Apply(ctx context.Context, dst, v blas.Matrix[T], sums []float64, f func(int, blas.Matrix[T], []float64) error) error
 	SquaredXtU(ctx context.Context, dst, u blas.Matrix[T]) error

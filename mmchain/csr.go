@@ -9,6 +9,7 @@ import (
 	"github.com/ballast/ballast/internal/compiled"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/operand"
+	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
@@ -29,7 +30,7 @@ func FromCSR[T blas.Float](ctx context.Context, x *sparse.CSR[T], options ...Opt
 }
 
 func buildCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*operator[T], error) {
-	return recipe[T]{build: func(ctx context.Context, s settings) (*operator[T], error) { return fromCSR(ctx, s, x) }}.follow(ctx, s)
+	return recipe[T]{source: plan.CSR, build: func(ctx context.Context, s settings) (*operator[T], error) { return fromCSR(ctx, s, x) }}.construct(ctx, s)
 }
 
 func fromCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*operator[T], error) {
@@ -50,25 +51,33 @@ func fromCSR[T blas.Float](ctx context.Context, s settings, x *sparse.CSR[T]) (*
 	})
 }
 
-func (c *csrBlocks[T]) reader() blockReader[T] { return c }
+func (c *csrBlocks[T]) reader(*packed.Shelf) blockReader[T] { return c }
 
-func (*csrBlocks[T]) chain(*kernel.Set[T], visit, []T, kernel.Rewrite[T], []float64) (bool, error) {
-	return false, nil
+func (c *csrBlocks[T]) chain(k *kernel.Set[T], at visit, v []T, f kernel.Rewrite[T], sum []float64) (bool, error) {
+	if !c.list.Chains(at.Block) {
+		return false, nil
+	}
+	return true, c.verdict(at.Block, c.list.Chain(k, at.Block, v, f.From(at.rows.from), sum))
 }
 
 func (c *csrBlocks[T]) multiply(k *kernel.Set[T], at visit, v, z blas.Matrix[T]) error {
-	clear(z.Data)
-	return c.verdict(at.block, c.list.Gather(k, at.first(), v.Data, v.Stride, z.Cols, z.Data))
+	return c.verdict(at.Block, c.list.Gather(k, at.Visit, factors(v, z)))
 }
 
-func (c *csrBlocks[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum []float64) error {
-	wide, borrowed := widen(k, z.Data)
+func (c *csrBlocks[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum blas.Matrix[float64]) error {
+	wide, borrowed := widen(k, z)
 	defer scratch.Put(borrowed)
-	return c.verdict(at.block, c.list.ScatterWide(k, registry.Kernels[float64](), at.last(), wide, z.Cols, sum))
+	return c.verdict(at.Block, c.list.ScatterWide(k, registry.Kernels[float64](), at.Visit, factors(sum, wide)))
 }
 
-func (c *csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit, z blas.Matrix[float64], sum []float64) error {
-	return c.verdict(at.block, c.list.ScatterSquares(k, registry.Kernels[float64](), at.block, z.Data, z.Cols, sum))
+func (c *csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit, z, sum blas.Matrix[float64]) error {
+	return c.verdict(at.Block, c.list.ScatterSquares(k, registry.Kernels[float64](), at.Block, factors(sum, z)))
+}
+
+func (c *csrBlocks[T]) addToGram(g *gramSum[T], at visit, w []T) error {
+	values := c.list.Values(at.Block)
+	g.beginSparse(at.height(), len(values), values, w)
+	return c.verdict(at.Block, c.list.EachRow(at.Block, g.entries, g.addSparseRow))
 }
 
 func (c *csrBlocks[T]) verdict(block int, inRange bool) error {

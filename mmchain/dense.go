@@ -11,6 +11,7 @@ import (
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/operand"
+	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/internal/tuning"
@@ -20,8 +21,7 @@ import (
 // denseBlocks is a borrowed dense matrix, in blocks of equal height.
 type denseBlocks[T blas.Float] struct {
 	inPlace
-	x      blas.Matrix[T]
-	height int
+	x blas.Matrix[T]
 }
 
 // FromDense returns an operator that borrows x. Its elements may change between calls, but not during one.
@@ -30,7 +30,7 @@ func FromDense[T blas.Float](ctx context.Context, x blas.Matrix[T], options ...O
 }
 
 func buildDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) (*operator[T], error) {
-	return recipe[T]{build: func(ctx context.Context, s settings) (*operator[T], error) { return fromDense(ctx, s, x) }}.follow(ctx, s)
+	return recipe[T]{source: plan.Dense, build: func(ctx context.Context, s settings) (*operator[T], error) { return fromDense(ctx, s, x) }}.construct(ctx, s)
 }
 
 func fromDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) (*operator[T], error) {
@@ -49,7 +49,7 @@ func fromDense[T blas.Float](ctx context.Context, s settings, x blas.Matrix[T]) 
 			blocks = append(blocks, row)
 		}
 		blocks = append(blocks, x.Rows)
-		op.source, op.borrowed = &denseBlocks[T]{x: x, height: height}, x
+		op.source, op.borrowed = &denseBlocks[T]{x: x}, x
 		op.layout = newLayout(blocks, x.Cols, func(block int) float64 { return footprint.DenseWork(int64(blocks[block]), shape.Cols, size) })
 		return nil
 	})
@@ -66,19 +66,22 @@ func denseRows[T blas.Float](x blas.Matrix[T]) iter.Seq2[sparse.Vector[T], error
 	}
 }
 
-func (d *denseBlocks[T]) reader() blockReader[T] { return d }
+func (d *denseBlocks[T]) reader(*packed.Shelf) blockReader[T] { return d }
 
-func (d *denseBlocks[T]) block(at *visit, rows int) blas.Matrix[T] {
-	return blas.Matrix[T]{Rows: rows, Cols: d.x.Cols, Data: d.x.Data[at.block*d.height*d.x.Stride:], Stride: d.x.Stride}
-}
+func (d *denseBlocks[T]) block(at *visit) blas.Matrix[T] { return rowsOf(d.x, at.rows) }
 
 func (d *denseBlocks[T]) multiply(k *kernel.Set[T], at visit, v, z blas.Matrix[T]) error {
-	multiplyDense(k, d.block(&at, z.Rows), v, z)
+	multiplyDense(k, d.block(&at), v, z)
 	return nil
 }
 
-func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum []float64) error {
-	accumulateDense(k, d.block(&at, z.Rows), z, sum, z.Cols)
+func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum blas.Matrix[float64]) error {
+	accumulateDense(k, d.block(&at), z, sum.Data, sum.Stride)
+	return nil
+}
+
+func (d *denseBlocks[T]) addToGram(g *gramSum[T], at visit, w []T) error {
+	g.update(d.block(&at), w)
 	return nil
 }
 
@@ -107,8 +110,8 @@ func (d *denseBlocks[T]) chain(k *kernel.Set[T], at visit, v []T, f kernel.Rewri
 	return true, nil
 }
 
-func (d *denseBlocks[T]) accumulateSquares(_ *kernel.Set[T], at visit, z blas.Matrix[float64], sum []float64) error {
-	accumulateDenseSquares(d.block(&at, z.Rows), z.Data, z.Cols, sum, z.Cols)
+func (d *denseBlocks[T]) accumulateSquares(_ *kernel.Set[T], at visit, z, sum blas.Matrix[float64]) error {
+	accumulateDenseSquares(d.block(&at), z, sum)
 	return nil
 }
 

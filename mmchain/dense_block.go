@@ -14,8 +14,8 @@ import (
 
 // multiplyDense: z = x·v.
 func multiplyDense[T blas.Float](k *kernel.Set[T], x, v, z blas.Matrix[T]) {
-	if x.Cols == 0 {
-		clear(z.Data)
+	for i := 0; x.Cols == 0 && i < z.Rows; i++ {
+		clear(z.Row(i))
 	}
 	for j, beta := 0, T(0); j < x.Cols; j, beta = j+tuning.DenseStep, 1 {
 		dense.Gemm(k, blas.NoTrans, blas.NoTrans, z.Rows, z.Cols, min(tuning.DenseStep, x.Cols-j),
@@ -25,7 +25,12 @@ func multiplyDense[T blas.Float](k *kernel.Set[T], x, v, z blas.Matrix[T]) {
 
 // accumulateDense: sum += xᵀ·z.
 func accumulateDense[T blas.Float](k *kernel.Set[T], x, z blas.Matrix[T], sum []float64, stride int) {
-	if same, ok := any(&sum).(*[]T); ok {
+	same, isWide := any(&sum).(*[]T)
+	switch {
+	case isWide && z.Rows == 1 && stride == 1: // a product of depth one would go an element at a time
+		dense.Axpy(k, x.Cols, z.Data[0], x.Data, 1, *same, 1)
+		return
+	case isWide:
 		dense.Gemm(k, blas.Trans, blas.NoTrans, x.Cols, z.Cols, z.Rows, 1, x.Data, x.Stride, z.Data, z.Stride, 1, *same, stride)
 		return
 	}
@@ -37,13 +42,17 @@ func accumulateDense[T blas.Float](k *kernel.Set[T], x, z blas.Matrix[T], sum []
 	}
 	for j := 0; j < x.Cols; j += step {
 		cols := min(step, x.Cols-j)
-		dense.Gemm(k, blas.Trans, blas.NoTrans, cols, z.Cols, z.Rows, 1, x.Data[j:], x.Stride, z.Data, z.Stride, 0, term, stride)
+		if z.Rows == 1 && stride == 1 {
+			k.Scal(z.Data[0], term[:copy(term, x.Data[j:][:cols])])
+		} else {
+			dense.Gemm(k, blas.Trans, blas.NoTrans, cols, z.Cols, z.Rows, 1, x.Data[j:], x.Stride, z.Data, z.Stride, 0, term, stride)
+		}
 		dense.AddWide(k, term[:cols*stride], sum[j*stride:])
 	}
 }
 
-// accumulateDenseSquares: sum += (x∘x)ᵀ·z, in float64, for a compact z of the given width.
-func accumulateDenseSquares[T blas.Float](x blas.Matrix[T], z []float64, width int, sum []float64, stride int) {
+// accumulateDenseSquares: sum += (x∘x)ᵀ·z, in float64.
+func accumulateDenseSquares[T blas.Float](x blas.Matrix[T], z, sum blas.Matrix[float64]) {
 	step := min(x.Cols, max(1, tuning.DenseStep/x.Rows))
 	squares := scratch.Get[float64](x.Rows * step)
 	defer scratch.Put(squares)
@@ -55,7 +64,7 @@ func accumulateDenseSquares[T blas.Float](x blas.Matrix[T], z []float64, width i
 				row[c] = float64(float64(value) * float64(value))
 			}
 		}
-		dense.Gemm(registry.Kernels[float64](), blas.Trans, blas.NoTrans, cols, width, x.Rows,
-			1, squares, step, z, width, 1, sum[j*stride:], stride)
+		dense.Gemm(registry.Kernels[float64](), blas.Trans, blas.NoTrans, cols, z.Cols, x.Rows,
+			1, squares, step, z.Data, z.Stride, 1, sum.Data[j*sum.Stride:], sum.Stride)
 	}
 }

@@ -20,6 +20,8 @@ var (
 	ErrClosed = errors.New("operator is closed")
 	// ErrOption means that an option is nil, or has an impossible value.
 	ErrOption = errors.New("bad option")
+	// ErrPlan means that the operator would not be the one that the plan of [Follow] describes.
+	ErrPlan = errors.New("the plan cannot be followed")
 	// ErrName means that a vector's name is unknown, or cannot be saved.
 	ErrName = errors.New("bad vector name")
 )

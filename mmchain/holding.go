@@ -1,6 +1,7 @@
 package mmchain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,7 +47,10 @@ func newHolding(s *settings, problem plan.Problem, store blockStore) (*holding, 
 	h.cache = h.account.Budget().Cache(h)
 	t := terms{problem: problem, keepsCalls: h.account.HasBudget(), building: true}
 	t.problem.Census.Lanes = int64(sparseStride(2)) // first, since selecting the backend reads BALLAST_THREADS
-	t.problem.Threads = pool.Threads()
+	t.problem.Threads = cmp.Or(s.threads, pool.Threads())
+	if p := s.followed; p != nil {
+		t.problem.Rates, t.problem.Passes = p.Problem.Rates, p.Problem.Passes
+	}
 	t.problem.Limits = plan.Limits{Memory: plan.Unlimited, Disk: plan.Unlimited}
 	t.resize(s.sizing)
 	h.terms.Store(new(t))
@@ -109,6 +113,10 @@ func (h *holding) reserve(ctx context.Context, t *terms, how leeway) error {
 		return h.account.TakeFree(t.firm)
 	}
 	err = h.take(ctx, t.firm)
+	if account.IsRefusal(err) && t.keepsCalls && t.problem.Census.PanelBytes > 0 {
+		t.isLean = true
+		return h.reserve(ctx, t, how)
+	}
 	if !account.IsRefusal(err) || how < fewerThreads {
 		return err
 	}
@@ -156,10 +164,12 @@ func (h *holding) take(ctx context.Context, firm int64) error {
 
 // derive leaves it to a given budget to refuse what is too large, since its error names the budget.
 func (h *holding) derive(t *terms) error {
+	const panelShare = 4 // panels, which only add speed, get at most one part in so many of a budget
+	bound := h.account.Budget().Bound()
 	if t.keepsCalls {
-		return t.derive(plan.Unlimited)
+		return t.derive(plan.Unlimited, bound/panelShare)
 	}
-	return t.derive(h.account.Budget().Bound())
+	return t.derive(bound, bound/panelShare)
 }
 
 // canWait reports whether the operator may release its reservation and wait for a larger one, once its blocks are on

@@ -1,6 +1,7 @@
 package mmchain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -23,7 +24,7 @@ func Open[T blas.Float](ctx context.Context, path string, options ...Option) (*O
 }
 
 func buildFromFile[T blas.Float](ctx context.Context, s settings, path string) (*operator[T], error) {
-	return recipe[T]{path: path, build: func(ctx context.Context, s settings) (*operator[T], error) { return open[T](ctx, s, path) }}.follow(ctx, s)
+	return recipe[T]{path: path, build: func(ctx context.Context, s settings) (*operator[T], error) { return open[T](ctx, s, path) }}.construct(ctx, s)
 }
 
 func open[T blas.Float](ctx context.Context, s settings, path string) (*operator[T], error) {
@@ -74,9 +75,6 @@ func (op *operator[T]) count(file *os.File, problem *plan.Problem) error {
 	if size := scalar.Size[T](); int(f.ElementBytes) != size {
 		return fmt.Errorf("%w: it holds float%d, not float%d", ErrFormat, 8*f.ElementBytes, 8*size)
 	}
-	if err := op.settings.checkColumns(int(f.Cols)); err != nil {
-		return err
-	}
 	x, c := &problem.X, &problem.Census
 	*x = shapeOf[T](0, int(f.Cols), 0)
 	err = f.ReadDirectory(func(_ int64, r blockfile.Record) error {
@@ -84,7 +82,7 @@ func (op *operator[T]) count(file *os.File, problem *plan.Problem) error {
 		countBlock(c, r.Rows, r.Entries, int64(r.Bytes))
 		return nil
 	})
-	if err != nil {
+	if err := cmp.Or(err, op.settings.checkShape(*x, op.settings.team == nil), op.settings.checkColumns(int(f.Cols))); err != nil {
 		return err
 	}
 	if c.BlockRows > int64(op.settings.maxBlockRows) {

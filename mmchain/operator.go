@@ -7,11 +7,11 @@
 // Operators and products reserve their memory before they allocate, in one ledger for the process. Blocks that do not
 // fit go to disk, and if even that is not enough, the result is an error and not a dead process.
 //
-// Package mpi spreads an operator's rows over several machines.
+// [Calibrate] and [Follow] connect an operator with package plan. Package mpi spreads an operator's rows over several machines.
 //
 // [Product] multiplies any chain of dense, sparse and diagonal operands, in the best order that fits in memory.
 //
-// Blocks and the order of every sum depend only on the data, its layout and [MaxBlockRows]: a result has the same bits
+// Blocks and the order of every sum depend only on the data, its layout, V's width and [MaxBlockRows]: a result has the same bits
 // on any number of threads, in memory or from disk. float32 chains sum across blocks in float64. An absent sparse entry
 // contributes nothing, even against Inf or NaN. A product over an empty dimension is zero.
 package mmchain

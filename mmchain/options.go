@@ -26,6 +26,12 @@ type sizing struct {
 	memoryLimit                 int64
 	rightColumns, sums, calls   int
 	bytesPerRow, bytesPerColumn int64
+
+	// Only Follow sets these.
+	threads      int
+	gram         bool
+	strategy     plan.Strategy
+	mostResident int64
 }
 
 type construction struct {
@@ -35,6 +41,7 @@ type construction struct {
 	budget          *budget.Budget
 	spillDir        string
 	team            ranks.Team
+	followed        *plan.Plan
 }
 
 func defaultSettings() settings {
@@ -151,3 +158,7 @@ func Progress(report func(Status)) Option { return func(s *settings) { s.progres
 
 // DenseResult makes a [Product] dense even if none of its operands is.
 func DenseResult() Option { return func(s *settings) { s.denseResult = true } }
+
+func (s *sizing) staysInMemory() bool {
+	return s.strategy == plan.InMemory || s.strategy == plan.Distributed
+}

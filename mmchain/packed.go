@@ -41,12 +41,13 @@ type packedReader[T blas.Float] struct{ blocks packed.Reader[T] }
 
 var packedReaders typedPool
 
-func (p packedBlocks[T]) reader() blockReader[T] {
+func (p packedBlocks[T]) reader(shelf *packed.Shelf) blockReader[T] {
 	r, _ := poolFor[T](&packedReaders).Get().(*packedReader[T])
 	if r == nil {
 		r = new(packedReader[T])
 	}
 	r.blocks = p.store.Reader()
+	r.blocks.From(shelf)
 	return r
 }
 
@@ -66,45 +67,57 @@ func (r *packedReader[T]) fetch(block int) (b *packed.Block[T], full blas.Matrix
 }
 
 func (r *packedReader[T]) multiply(k *kernel.Set[T], at visit, v, z blas.Matrix[T]) error {
-	b, full, err := r.fetch(at.block)
+	b, full, err := r.fetch(at.Block)
 	switch {
 	case err != nil:
 	case full.Data != nil:
 		multiplyDense(k, full, v, z)
 	default:
-		clear(z.Data)
-		b.Gather(k, at.first(), v.Data, v.Stride, z.Cols, z.Data)
+		b.Gather(k, at.Visit, factors(v, z))
 	}
 	return err
 }
 
-func (r *packedReader[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum []float64) error {
-	b, full, err := r.fetch(at.block)
+func (r *packedReader[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum blas.Matrix[float64]) error {
+	b, full, err := r.fetch(at.Block)
 	switch {
 	case err != nil:
 	case full.Data != nil:
-		accumulateDense(k, full, z, sum, sparseStride(z.Cols))
+		accumulateDense(k, full, z, sum.Data, sum.Stride)
 	default:
-		wide, borrowed := widen(k, z.Data)
+		wide, borrowed := widen(k, z)
 		defer scratch.Put(borrowed)
-		b.Scatter(k, registry.Kernels[float64](), at.last(), wide, z.Cols, sum)
+		b.Scatter(k, at.Visit, factors(sum, wide))
 	}
 	return err
 }
 
 func (r *packedReader[T]) chain(k *kernel.Set[T], at visit, v []T, f kernel.Rewrite[T], sum []float64) (bool, error) {
-	b, full, err := r.fetch(at.block)
+	b, full, err := r.fetch(at.Block)
 	return err == nil && full.Data == nil && b.Chain(k, v, f.From(at.rows.from), sum), err
 }
 
-func (r *packedReader[T]) accumulateSquares(k *kernel.Set[T], at visit, z blas.Matrix[float64], sum []float64) error {
-	b, full, err := r.fetch(at.block)
+func (r *packedReader[T]) accumulateSquares(k *kernel.Set[T], at visit, z, sum blas.Matrix[float64]) error {
+	b, full, err := r.fetch(at.Block)
 	switch {
 	case err != nil:
 	case full.Data != nil:
-		accumulateDenseSquares(full, z.Data, z.Cols, sum, sparseStride(z.Cols))
+		accumulateDenseSquares(full, z, sum)
 	default:
-		b.ScatterSquares(k, registry.Kernels[float64](), z.Data, z.Cols, sum)
+		b.ScatterSquares(k, registry.Kernels[float64](), factors(sum, z))
+	}
+	return err
+}
+
+func (r *packedReader[T]) addToGram(g *gramSum[T], at visit, w []T) error {
+	b, full, err := r.fetch(at.Block)
+	switch {
+	case err != nil:
+	case full.Data != nil:
+		g.addFull(full, w)
+	default:
+		g.beginSparse(at.height(), int(b.Entries), b.Values(), w)
+		b.EachRow(g.entries, g.addSparseRow)
 	}
 	return err
 }

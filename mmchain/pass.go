@@ -8,13 +8,14 @@ import (
 	"sync/atomic"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/dense"
 	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/ledger"
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
-	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/tuning"
 	"github.com/ballast/ballast/mmchain/budget"
 	"github.com/ballast/ballast/mmchain/plan"
@@ -26,13 +27,24 @@ type pass[T blas.Float] struct {
 	op         *operator[T]
 	ctx        context.Context // nil if it can never be cancelled
 	k          *kernel.Set[T]
-	partitions []int
+	shape      footprint.Pass
 	multiplies bool
 	chains     bool // one kernel may be able to do both products
 	stride     int  // of a row of the accumulators, or zero if there is no Xᵀ half
-	totals     totals
-	meter      meter
-	failure    atomic.Pointer[error]
+
+	schedule     footprint.Schedule
+	partitions   []int // the first blocks of those that a single column would have
+	panels       panels
+	blocksAtOnce int
+	fromDisk     bool // some blocks were on disk when the pass began
+
+	totals    totals
+	copyOfV   []T // by panels, or nil
+	runs      []run[T]
+	runMemory []byte
+
+	meter   meter
+	failure atomic.Pointer[error]
 }
 
 // run makes a pass over X. mistake is the result of checking the shapes; if it is not nil, run only returns it.
@@ -93,12 +105,13 @@ func (op *operator[T]) runPass(ctx context.Context, r *request[T], isAlone bool)
 	}()
 	p.start(ctx, op, r)
 	d, team := p.demand()
+	defer p.restrain(d.mostThreads)()
 	d.isAlone = isAlone
 	if loan, err = h.admit(ctx, &d); err != nil {
 		return false, nameMemoryError(ctx, err)
 	}
 	if err = h.use(ctx); err == nil {
-		err = p.totals.reserve(&h.spare, p.dst.Rows*p.stride, &d)
+		err = p.adopt(&d)
 	}
 	if err != nil {
 		return true, nameMemoryError(ctx, err)
@@ -117,17 +130,23 @@ func nameMemoryError(ctx context.Context, err error) error {
 
 func (p *pass[T]) start(ctx context.Context, op *operator[T], r *request[T]) {
 	p.request, p.op, p.k = *r, op, registry.Kernels[T]()
-	p.multiplies, p.chains = r.rewrite != loadRows && r.rewrite != squareX && r.v.Cols > 0, r.isPlainChain()
+	p.multiplies, p.chains = r.v.Cols > 0, r.isPlainChain()
 	p.meter.report, p.meter.stage, p.meter.total = op.settings.progress, Passing, op.rows
 	if ctx.Done() != nil {
 		p.ctx = ctx
 	}
-	if !operand.IsEmpty(p.dst) {
+	t, s := op.holding.terms.Load(), &p.shape
+	*s, p.fromDisk = t.shape(), op.store != nil && op.holding.resident.Load() < t.total()
+	s.Width, s.Sums, s.Multiplies, s.OwnsZ = int64(r.width()), int64(len(r.sums)), p.multiplies, r.ownsZ()
+	switch p.partitions = op.layout.summing; {
+	case r.rewrite == gramOfX:
+		p.stride, p.partitions = op.cols, op.layout.free
+	case !operand.IsEmpty(p.dst):
 		p.stride = op.sumStride(p.dst.Cols)
-	}
-	if p.partitions = op.layout.summing; p.stride == 0 && len(p.sums) == 0 {
+	case len(p.sums) == 0 && s.HeldLength() == 0: // so a partition needs no memory
 		p.partitions = op.layout.free
 	}
+	s.Stride, s.Partitions = int64(p.stride), int64(len(p.partitions)-1)
 }
 
 // demand returns what the pass needs memory for, and the team that its work would repay.
@@ -136,50 +155,129 @@ func (p *pass[T]) demand() (demand, pool.Team) {
 	if runsUserCode || p.ctx != nil {
 		planTeam = pool.PlanIsolated
 	}
-	slowdown := 0.75 + float64(0.25*float64(p.v.Cols)) // each further column of V adds a quarter of the first one's time
-	team := planTeam(float64(p.op.layout.work * tuning.NanosPerWork * slowdown))
-	return demand{
-		width: p.v.Cols, sums: len(p.sums), threads: team.Helpers + 1, elementBytes: int64(scalar.Size[T]()),
-		slotLength: footprint.SlotLength(int64(p.dst.Rows), int64(p.stride), int64(len(p.sums))), partitions: int64(len(p.partitions) - 1),
-		endsByItself: !runsUserCode && p.op.settings.team == nil,
-	}, team
+	d := demand{
+		shape: &p.shape, isGram: p.rewrite == gramOfX, fromDisk: p.fromDisk, blockRows: int64(p.op.layout.maxBlockRows),
+		mostThreads: p.op.holding.terms.Load().sizing.threads, endsByItself: !runsUserCode && p.op.settings.team == nil,
+	}
+	// Each further column of V adds a quarter of the first one's time.
+	work := float64(p.op.layout.work * (0.75 + float64(0.25*float64(p.shape.Width))))
+	p.blocksAtOnce = int(p.shape.BlocksAtOnce(int64(p.op.settings.maxBlockRows)))
+	if d.blockRows *= int64(p.blocksAtOnce); d.isGram {
+		work = p.shape.GramWork()
+	}
+	if s := &p.shape; d.isGram && s.Dense && !s.Packed {
+		p.blocksAtOnce = int(max(1, tuning.GramUpdates*footprint.GramRows(s.ElementBytes)/max(s.BlockRows, 1)))
+	}
+	team := planTeam(float64(work * tuning.NanosPerWork))
+	d.threads = min(team.Helpers+1, cmp.Or(d.mostThreads, pool.MaxThreads))
+	return d, team
 }
 
-func (p *pass[T]) run(team pool.Team) (err error) {
-	count, stride := len(p.partitions)-1, p.stride
+// restrain gives the pass kernels whose own helpers keep to a followed plan's threads, and whose long products end with
+// the context. The caller must call release.
+func (p *pass[T]) restrain(mostThreads int) (release func() bool) {
+	var stop *atomic.Bool
+	if release = neverStarted; p.ctx != nil && p.rewrite == gramOfX {
+		flag := new(atomic.Bool)
+		stop, release = flag, context.AfterFunc(p.ctx, func() { flag.Store(true) })
+	}
+	if stop != nil || mostThreads > 0 && mostThreads < pool.Threads() {
+		p.k = p.k.Until(stop)
+		p.k.MostThreads = mostThreads
+	}
+	return release
+}
+
+func neverStarted() bool { return false }
+
+// adopt takes the schedule that the call was admitted with, and its memory.
+func (p *pass[T]) adopt(d *demand) error {
+	s := &d.schedule
+	if p.schedule = *s; s.Runs > 0 && p.stride == 0 && len(p.sums) == 0 { // nothing is summed, so a run need not end with a partition
+		p.schedule.Partitions, p.schedule.Joined = 1, s.Partitions
+	}
+	p.panels = newPanels(p.op.cols, max(p.width(), p.dst.Cols*min(p.stride, 1)), int(s.Panel))
+	rest, err := p.totals.reserve(&p.op.holding.spare, p.op.cols*p.stride, len(p.sums), s)
+	if err != nil {
+		return err
+	}
+	p.copyOfV, p.runMemory = memory.As[T](rest[:s.CopyBytes]), rest[s.CopyBytes:]
+	// A large matrix that is laid out as slot 0 would be takes its place, which saves copying it.
+	dst, isWide := any(&p.dst).(*blas.Matrix[float64])
+	if isWide && p.totals.offHeap != nil && p.panels.count == 1 && p.stride > 1 && p.stride == dst.Cols && p.stride == dst.Stride && p.op.settings.team == nil {
+		p.totals.inPlace = dst.Data[:p.totals.productLen]
+	}
+	return nil
+}
+
+// partition returns the blocks of one.
+func (p *pass[T]) partition(i int) (from, to int) {
+	joined := int(p.schedule.Joined)
+	return p.partitions[i*joined], p.partitions[min((i+1)*joined, len(p.partitions)-1)]
+}
+
+func (p *pass[T]) run(team pool.Team) error {
+	if _, bands := p.panels.bands(); p.copyOfV != nil {
+		pool.Run(&copying[T]{p}, bands, dense.Plan(p.k, float64(float64(len(p.copyOfV))*tuning.NanosPerMerge)))
+	}
+	count, ranks := int(p.schedule.Partitions), p.op.settings.team
+	if count == 0 { // X has no rows
+		product, sums := p.totals.slot(0)
+		clear(product)
+		clear(sums)
+		p.merge(1, ranks == nil)
+	}
 	for done := 0; done < count; {
 		w := wave[T]{p, done, min(done, 1)}
-		size := min(count-done, p.totals.slots-w.firstSlot)
-		pool.Run(&w, size, team)
+		size, threads := min(count-done, p.totals.slots-w.firstSlot), team.Helpers+1
+		if p.schedule.Runs > 0 {
+			size = min(size, int(p.schedule.Runs))
+			w.inRuns(size, team)
+		} else {
+			if size > threads && done+size < count { // or the last round of each wave would leave threads idle
+				size -= size % threads
+			}
+			pool.Run(&w, size, team)
+		}
+		if p.k.Stopped() { // an update was left unfinished
+			p.note(p.ctx.Err())
+		}
 		if err := p.failure.Load(); err != nil {
 			return *err
 		}
-		p.totals.merge(w.firstSlot + size)
 		done += size
+		p.merge(w.firstSlot+size, done == count && ranks == nil)
 	}
-	if count == 0 { // X has no rows
-		clear(p.totals.data[:p.totals.gap])
-	}
-	if team := p.op.settings.team; team != nil {
-		if stride, err = p.sumAcross(team, stride); err != nil {
+	if ranks != nil {
+		if err := p.sumAcross(ranks); err != nil {
 			return err
 		}
 	}
-	p.store(stride)
+	if p.rewrite == gramOfX {
+		dense.MirrorUpper(p.k, p.dst.Rows, p.dst.Data, p.dst.Stride)
+	}
 	p.meter.finish(p.op.rows)
 	return nil
 }
 
-// store rounds the totals into the outputs.
-func (p *pass[T]) store(stride int) {
-	product, sums := p.totals.slot(0)
-	copy(p.sums, sums)
-	if stride == 0 {
-		return
+// note keeps the pass's first error.
+func (p *pass[T]) note(err error) {
+	if err != nil {
+		p.failure.CompareAndSwap(nil, new(err))
 	}
-	for i := range p.dst.Rows {
-		for j, total := range product[i*stride:][:p.dst.Cols] {
-			p.dst.Data[i*p.dst.Stride+j] = T(total)
-		}
+}
+
+// mayGoOn is asked before each block.
+func (p *pass[T]) mayGoOn() bool {
+	if p.ctx != nil {
+		p.note(p.ctx.Err())
+	}
+	return p.failure.Load() == nil
+}
+
+func (p *pass[T]) report(blocks blockReader[T], rows int) {
+	if p.meter.report != nil {
+		blocks.pause()
+		p.meter.advance(rows)
 	}
 }

@@ -137,6 +137,8 @@ func hashChains[T blas.Float](t *testing.T, h *hashes, prefix string, random *ra
 		return nil
 	}), wide, sums)
 	record("SquaredXtU", op.SquaredXtU(ctx, wide, fractions[T](random, rows, 5)), wide)
+	square := blas.NewMatrix[T](cols, cols)
+	record("Gram", op.Gram(ctx, square, w), square)
 }
 
 // hashPlans covers shapes that are too large to compute with.
@@ -144,6 +146,10 @@ func hashPlans(h *hashes) {
 	random := rand.New(rand.NewPCG(3, 4))
 	size := func() int64 { return 1 + random.Int64N(1<<random.IntN(20)) }
 	var trees, plans []any
+	var timed plan.Rates
+	if err := json.Unmarshal([]byte(`{"timings":{"flop":0.03}}`), &timed); err != nil {
+		panic(err)
+	}
 	for range 100 {
 		chain, rows := plan.Chain{Element: plan.Float64, Memory: plan.Unlimited, Threads: 4}, size()
 		for range 2 + random.IntN(4) {
@@ -163,6 +169,9 @@ func hashPlans(h *hashes) {
 		plans = append(plans, must(plan.Choose(plan.Problem{
 			X: x, Threads: 4, Limits: plan.Limits{Memory: 1 << 30, Disk: plan.Unlimited},
 			Rates: plan.Rates{Flops: 3e10, MemoryBytes: 7e9, DiskBytes: 9e8},
+		})))
+		plans = append(plans, must(plan.Choose(plan.Problem{
+			X: x, Threads: 4, RightColumns: int(size() % 200), Passes: 9, Limits: plan.Limits{Memory: 1 << 40, Disk: plan.Unlimited}, Rates: timed,
 		})))
 	}
 	h.add("plan.Order", trees...)

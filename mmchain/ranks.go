@@ -15,6 +15,8 @@ import (
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/ranks"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // Join is how package mpi, which cannot name the settings, makes an [Option].
@@ -53,6 +55,10 @@ func buildAcross[T blas.Float](ctx context.Context, s settings, how recipe[T]) (
 		return nil, err
 	}
 	if err := op.agreeOnColumns(ctx, call, how.streams && !s.hasCols); err != nil {
+		return nil, err
+	}
+	mismatch := op.checkShares(team) // which the other ranks must hear of, since their plans may differ
+	if err := team.Together(ctx, call, func(context.Context) error { return mismatch }); err != nil {
 		return nil, err
 	}
 	op.number = team.NextOperator()
@@ -153,19 +159,49 @@ func (op *operator[T]) together(ctx context.Context, name, path string, work fun
 
 var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
 
-// sumAcross replaces a finished pass's totals with those of all ranks, and returns their new stride.
-// The layout pads the stride, and may differ between ranks, so the padding is taken out first.
-func (p *pass[T]) sumAcross(team ranks.Team, stride int) (int, error) {
-	width := min(stride, p.dst.Cols)
+// sumAcross adds up slot 0 of all ranks, and rounds that into the outputs. How a slot is stored depends on the rank's
+// own part of X, so the ranks exchange bands of plain rows. The sums go with the last band.
+func (p *pass[T]) sumAcross(team ranks.Team) error {
+	width := min(p.stride, p.dst.Cols)
 	call := ranks.Named(p.name, p.op.number)
-	call.Width, call.ProductWidth, call.Sums = int64(p.v.Cols), int64(width), int64(len(p.sums))
+	call.Width, call.ProductWidth, call.Sums = int64(p.width()), int64(width), int64(len(p.sums))
 	if p.multiplies {
 		call.Checksum = int64(checksum(p.v))
 	}
 	if err := team.Agree(call); err != nil {
-		return 0, err
+		return err
 	}
-	return width, team.Sum(p.totals.compact(stride, width))
+	_, sums := p.totals.slot(0)
+	height, bands := p.panels.bands()
+	for band := 0; width > 0 && band < bands; band++ {
+		rows, extra := rowRange{band * height, min((band+1)*height, p.dst.Rows)}, sums[:0]
+		if band == bands-1 && len(sums) <= tuning.PanelElements/2 {
+			extra, sums = sums, nil
+		}
+		if err := p.sumBand(team, rows, extra); err != nil {
+			return err
+		}
+	}
+	err := team.Sum(sums)
+	copy(p.sums, sums)
+	return err
+}
+
+// sumBand is sumAcross for some rows of the product, and for all or none of the sums.
+func (p *pass[T]) sumBand(team ranks.Team, rows rowRange, sums []float64) error {
+	n := (rows.to - rows.from) * p.dst.Cols
+	plain := blas.Matrix[float64]{Rows: rows.to - rows.from, Cols: p.dst.Cols, Stride: p.dst.Cols, Data: scratch.Get[float64](n + len(sums))}
+	defer scratch.Put(plain.Data)
+	for i := range p.panels.count {
+		copyRows(registry.Kernels[float64](), panelIn(&p.panels, plain, i), p.bandOfSlot(0, i, rows))
+	}
+	copy(plain.Data[n:], sums)
+	if err := team.Sum(plain.Data); err != nil {
+		return err
+	}
+	round(rowsOf(p.dst, rows), plain)
+	copy(p.sums, plain.Data[n:])
+	return nil
 }
 
 func checksum[T blas.Float](m blas.Matrix[T]) (sum uint32) {

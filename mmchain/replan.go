@@ -53,6 +53,7 @@ func (h *holding) replan(ctx context.Context, options []Option) error {
 	before := *h.terms.Load()
 	s, _ := settings{sizing: before.sizing}.with(options)
 	next := before
+	s.threads, s.gram, s.strategy, s.mostResident = 0, false, "", 0 // a followed plan no longer binds
 	next.resize(s.sizing)
 	next.problem.Threads = max(next.problem.Threads, pool.Threads())
 	h.kept.Store(0)

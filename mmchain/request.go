@@ -14,29 +14,42 @@ const (
 	keepRows     rewrite = iota
 	weighRows            // z ⊙= perRow
 	subtractRows         // z −= perRow
-	storeRows            // z is perRow, which receives X·v
-	loadRows             // z is perRow, in place of X·v
-	squareX              // z is a copy of v's rows, in place of X·v, and multiplies X∘X
+	storeRows            // z is part of perRow, which receives X·V
+	loadRows             // z is part of perRow, in place of X·V
+	squareX              // the same, and z multiplies X∘X
+	gramOfX              // there is no z: the pass computes XᵀWX, and perRow is w or has no data
 )
 
-var perRowNames = [...]string{weighRows: "w", subtractRows: "y", storeRows: "", loadRows: "u", squareX: ""}
+var perRowNames = [...]string{weighRows: "w", subtractRows: "y", storeRows: "", loadRows: "u", squareX: "u", gramOfX: "w"}
 
 // request is one call's operands.
 type request[T blas.Float] struct {
 	name    string
 	rewrite rewrite
 	dst, v  blas.Matrix[T]
-	perRow  []T
+	perRow  blas.Matrix[T] // has a row for each row of X
 	sums    []float64
 	f       func(firstRow int, z blas.Matrix[T], sums []float64) error
 }
 
+// width returns the columns of z.
+func (r *request[T]) width() int {
+	if r.rewrite == loadRows || r.rewrite == squareX {
+		return r.perRow.Cols
+	}
+	return r.v.Cols
+}
+
+// ownsZ reports whether z needs memory of its own. The kernels cannot take a single column with a stride.
+func (r *request[T]) ownsZ() bool {
+	return r.rewrite < storeRows || r.perRow.Cols == 1 && r.perRow.Stride != 1
+}
+
 // isPlainChain reports whether r is Xᵀ·f(X·v) for a contiguous v, and an f that the kernels know.
 func (r *request[T]) isPlainChain() bool {
-	known := r.rewrite == keepRows && r.f == nil || r.rewrite == weighRows || r.rewrite == subtractRows
-	return known && r.v.Cols == 1 && r.v.Stride == 1 && !operand.IsEmpty(r.dst)
+	return r.rewrite < storeRows && r.f == nil && r.v.Cols == 1 && r.v.Stride == 1 && !operand.IsEmpty(r.dst)
 }
 
 func (r *request[T]) kernelRewrite() kernel.Rewrite[T] {
-	return kernel.Rewrite[T]{PerRow: r.perRow, Weighs: r.rewrite == weighRows, Subtracts: r.rewrite == subtractRows}
+	return kernel.Rewrite[T]{PerRow: r.perRow.Data, Weighs: r.rewrite == weighRows, Subtracts: r.rewrite == subtractRows}
 }

@@ -35,7 +35,7 @@ func buildFromRows[T blas.Float](ctx context.Context, s settings, rows iter.Seq2
 			return nil, fmt.Errorf("%w: rows is nil", ErrShape)
 		}
 		return pack(ctx, s, plan.Problem{X: shapeOf[T](0, s.cols, 0)}, cutRows(rows))
-	}}.follow(ctx, s)
+	}}.construct(ctx, s)
 }
 
 func shapeOf[T blas.Float](rows, cols int, entries int64) plan.Shape {
@@ -59,7 +59,7 @@ func pack[T blas.Float](ctx context.Context, s settings, problem plan.Problem, c
 	b := &builder[T]{meter: meter{report: s.progress, stage: Packing, total: int(problem.X.Rows)}}
 	b.operator, b.terms = newPacked(s, store, problem)
 	cols := math.MaxInt32
-	if s.hasCols || problem.Source != "" {
+	if s.hasCols && s.followed == nil || problem.Source != "" { // add compares the columns with a plan's
 		cols = int(problem.X.Cols)
 	}
 	return b.construct(ctx, func() (terms, error) {
@@ -86,6 +86,9 @@ func (b *builder[T]) add(ctx context.Context, drafts []packed.Draft[T]) error {
 	rowsBefore, bytesBefore := b.packedRows, b.terms.total()
 	for i := range drafts {
 		b.count(&drafts[i])
+	}
+	if err := b.settings.checkShape(b.terms.problem.X, false); err != nil {
+		return err
 	}
 	if err := b.reserve(ctx); err != nil || b.tooLarge {
 		return err

@@ -3,7 +3,7 @@ package mmchain
 import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/dense"
-	"github.com/ballast/ballast/internal/operand"
+	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/scratch"
 )
 
@@ -14,85 +14,121 @@ type wave[T blas.Float] struct {
 	firstPartition, firstSlot int
 }
 
-// Do passes over one partition.
+// Do passes over one partition, a block at a time.
 func (w *wave[T]) Do(piece int) {
 	product, sums := w.totals.slot(w.firstSlot + piece)
 	clear(product)
 	clear(sums)
-	z, blockSums := scratch.Get[T](w.op.layout.maxBlockRows*w.v.Cols), []float64(nil)
+	from, to := w.partition(w.firstPartition + piece)
+	blocks := w.op.source.reader(nil)
+	defer blocks.close()
+	if w.rewrite == gramOfX {
+		w.sumGram(blocks, from, to, w.firstSlot+piece)
+		return
+	}
+	if packed, ok := blocks.(*packedReader[T]); ok && w.blocksAtOnce > 1 {
+		held := memory.As[T](w.totals.tail(w.firstSlot+piece, w.shape.HeldLength()))
+		blocks = &tallReader[T]{packedReader: packed, cols: w.op.cols, held: held}
+	}
+	var buffer []T
+	if w.ownsZ() {
+		buffer = scratch.Get[T](w.op.layout.maxBlockRows * w.blocksAtOnce * w.panels.cols)
+	}
+	var blockSums []float64
 	if len(sums) > 0 {
 		blockSums = scratch.Get[float64](len(sums))
 	}
-	partition := w.partitions[w.firstPartition+piece:]
-	blocks := w.op.source.reader()
-	defer blocks.close()
 	firstRows := w.op.layout.blocks
-	at := visit{partition: rowRange{firstRows[partition[0]], firstRows[partition[1]]}, products: 1}
-	if w.multiplies && len(product) > 0 {
-		at.products = 2
-	}
-	for block := partition[0]; block < partition[1] && w.failure.Load() == nil; block++ {
+	at := visit{partition: rowRange{firstRows[from], firstRows[to]}}
+	for at.Block = from; at.Block < to && w.mayGoOn(); at.Block += w.blocksAtOnce {
 		clear(blockSums)
-		at.block, at.rows = block, rowRange{firstRows[block], firstRows[block+1]}
-		if err := w.block(blocks, at, z, product, blockSums[:len(sums):len(sums)]); err != nil {
-			w.fail(err)
-		}
+		at.rows = rowRange{firstRows[at.Block], firstRows[min(at.Block+w.blocksAtOnce, to)]}
+		w.note(w.block(blocks, at, buffer, product, blockSums[:len(sums):len(sums)]))
 		for i, term := range blockSums {
 			sums[i] += term
 		}
-		if w.meter.report != nil {
-			blocks.pause()
-			w.meter.advance(at.rows.to - at.rows.from)
-		}
+		w.report(blocks, at.height())
 	}
-	scratch.Put(z)
+	scratch.Put(buffer)
 	scratch.Put(blockSums)
 }
 
-func (p *pass[T]) fail(err error) { p.failure.CompareAndSwap(nil, new(err)) }
-
 // block multiplies one block, rewrites its rows of the product, and accumulates.
 func (p *pass[T]) block(blocks blockReader[T], at visit, buffer []T, product, sums []float64) error {
-	if p.ctx != nil && p.ctx.Err() != nil {
-		return p.ctx.Err()
-	}
 	if p.chains {
 		if done, err := blocks.chain(p.k, at, p.v.Data, p.kernelRewrite(), product); done || err != nil {
 			return err
 		}
 	}
-	if p.rewrite == storeRows || p.rewrite == loadRows {
-		buffer = p.perRow[at.rows.from:]
+	// Each product prefetches its share of the next block.
+	at.Of = p.panels.count
+	if p.multiplies && len(product) > 0 {
+		at.Of *= 2
 	}
-	height := at.rows.to - at.rows.from
-	z := blas.Matrix[T]{Rows: height, Cols: p.v.Cols, Data: buffer[: height*p.v.Cols : height*p.v.Cols], Stride: p.v.Cols}
-	if p.multiplies {
-		if err := blocks.multiply(p.k, at, p.v, z); err != nil {
+	if p.f == nil && p.panels.count > 1 && p.ownsZ() {
+		return p.panelByPanel(blocks, at, buffer, product)
+	}
+	z := p.zOf(at.rows, buffer, p.panels.cols)
+	for i := 0; p.multiplies && i < p.panels.count; i, at.Nth = i+1, at.Nth+1 {
+		if err := blocks.multiply(p.k, at, p.panelOfV(i), panelIn(&p.panels, z, i)); err != nil {
 			return err
 		}
 	}
-	if err := p.rewriteRows(blocks, at.rows, z, sums); err != nil || len(product) == 0 {
-		return err
+	err := p.rewriteRows(blocks, at.rows, z, sums)
+	for i := 0; err == nil && len(product) > 0 && i < p.panels.count; i, at.Nth = i+1, at.Nth+1 {
+		err = p.accumulate(blocks, at, panelIn(&p.panels, z, i), storedPanel(&p.panels, product, p.stride, i))
 	}
-	if p.rewrite == squareX {
-		wide, borrowed := widen(p.k, z.Data)
-		defer scratch.Put(borrowed)
-		return blocks.accumulateSquares(p.k, at, blas.Matrix[float64]{Rows: z.Rows, Cols: z.Cols, Data: wide, Stride: z.Stride}, product)
+	return err
+}
+
+// panelByPanel is block for a pass with no f, which never needs whole rows of z. So one panel's z stays in cache.
+func (p *pass[T]) panelByPanel(blocks blockReader[T], at visit, buffer []T, product []float64) (err error) {
+	for i := 0; err == nil && len(product) > 0 && i < p.panels.count; i++ {
+		v := p.panelOfV(i)
+		z := p.zOf(at.rows, buffer, v.Cols)
+		at.Nth = 2 * i
+		if err = blocks.multiply(p.k, at, v, z); err == nil {
+			err = p.rewriteRows(blocks, at.rows, z, nil)
+		}
+		if at.Nth++; err == nil {
+			err = p.accumulate(blocks, at, z, storedPanel(&p.panels, product, p.stride, i))
+		}
 	}
-	return blocks.accumulate(p.k, at, z, product)
+	return err
+}
+
+// zOf returns z for some rows: part of the caller's matrix, or else a compact one in buffer.
+func (p *pass[T]) zOf(rows rowRange, buffer []T, cols int) blas.Matrix[T] {
+	if !p.ownsZ() {
+		return rowsOf(p.perRow, rows)
+	}
+	height := rows.to - rows.from
+	return blas.Matrix[T]{Rows: height, Cols: cols, Data: buffer[: height*cols : height*cols], Stride: cols}
 }
 
 func (p *pass[T]) rewriteRows(blocks blockReader[T], rows rowRange, z blas.Matrix[T], sums []float64) error {
 	switch {
 	case p.rewrite == weighRows:
-		dense.ScaleRows(p.k, z.Cols, p.perRow[rows.from:rows.to], z.Data)
+		dense.ScaleRows(p.k, z.Cols, p.perRow.Data[rows.from:rows.to], z.Data)
 	case p.rewrite == subtractRows:
-		p.k.Axpy(-1, p.perRow[rows.from:rows.to], z.Data)
-	case p.rewrite == squareX && p.stride > 0:
-		operand.CopyRows(z, p.v, rows.from)
+		p.k.Axpy(-1, p.perRow.Data[rows.from:rows.to], z.Data)
 	case p.f != nil:
 		blocks.pause()
 		return p.f(rows.from, z, sums)
+	case p.rewrite == keepRows || !p.ownsZ():
+	case p.rewrite == storeRows:
+		copyRows(p.k, rowsOf(p.perRow, rows), z)
+	default:
+		copyRows(p.k, z, rowsOf(p.perRow, rows))
 	}
 	return nil
+}
+
+func (p *pass[T]) accumulate(blocks blockReader[T], at visit, z blas.Matrix[T], sum blas.Matrix[float64]) error {
+	if p.rewrite != squareX {
+		return blocks.accumulate(p.k, at, z, sum)
+	}
+	wide, borrowed := widen(p.k, z)
+	defer scratch.Put(borrowed)
+	return blocks.accumulateSquares(p.k, at, wide, sum)
 }

@@ -31,6 +31,7 @@ func TestOperatorThatNoConstructorMade(t *testing.T) {
 		for _, err := range []error{
 			op.Xv(ctx, nil, nil), op.Xtu(ctx, v, v), op.XtXv(ctx, nil, nil), op.XtwXv(ctx, v, v, v), op.XtXvy(ctx, nil, nil, nil),
 			op.Apply(ctx, matrix{}, matrix{}, nil, nil), op.SquaredXtU(ctx, matrix{}, matrix{}), op.Replan(ctx),
+			op.XV(ctx, matrix{}, matrix{}), op.XtU(ctx, matrix{}, matrix{}), op.Gram(ctx, matrix{}, nil),
 			op.Save(ctx, filepath.Join(t.TempDir(), "x"), nil), op.ReadVector(ctx, nil, "y"), op.Close(),
 		} {
 			expectError(t, err, mmchain.ErrShape, mention)

@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
@@ -39,8 +40,8 @@ func (g *gathering[T]) Do(piece int) {
 			z = c.Data
 		}
 		z = z[:c.rows*width]
-		clear(z)
-		require(g.blocks.Gather(g.k, rowblock.Once(block), g.b.Data, g.b.rowStep(), width, z), changedIndex)
+		f := kernel.Factors[T]{Selected: g.b.Data, SelectedStride: g.b.rowStep(), Z: z, ZStride: width, Width: width}
+		require(g.blocks.Gather(g.k, rowblock.Once(block), f), changedIndex)
 		if !inPlace {
 			update(g.alpha, compactBlock(z, c.rows, width), g.beta, c)
 		}

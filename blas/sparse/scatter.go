@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
@@ -72,7 +73,8 @@ func (s *scattering[T]) Do(piece int) {
 			update(s.alpha, z, 0, compactBlock(buffer, z.rows, width))
 			z.Data = buffer
 		}
-		require(s.blocks.Scatter(s.k, rowblock.Once(block), z.Data, width, sums), changedIndex)
+		f := kernel.Factors[T]{Selected: sums, SelectedStride: s.stride, Z: z.Data, ZStride: width, Width: width}
+		require(s.blocks.Scatter(s.k, rowblock.Once(block), f), changedIndex)
 	}
 	scratch.Put(buffer)
 }

@@ -9,6 +9,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -19,6 +20,7 @@ import (
 	"runtime"
 
 	"github.com/ballast/ballast/examples/internal/cli"
+	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/plan"
 )
 
@@ -26,7 +28,7 @@ func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
 func run(args []string, stdout, stderr io.Writer) int {
 	logger := log.New(stderr, "", 0)
-	problem, asJSON, err := parseFlags(args, stderr)
+	problem, asked, err := parseFlags(args, stderr)
 	if errors.Is(err, flag.ErrHelp) {
 		return 0
 	}
@@ -34,13 +36,19 @@ func run(args []string, stdout, stderr io.Writer) int {
 		logger.Printf("plan: %v\nRun with -h for the flags.", err)
 		return cli.ExitUsage
 	}
-	chosen, err := plan.Choose(problem)
+	if asked.calibration {
+		problem.Rates, err = mmchain.Calibrate(context.Background())
+	}
+	var chosen plan.Plan
+	if err == nil {
+		chosen, err = plan.Choose(problem)
+	}
 	switch {
 	case errors.Is(err, plan.ErrInvalid):
 		logger.Print(err)
 		return cli.ExitUsage
 	case err != nil:
-	case asJSON:
+	case asked.json:
 		encoder := json.NewEncoder(stdout)
 		encoder.SetIndent("", "  ")
 		err = encoder.Encode(chosen)
@@ -54,7 +62,9 @@ func run(args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-func parseFlags(args []string, help io.Writer) (p plan.Problem, asJSON bool, err error) {
+type extras struct{ json, calibration bool }
+
+func parseFlags(args []string, help io.Writer) (p plan.Problem, asked extras, err error) {
 	p.Limits.Disk = plan.Unlimited
 	flags := flag.NewFlagSet("plan", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
@@ -72,23 +82,25 @@ func parseFlags(args []string, help io.Writer) (p plan.Problem, asJSON bool, err
 	flags.Float64Var(&p.Rates.MemoryBytes, "memory-rate", 0, "bytes a second from memory, such as 2e10; the rates give a pass's time")
 	flags.Float64Var(&p.Rates.DiskBytes, "disk-rate", 0, "bytes a second from disk")
 	flags.Float64Var(&p.Rates.Flops, "flop-rate", 0, "flops a second")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	flags.BoolVar(&asked.calibration, "calibrate", false, "measure this machine for the times, in place of the three rates")
+	flags.IntVar(&p.Passes, "passes", 0, "passes that must repay building; 0 means very many")
+	flags.BoolVar(&asked.json, "json", false, "print JSON")
 	if err = flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		_, _ = fmt.Fprint(help, "usage: plan -rows N -cols N -nonzeros N -memory SIZE [flags]\n\nExplains a chain's plan, with no data.\n\n")
 		flags.SetOutput(help)
 		flags.PrintDefaults()
 	}
 	if err != nil {
-		return p, false, err
+		return p, asked, err
 	}
 	if flags.NArg() > 0 {
-		return p, false, fmt.Errorf("unexpected %q", flags.Arg(0))
+		return p, asked, fmt.Errorf("unexpected %q", flags.Arg(0))
 	}
 	given := cli.Given(flags)
 	for _, name := range []string{"rows", "cols", "nonzeros", "memory"} {
 		if !given[name] {
-			return p, false, fmt.Errorf("-%s is required", name)
+			return p, asked, fmt.Errorf("-%s is required", name)
 		}
 	}
-	return p, asJSON, nil
+	return p, asked, nil
 }

@@ -25,6 +25,7 @@ type product[T scalar.Number] struct {
 	c           []T
 	ldc         int
 	half        half
+	weights     []T  // if not nil, they scale the columns of A, which must be transposed
 	streamsB    bool // B is read in place, a few rows at a time, because A has too few rows to repay packing it
 
 	rowParts, colParts int
@@ -160,7 +161,7 @@ func (p *product[T]) region(rows, cols span.Span) {
 	}
 
 	var packedA, packedB []T
-	if p.a.Transposed && !fitsCache(p.a) && cols.Len() > 2*k.TileCols {
+	if p.weights != nil || p.a.Transposed && !fitsCache(p.a) && cols.Len() > 2*k.TileCols {
 		packedA = scratch.Get[T](height * paddedStride[T](depth))
 	}
 	if p.b.Transposed || !fitsCache(p.b) && !p.streamsB && (height > k.TileRows || depth > 2*tuning.StreamedDepth) {
@@ -176,6 +177,9 @@ func (p *product[T]) region(rows, cols span.Span) {
 			if packedA != nil {
 				Transpose(k, step.K, block.Len(), a.Data, a.Stride, packedA, paddedStride[T](depth))
 				a = strided.Plain(packedA, paddedStride[T](depth))
+				for row := 0; p.weights != nil && row < block.Len(); row++ {
+					multiplyChunk(k, p.weights[l:][:step.K], packedA[row*a.Stride:])
+				}
 			}
 			step.ARowStride, step.AColStride = a.Steps()
 			for j := cols.From; j < cols.To && !k.Stopped(); j += width {

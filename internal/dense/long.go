@@ -36,7 +36,11 @@ func Plan[T scalar.Number](k *kernel.Set[T], nanos float64) pool.Team {
 	if nanos < k.LeastShared {
 		return pool.Team{}
 	}
-	return pool.Plan(nanos)
+	team := pool.Plan(nanos)
+	if k.MostThreads > 0 {
+		team.Helpers = min(team.Helpers, k.MostThreads-1)
+	}
+	return team
 }
 
 type vectorOp int

@@ -29,6 +29,19 @@ func Syr2k[T scalar.Number](k *kernel.Set[T], r *RankK, alpha T, a []T, lda int,
 	rankK(k, r, true, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
+// Gram sets the upper triangle of the n×n C to Aᵀ·diag(w)·A + beta·C, for a real A with so many rows. A nil w is all ones.
+func Gram[T scalar.Float](k *kernel.Set[T], rows, n int, a []T, lda int, w []T, beta T, c []T, ldc int) {
+	if w == nil {
+		Syrk(k, &RankK{N: n, Depth: rows, Op: blas.Trans, Upper: true}, 1, a, lda, beta, c, ldc)
+		return
+	}
+	p := product[T]{
+		k: k, half: upperHalf, m: n, n: n, depth: rows, a: strided.Of(blas.Trans, a, lda), b: strided.Plain(a, lda),
+		weights: w, alpha: 1, beta: beta, c: c, ldc: ldc,
+	}
+	p.run(true)
+}
+
 func rankK[T scalar.Number](k *kernel.Set[T], r *RankK, twice bool, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
 	n, depth, second := r.N, r.Depth, alpha
 	left, right := blas.NoTrans, blas.Trans

@@ -17,6 +17,12 @@ func DenseHeight(cols, elementBytes int64) int64 {
 	return min(max(tuning.DenseBlockBytes/elementBytes/max(cols, 1)&^(tuning.DenseRows-1), tuning.DenseRows), tuning.MostDenseRows)
 }
 
+// FullHeight returns the rows in a packed block that has all of so many columns.
+func FullHeight(cols int64) int64 {
+	height := RoundUp(max(1, tuning.BlockWork/Sum(cols, tuning.RowWork)), tuning.DenseRows)
+	return max(1, min(height, tuning.MostFullEntries/max(cols, 1)))
+}
+
 // MostSparseBlocks bounds the blocks of at most height rows. Two neighbours have more than BlockWork, unless the first
 // has reached that height.
 func MostSparseBlocks(rows, entries, height int64) int64 {

@@ -116,15 +116,16 @@ var avx2 = Family{
 			avx2Float32ChainPacked1,
 			avx2Float32ChainPacked2,
 		},
-		prefetchAt: avx2Float32PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		chainListed: avx2Float32ChainListed,
+		prefetchAt:  avx2Float32PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32Gather0,
 			avx2Float32Gather1,
 			avx2Float32Gather2,
 			avx2Float32Gather3,
 			avx2Float32Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			avx2Float32GatherPacked0,
 			avx2Float32GatherPacked1,
 			avx2Float32GatherPacked2,
@@ -141,14 +142,14 @@ var avx2 = Family{
 			avx2Float32GatherPacked13,
 			avx2Float32GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32Scatter0,
 			avx2Float32Scatter1,
 			avx2Float32Scatter2,
 			avx2Float32Scatter3,
 			avx2Float32Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			avx2Float32ScatterPacked0,
 			avx2Float32ScatterPacked1,
 			avx2Float32ScatterPacked2,
@@ -166,14 +167,14 @@ var avx2 = Family{
 			avx2Float32ScatterPacked14,
 		},
 		addWide: avx2Float32AddWide,
-		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32ScatterWide0,
 			avx2Float32ScatterWide1,
 			avx2Float32ScatterWide2,
 			avx2Float32ScatterWide3,
 			avx2Float32ScatterWide4,
 		},
-		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float32ScatterWidePacked0,
 			avx2Float32ScatterWidePacked1,
 			avx2Float32ScatterWidePacked2,
@@ -301,15 +302,16 @@ var avx2 = Family{
 			avx2Float64ChainPacked1,
 			avx2Float64ChainPacked2,
 		},
-		prefetchAt: avx2Float64PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		chainListed: avx2Float64ChainListed,
+		prefetchAt:  avx2Float64PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float64Gather0,
 			avx2Float64Gather1,
 			avx2Float64Gather2,
 			avx2Float64Gather3,
 			avx2Float64Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float64GatherPacked0,
 			avx2Float64GatherPacked1,
 			avx2Float64GatherPacked2,
@@ -326,14 +328,14 @@ var avx2 = Family{
 			avx2Float64GatherPacked13,
 			avx2Float64GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float64Scatter0,
 			avx2Float64Scatter1,
 			avx2Float64Scatter2,
 			avx2Float64Scatter3,
 			avx2Float64Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float64ScatterPacked0,
 			avx2Float64ScatterPacked1,
 			avx2Float64ScatterPacked2,
@@ -713,129 +715,131 @@ func avx2Float32ChainPacked1(n int, groups *Group, numbers *uint16, index *byte,
 
 func avx2Float32ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
 
+func avx2Float32ChainListed(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool) bool
+
 func avx2Float32PrefetchAt(n int, index *int32, x *float32)
 
-func avx2Float32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather0(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32Gather2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32Gather3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Scatter0(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx2Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx2Float32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
 func avx2Float32AddWide(n int, x *float32, y *float64)
 
-func avx2Float32ScatterWide0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32ScatterWide0(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float32ScatterWidePacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float32ScatterWidePacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float32ScatterWidePacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func avx2Float64Axpy(n int, alpha float64, x, y *float64)
 
@@ -993,87 +997,89 @@ func avx2Float64ChainPacked1(n int, groups *Group, numbers *uint16, index *byte,
 
 func avx2Float64ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
 
+func avx2Float64ChainListed(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool) bool
+
 func avx2Float64PrefetchAt(n int, index *int32, x *float64)
 
-func avx2Float64Gather0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather0(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64Gather1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather1(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64Gather2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather2(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64Gather3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather3(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64Gather4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Gather4(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64Scatter0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter0(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64Scatter1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter1(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64Scatter2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter2(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64Scatter3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter3(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64Scatter4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx2Float64Scatter4(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx2Float64ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx2Float64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx2Float64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func avx2Float64RotateRows(count, n int, rotations, a *float64, stride int)
 

@@ -117,15 +117,16 @@ var avx2Intel = Family{
 			avx2Float32ChainPacked1,
 			avx2Float32ChainPacked2,
 		},
-		prefetchAt: avx2Float32PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		chainListed: avx2Float32ChainListed,
+		prefetchAt:  avx2Float32PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32Gather0,
 			avx2Float32Gather1,
 			avx2Float32Gather2,
 			avx2Float32Gather3,
 			avx2Float32Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			avx2Float32GatherPacked0,
 			avx2Float32GatherPacked1,
 			avx2Float32GatherPacked2,
@@ -142,14 +143,14 @@ var avx2Intel = Family{
 			avx2Float32GatherPacked13,
 			avx2Float32GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32Scatter0,
 			avx2Float32Scatter1,
 			avx2Float32Scatter2,
 			avx2Float32Scatter3,
 			avx2Float32Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			avx2Float32ScatterPacked0,
 			avx2Float32ScatterPacked1,
 			avx2Float32ScatterPacked2,
@@ -167,14 +168,14 @@ var avx2Intel = Family{
 			avx2Float32ScatterPacked14,
 		},
 		addWide: avx2Float32AddWide,
-		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32ScatterWide0,
 			avx2Float32ScatterWide1,
 			avx2Float32ScatterWide2,
 			avx2Float32ScatterWide3,
 			avx2Float32ScatterWide4,
 		},
-		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float32ScatterWidePacked0,
 			avx2Float32ScatterWidePacked1,
 			avx2Float32ScatterWidePacked2,
@@ -303,15 +304,16 @@ var avx2Intel = Family{
 			avx2Float64ChainPacked1,
 			avx2Float64ChainPacked2,
 		},
-		prefetchAt: avx2Float64PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		chainListed: avx2Float64ChainListed,
+		prefetchAt:  avx2Float64PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float64Gather0,
 			avx2Float64Gather1,
 			avx2Float64Gather2,
 			avx2Float64Gather3,
 			avx2Float64Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float64GatherPacked0,
 			avx2Float64GatherPacked1,
 			avx2Float64GatherPacked2,
@@ -328,14 +330,14 @@ var avx2Intel = Family{
 			avx2Float64GatherPacked13,
 			avx2Float64GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float64Scatter0,
 			avx2Float64Scatter1,
 			avx2Float64Scatter2,
 			avx2Float64Scatter3,
 			avx2Float64Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float64ScatterPacked0,
 			avx2Float64ScatterPacked1,
 			avx2Float64ScatterPacked2,

@@ -120,15 +120,16 @@ var avx512 = Family{
 			avx2Float32ChainPacked1,
 			avx2Float32ChainPacked2,
 		},
-		prefetchAt: avx2Float32PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		chainListed: avx2Float32ChainListed,
+		prefetchAt:  avx2Float32PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32Gather0,
 			avx512Float32Gather1,
 			avx512Float32Gather2,
 			avx512Float32Gather3,
 			avx512Float32Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			avx2Float32GatherPacked0,
 			avx2Float32GatherPacked1,
 			avx2Float32GatherPacked2,
@@ -145,14 +146,14 @@ var avx512 = Family{
 			avx512Float32GatherPacked13,
 			avx512Float32GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32Scatter0,
 			avx512Float32Scatter1,
 			avx512Float32Scatter2,
 			avx512Float32Scatter3,
 			avx512Float32Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			avx2Float32ScatterPacked0,
 			avx2Float32ScatterPacked1,
 			avx2Float32ScatterPacked2,
@@ -170,14 +171,14 @@ var avx512 = Family{
 			avx512Float32ScatterPacked14,
 		},
 		addWide: avx512Float32AddWide,
-		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32ScatterWide0,
 			avx512Float32ScatterWide1,
 			avx512Float32ScatterWide2,
 			avx512Float32ScatterWide3,
 			avx512Float32ScatterWide4,
 		},
-		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float32ScatterWidePacked0,
 			avx2Float32ScatterWidePacked1,
 			avx2Float32ScatterWidePacked2,
@@ -309,15 +310,16 @@ var avx512 = Family{
 			avx2Float64ChainPacked1,
 			avx2Float64ChainPacked2,
 		},
-		prefetchAt: avx2Float64PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		chainListed: avx2Float64ChainListed,
+		prefetchAt:  avx2Float64PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float64Gather0,
 			avx512Float64Gather1,
 			avx512Float64Gather2,
 			avx512Float64Gather3,
 			avx512Float64Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float64GatherPacked0,
 			avx2Float64GatherPacked1,
 			avx2Float64GatherPacked2,
@@ -334,14 +336,14 @@ var avx512 = Family{
 			avx512Float64GatherPacked13,
 			avx512Float64GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float64Scatter0,
 			avx512Float64Scatter1,
 			avx512Float64Scatter2,
 			avx512Float64Scatter3,
 			avx512Float64Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float64ScatterPacked0,
 			avx2Float64ScatterPacked1,
 			avx2Float64ScatterPacked2,
@@ -681,103 +683,103 @@ func avx512Float32Dots2(n, k int, a *float32, aStride int, b *float32, bStride i
 
 func avx512Float32ChainRows(m, n int, a *float32, stride, gap int, v, sums, perRow *float32, weighs, subtracts bool)
 
-func avx512Float32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Gather1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32Gather2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Gather2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32Gather3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Gather3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Gather4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Scatter1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Scatter2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Scatter3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func avx512Float32Scatter4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func avx512Float32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
 func avx512Float32AddWide(n int, x *float32, y *float64)
 
-func avx512Float32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float32ScatterWidePacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float32ScatterWidePacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float32ScatterWidePacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func avx512Float64Axpy(n int, alpha float64, x, y *float64)
 
@@ -889,69 +891,69 @@ func avx512Float64Dots2(n, k int, a *float64, aStride int, b *float64, bStride i
 
 func avx512Float64ChainRows(m, n int, a *float64, stride, gap int, v, sums, perRow *float64, weighs, subtracts bool)
 
-func avx512Float64Gather1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Gather1(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float64Gather2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Gather2(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float64Gather3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Gather3(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float64Gather4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Gather4(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float64GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64Scatter1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Scatter1(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float64Scatter2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Scatter2(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float64Scatter3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Scatter3(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float64Scatter4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func avx512Float64Scatter4(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func avx512Float64ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func avx512Float64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func avx512Float64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func avx512Complex64Axpy(n int, alpha complex64, x, y *complex64)
 

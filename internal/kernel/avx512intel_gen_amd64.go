@@ -121,15 +121,16 @@ var avx512Intel = Family{
 			avx2Float32ChainPacked1,
 			avx2Float32ChainPacked2,
 		},
-		prefetchAt: avx2Float32PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		chainListed: avx2Float32ChainListed,
+		prefetchAt:  avx2Float32PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32Gather0,
 			avx512Float32Gather1,
 			avx512Float32Gather2,
 			avx512Float32Gather3,
 			avx512Float32Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			avx2Float32GatherPacked0,
 			avx2Float32GatherPacked1,
 			avx2Float32GatherPacked2,
@@ -146,14 +147,14 @@ var avx512Intel = Family{
 			avx512Float32GatherPacked13,
 			avx512Float32GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32Scatter0,
 			avx512Float32Scatter1,
 			avx512Float32Scatter2,
 			avx512Float32Scatter3,
 			avx512Float32Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			avx2Float32ScatterPacked0,
 			avx2Float32ScatterPacked1,
 			avx2Float32ScatterPacked2,
@@ -171,14 +172,14 @@ var avx512Intel = Family{
 			avx512Float32ScatterPacked14,
 		},
 		addWide: avx512Float32AddWide,
-		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32ScatterWide0,
 			avx512Float32ScatterWide1,
 			avx512Float32ScatterWide2,
 			avx512Float32ScatterWide3,
 			avx512Float32ScatterWide4,
 		},
-		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float32ScatterWidePacked0,
 			avx2Float32ScatterWidePacked1,
 			avx2Float32ScatterWidePacked2,
@@ -311,15 +312,16 @@ var avx512Intel = Family{
 			avx2Float64ChainPacked1,
 			avx2Float64ChainPacked2,
 		},
-		prefetchAt: avx2Float64PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		chainListed: avx2Float64ChainListed,
+		prefetchAt:  avx2Float64PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float64Gather0,
 			avx512Float64Gather1,
 			avx512Float64Gather2,
 			avx512Float64Gather3,
 			avx512Float64Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float64GatherPacked0,
 			avx2Float64GatherPacked1,
 			avx2Float64GatherPacked2,
@@ -336,14 +338,14 @@ var avx512Intel = Family{
 			avx512Float64GatherPacked13,
 			avx512Float64GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float64Scatter0,
 			avx512Float64Scatter1,
 			avx512Float64Scatter2,
 			avx512Float64Scatter3,
 			avx512Float64Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			avx2Float64ScatterPacked0,
 			avx2Float64ScatterPacked1,
 			avx2Float64ScatterPacked2,

@@ -47,6 +47,15 @@ type packedChain[T any] = func(n int, groups *Group, numbers *uint16, index *byt
 
 // ChainPacked: sums += Xᵀ·f(X·v), with the bits of GatherPacked and ScatterPacked on a single column.
 func (s *Set[T]) ChainPacked(x *Packed[T], v []T, f Rewrite[T], sums []float64) {
-	s.chainPacked[x.IndexShift](len(x.Groups), first(x.Groups, 0), first(x.Numbers, 0), x.index(), first(x.Values, 0), x.ahead(), x.aheadStep(0),
+	s.chainPacked[x.IndexShift](len(x.Groups), first(x.Groups, 0), first(x.Numbers, 0), x.index(), first(x.Values, 0), x.ahead(), x.aheadStep(true),
+		first(v, x.Cols), first(sums, x.Cols), f.start(x.Height), f.Weighs, f.Subtracts)
+}
+
+type listedChain[T any] = func(n int, rows *Row, index *int32, values *T, cols, readable, ahead, aheadStep int,
+	v *T, sums *float64, perRow *T, weighs, subtracts bool) bool
+
+// ChainListed: sums += Xᵀ·f(X·v), with the bits of Gather and ScatterWide on a single column.
+func (s *Set[T]) ChainListed(x *Rows[T], v []T, f Rewrite[T], sums []float64) bool {
+	return s.chainListed(len(x.List), x.list(), first(x.Index, len(x.Values)), first(x.Values, 0), x.Cols, len(x.Index), x.Ahead, x.AheadStep,
 		first(v, x.Cols), first(sums, x.Cols), f.start(x.Height), f.Weighs, f.Subtracts)
 }

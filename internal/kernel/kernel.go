@@ -77,6 +77,8 @@ type Table[T scalar.Number] struct {
 	stop *atomic.Bool // see Until
 	// LeastShared is the least work, in nanoseconds, for which a driver asks for helpers. See Family.Sparing.
 	LeastShared float64
+	// MostThreads, unless it is zero, caps those that a driver uses. It is for a copy that Until has made.
+	MostThreads int
 
 	vectorBytes, transposeSide, dotColumns int
 	uncached                               *Table[T]
@@ -149,6 +151,7 @@ type Table[T scalar.Number] struct {
 	prefetchRows                func(n int, selected *int32, rows int, rowPtr *int64, index *int32, values *T)
 	prefetchAt                  func(n int, index *int32, x *T)
 	chainRows                   func(m, n int, a *T, stride, gap int, v, sums, perRow *T, weighs, subtracts bool)
+	chainListed                 listedChain[T]
 	chainPacked                 []packedChain[T]
 	gather, scatter             []sparseKernel[T, T]
 	gatherPacked, scatterPacked []packedKernel[T, T]

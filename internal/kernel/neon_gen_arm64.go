@@ -119,15 +119,16 @@ var neon = Family{
 			neonFloat32ChainPacked1,
 			neonFloat32ChainPacked2,
 		},
-		prefetchAt: neonFloat32PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		chainListed: neonFloat32ChainListed,
+		prefetchAt:  neonFloat32PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			neonFloat32Gather0,
 			neonFloat32Gather1,
 			neonFloat32Gather2,
 			neonFloat32Gather3,
 			neonFloat32Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			neonFloat32GatherPacked0,
 			neonFloat32GatherPacked1,
 			neonFloat32GatherPacked2,
@@ -144,14 +145,14 @@ var neon = Family{
 			neonFloat32GatherPacked13,
 			neonFloat32GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool{
 			neonFloat32Scatter0,
 			neonFloat32Scatter1,
 			neonFloat32Scatter2,
 			neonFloat32Scatter3,
 			neonFloat32Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool){
 			neonFloat32ScatterPacked0,
 			neonFloat32ScatterPacked1,
 			neonFloat32ScatterPacked2,
@@ -169,14 +170,14 @@ var neon = Family{
 			neonFloat32ScatterPacked14,
 		},
 		addWide: neonFloat32AddWide,
-		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			neonFloat32ScatterWide0,
 			neonFloat32ScatterWide1,
 			neonFloat32ScatterWide2,
 			neonFloat32ScatterWide3,
 			neonFloat32ScatterWide4,
 		},
-		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterWidePacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			neonFloat32ScatterWidePacked0,
 			neonFloat32ScatterWidePacked1,
 			neonFloat32ScatterWidePacked2,
@@ -307,15 +308,16 @@ var neon = Family{
 			neonFloat64ChainPacked1,
 			neonFloat64ChainPacked2,
 		},
-		prefetchAt: neonFloat64PrefetchAt,
-		gather: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		chainListed: neonFloat64ChainListed,
+		prefetchAt:  neonFloat64PrefetchAt,
+		gather: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			neonFloat64Gather0,
 			neonFloat64Gather1,
 			neonFloat64Gather2,
 			neonFloat64Gather3,
 			neonFloat64Gather4,
 		},
-		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		gatherPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			neonFloat64GatherPacked0,
 			neonFloat64GatherPacked1,
 			neonFloat64GatherPacked2,
@@ -332,14 +334,14 @@ var neon = Family{
 			neonFloat64GatherPacked13,
 			neonFloat64GatherPacked14,
 		},
-		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+		scatter: []func(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			neonFloat64Scatter0,
 			neonFloat64Scatter1,
 			neonFloat64Scatter2,
 			neonFloat64Scatter3,
 			neonFloat64Scatter4,
 		},
-		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int){
+		scatterPacked: []func(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool){
 			neonFloat64ScatterPacked0,
 			neonFloat64ScatterPacked1,
 			neonFloat64ScatterPacked2,
@@ -731,129 +733,131 @@ func neonFloat32ChainPacked1(n int, groups *Group, numbers *uint16, index *byte,
 
 func neonFloat32ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
 
+func neonFloat32ChainListed(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool) bool
+
 func neonFloat32PrefetchAt(n int, index *int32, x *float32)
 
-func neonFloat32Gather0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather0(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32Gather1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32Gather2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32Gather3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32Gather4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Gather4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32Scatter0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Scatter0(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32Scatter1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Scatter1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32Scatter2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Scatter2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32Scatter3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Scatter3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32Scatter4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+func neonFloat32Scatter4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int)
+func neonFloat32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
 func neonFloat32AddWide(n int, x *float32, y *float64)
 
-func neonFloat32ScatterWide0(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32ScatterWide0(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32ScatterWide2(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32ScatterWide3(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat32ScatterWide4(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat32ScatterWidePacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked0(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked1(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked6(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked7(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked8(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked9(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked10(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked11(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked12(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat32ScatterWidePacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat32ScatterWidePacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func neonFloat64Axpy(n int, alpha float64, x, y *float64)
 
@@ -1019,87 +1023,89 @@ func neonFloat64ChainPacked1(n int, groups *Group, numbers *uint16, index *byte,
 
 func neonFloat64ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
 
+func neonFloat64ChainListed(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool) bool
+
 func neonFloat64PrefetchAt(n int, index *int32, x *float64)
 
-func neonFloat64Gather0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather0(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64Gather1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather1(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64Gather2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather2(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64Gather3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather3(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64Gather4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Gather4(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64GatherPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64Scatter0(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter0(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64Scatter1(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter1(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64Scatter2(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter2(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64Scatter3(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter3(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64Scatter4(n int, rows *Row, index *int32, values *float64, cols, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+func neonFloat64Scatter4(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
 
-func neonFloat64ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked0(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked1(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked6(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked7(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked8(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked9(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked10(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked11(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked12(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
-func neonFloat64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int)
+func neonFloat64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func neonFloat64RotateRows(count, n int, rotations, a *float64, stride int)
 

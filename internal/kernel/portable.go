@@ -63,7 +63,7 @@ func realTable[T scalar.Float]() Table[T] {
 	s.scatterPacked = packedKernels[T, T](s.vectorBytes/scalar.Size[T](), true)
 	s.scatterWidePacked = packedKernels[T, float64](s.vectorBytes/8, true)
 	s.rotateRows, s.secularSums, s.secularVector, s.secularProduct = rotateRows[T], secularSums[T], secularVector[T], secularProduct[T]
-	s.chainRows = chainRows[T]
+	s.chainRows, s.chainListed = chainRows[T], chainListed[T]
 	s.chainPacked = append(s.chainPacked, chainPacked[T, uint8], chainPacked[T, uint16], chainPacked[T, uint32])
 	s.gather, s.scatter = append(s.gather, gatherColumn[T]), append(s.scatter, scatterColumn[T, T])
 	s.scatterWide = append(s.scatterWide, scatterColumn[T, float64])

@@ -41,3 +41,20 @@ func chainPacked[T scalar.Float, I packedIndex](n int, groups *Group, numbers *u
 		}
 	}
 }
+
+func chainListed[T scalar.Float](n int, rows *Row, index *int32, values *T, cols, _, _, _ int,
+	v *T, sums *float64, perRow *T, weighs, subtracts bool,
+) bool {
+	for _, row := range unsafe.Slice(rows, n) {
+		var z T
+		number, alone := int(row.Number), Row{Start: row.Start, Length: row.Length}
+		if !gatherColumn(1, &alone, index, values, cols, 0, 0, 0, v, 1, &z, 1, 1, true, false) {
+			return false
+		}
+		factor := float64(rewritten(z, perRow, number, weighs, subtracts))
+		if !scatterColumn(1, &alone, index, values, cols, 0, 0, 0, sums, 1, &factor, 1, 1, false, false) {
+			return false
+		}
+	}
+	return true
+}

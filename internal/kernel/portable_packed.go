@@ -20,7 +20,7 @@ func packedKernels[T, D scalar.Float](lanes int, toDense bool) (kernels []packed
 // packedPanel returns the kernel that, for each entry, adds a multiple of the dense row to the row of Z, or the reverse.
 func packedPanel[T, D scalar.Float, I packedIndex](vectors, lanes int, toDense bool) packedKernel[T, D] {
 	return func(n int, groups *Group, numbers *uint16, index *byte, values *T, _ uintptr, _ int,
-		dense *D, denseStride int, z *D, zStride, lastLanes int,
+		dense *D, denseStride int, z *D, zStride, lastLanes int, fresh, _ bool,
 	) {
 		row, entry := 0, 0
 		for _, g := range unsafe.Slice(groups, n) {
@@ -28,6 +28,9 @@ func packedPanel[T, D scalar.Float, I packedIndex](vectors, lanes int, toDense b
 				columns, x := unsafe.Slice(at((*I)(unsafe.Pointer(index)), entry), g.Length), unsafe.Slice(at(values, entry), g.Length)
 				rowOfZ := at(z, int(*at(numbers, row))*zStride)
 				row, entry = row+1, entry+len(x)
+				if fresh && !toDense {
+					clear(unsafe.Slice(rowOfZ, max(vectors-1, 0)*lanes+lastLanes))
+				}
 				switch {
 				case vectors > 0:
 					for e, j := range columns {

@@ -10,13 +10,16 @@ func entriesOf[T any](row Row, index *int32, values *T) ([]int32, []T) {
 	return unsafe.Slice(at(index, int(row.Start)), row.Length), unsafe.Slice(at(values, int(row.Start)), row.Length)
 }
 
-func gatherColumn[T scalar.Float](n int, rows *Row, index *int32, values *T, cols, _, _ int,
-	dense *T, _ int, z *T, _, _ int,
+func gatherColumn[T scalar.Float](n int, rows *Row, index *int32, values *T, cols, _, _, _ int,
+	dense *T, _ int, z *T, _, _ int, fresh, _ bool,
 ) bool {
 	v := unsafe.Slice(dense, cols)
 	for _, row := range unsafe.Slice(rows, n) {
 		columns, x := entriesOf(row, index, values)
-		sum := *at(z, int(row.Number))
+		var sum T
+		if !fresh {
+			sum = *at(z, int(row.Number))
+		}
 		for e, j := range columns {
 			if uint(j) >= uint(len(v)) {
 				return false
@@ -28,8 +31,8 @@ func gatherColumn[T scalar.Float](n int, rows *Row, index *int32, values *T, col
 	return true
 }
 
-func scatterColumn[T, D scalar.Float](n int, rows *Row, index *int32, values *T, cols, _, _ int,
-	dense *D, _ int, z *D, _, _ int,
+func scatterColumn[T, D scalar.Float](n int, rows *Row, index *int32, values *T, cols, _, _, _ int,
+	dense *D, _ int, z *D, _, _ int, _, _ bool,
 ) bool {
 	sums := unsafe.Slice(dense, cols)
 	for _, row := range unsafe.Slice(rows, n) {
@@ -47,10 +50,13 @@ func scatterColumn[T, D scalar.Float](n int, rows *Row, index *int32, values *T,
 
 // panel returns the kernel that, for each entry, adds a multiple of the dense row to the row of Z, or the reverse.
 func panel[T, D scalar.Float](firstLanes int, toDense bool) sparseKernel[T, D] {
-	return func(n int, rows *Row, index *int32, values *T, cols, _, _ int,
-		dense *D, denseStride int, z *D, zStride, lastLanes int,
+	return func(n int, rows *Row, index *int32, values *T, cols, _, _, _ int,
+		dense *D, denseStride int, z *D, zStride, lastLanes int, fresh, _ bool,
 	) bool {
 		for _, row := range unsafe.Slice(rows, n) {
+			if fresh && !toDense {
+				clear(unsafe.Slice(at(z, int(row.Number)*zStride), firstLanes+lastLanes))
+			}
 			columns, x := entriesOf(row, index, values)
 			for e, j := range columns {
 				if uint(j) >= uint(cols) {

@@ -20,3 +20,13 @@ func (s *Set[T]) PrefetchRows(selected []int32, rowPtr []int64, index []int32, v
 func Recast[D scalar.Float, E int32 | int64](x []E) []D {
 	return unsafe.Slice((*D)(unsafe.Pointer(unsafe.SliceData(x))), uintptr(len(x))*unsafe.Sizeof(E(0))/unsafe.Sizeof(D(0)))
 }
+
+// Warm brings x into cache, by reading an element of each line in order. Its result only keeps those reads from being removed.
+//
+//go:noinline
+func Warm[E scalar.Float | int32](x []E) (sum E) {
+	for i := 0; i < len(x); i += 64 / int(unsafe.Sizeof(sum)) {
+		sum += x[i]
+	}
+	return sum
+}

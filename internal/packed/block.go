@@ -63,7 +63,7 @@ func view[T scalar.Float](bytes []byte) Block[T] {
 		index := values[footprint.RoundUp(size.Values, footprint.Alignment):]
 		groups := index[footprint.RoundUp(size.Indices, footprint.Alignment):]
 		b.index, b.groups = index[:size.Indices], memory.As[kernel.Group](groups)[:b.Groups]
-		b.numbers = memory.As[uint16](groups[footprint.GroupBytes*b.Groups:])[:b.FilledRows]
+		b.numbers = memory.As[uint16](groups[footprint.GroupBytes*b.Groups : cap(groups)])[:b.FilledRows]
 	}
 	return b
 }

@@ -4,21 +4,27 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/memory"
 	"github.com/ballast/ballast/internal/rowblock"
+	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 )
 
-// The products are for a block that is not full, and take a compact z with its rows.
-// The sums have the stride of wide, the float64 kernels.
+// The products are for a block that is not full. The factors' Z has its rows, and sums have the stride of the float64
+// kernels.
 
-// Gather: z += X·v.
-func (b *Block[T]) Gather(k *kernel.Set[T], at rowblock.Visit, v []T, vStride, width int, z []T) {
-	b.each(at, func(x kernel.Packed[T]) { k.GatherPacked(&x, v, vStride, width, z) })
+// Gather: Z = X·Selected.
+func (b *Block[T]) Gather(k *kernel.Set[T], at rowblock.Visit, f kernel.Factors[T]) {
+	if f.Fresh = b.FilledRows == b.Height; !f.Fresh {
+		rowblock.ClearZ(&f, int(b.Height))
+	}
+	b.each(at, func(x kernel.Packed[T]) {
+		k.GatherPacked(&x, f)
+		f.Fresh = false // the further steps of a long row add to the first
+	})
 }
 
-// Scatter: sum += Xᵀ·z.
-func (b *Block[T]) Scatter(k *kernel.Set[T], wide *kernel.Set[float64], at rowblock.Visit, z []float64, width int, sum []float64) {
-	stride := wide.ScatterStride(width)
-	b.each(at, func(x kernel.Packed[T]) { k.ScatterPacked(&x, z, width, sum, stride) })
+// Scatter: Selected += Xᵀ·Z.
+func (b *Block[T]) Scatter(k *kernel.Set[T], at rowblock.Visit, f kernel.Factors[float64]) {
+	b.each(at, func(x kernel.Packed[T]) { k.ScatterPacked(&x, f) })
 }
 
 // Chain: sum += Xᵀ·f(X·v), for a single column. It reports false, and does nothing, for a row that takes several steps.
@@ -30,17 +36,53 @@ func (b *Block[T]) Chain(k *kernel.Set[T], v []T, f kernel.Rewrite[T], sum []flo
 	return true
 }
 
-// ScatterSquares: sum += (X∘X)ᵀ·z.
-func (b *Block[T]) ScatterSquares(k *kernel.Set[T], wide *kernel.Set[float64], z []float64, width int, sum []float64) {
+// ScatterSquares: Selected += (X∘X)ᵀ·Z.
+func (b *Block[T]) ScatterSquares(k *kernel.Set[T], wide *kernel.Set[float64], f kernel.Factors[float64]) {
 	b.each(rowblock.Once(0), func(x kernel.Packed[T]) {
 		squares := rowblock.Squares(k, wide, x.Values)
 		defer scratch.Put(squares)
 		wide.ScatterPacked(&kernel.Packed[float64]{
 			Groups: x.Groups, Numbers: x.Numbers, Index: x.Index, IndexShift: x.IndexShift, Values: squares,
 			Height: x.Height, Cols: x.Cols, Next: x.Next,
-		}, z, width, sum, wide.ScatterStride(width))
+		}, f)
 	})
 }
+
+// EachRow yields the rows that have entries, each with its number. It copies them into buffer, which has an element for
+// each column.
+func (b *Block[T]) EachRow(buffer []kernel.Entry, yield func(number int, row []kernel.Entry)) {
+	switch b.indexShift() {
+	case 0:
+		eachRow(b, b.index, buffer, yield)
+	case 1:
+		eachRow(b, memory.As[uint16](b.index), buffer, yield)
+	default:
+		eachRow(b, memory.As[uint32](b.index), buffer, yield)
+	}
+}
+
+func eachRow[T scalar.Float, I narrowIndex](b *Block[T], index []I, buffer []kernel.Entry, yield func(int, []kernel.Entry)) {
+	numbers, values := b.numbers, b.values
+	for _, g := range b.groups {
+		row := buffer[:g.Length]
+		for _, number := range numbers[:g.Rows] {
+			for e, j := range index[:len(row)] {
+				row[e] = kernel.Entry{Column: int(j), Value: 1}
+			}
+			if index = index[len(row):]; len(values) > 0 {
+				for e, value := range values[:len(row)] {
+					row[e].Value = float64(value)
+				}
+				values = values[len(row):]
+			}
+			yield(int(number), row)
+		}
+		numbers = numbers[g.Rows:]
+	}
+}
+
+// Values returns those that the block stores, which are none if all are 1.
+func (b *Block[T]) Values() []T { return b.values }
 
 // each runs a kernel over the block, in steps of at most mostSparseEntries.
 func (b *Block[T]) each(at rowblock.Visit, run func(kernel.Packed[T])) {

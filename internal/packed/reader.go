@@ -22,7 +22,8 @@ var errChecksum = errors.New("its checksum is wrong")
 type Reader[T scalar.Float] struct {
 	store   *Store[T]
 	buffer  buffer
-	guards  bool // it shares the store's guard
+	shelf   *Shelf // or nil
+	guards  bool   // it shares the store's guard
 	current Block[T]
 	viewed  int // one more than the number of the current block, or zero
 }
@@ -48,15 +49,12 @@ func (r *Reader[T]) Close() {
 // Bytes returns a block, which is valid until the next call.
 func (r *Reader[T]) Bytes(block int) (bytes []byte, err error) {
 	s := r.store
-	if r.viewed = 0; s.wanted.Load() {
+	if r.viewed = 0; r.shelf.block(block) != nil {
 		r.Pause()
+		return r.shelf.block(block), nil
 	}
-	if !r.guards {
-		s.guard.RLock()
-		r.guards = true
-	}
-	if block < len(s.visible) {
-		return s.visible[block], nil
+	if bytes = r.resident(block); bytes != nil {
+		return bytes, nil
 	}
 	if r.Pause(); r.buffer.bytes == nil {
 		if r.buffer, err = newBuffer(s.mostBytes); err != nil {
@@ -65,6 +63,22 @@ func (r *Reader[T]) Bytes(block int) (bytes []byte, err error) {
 	}
 	bytes = r.buffer.bytes[:s.extents[block].size]
 	return bytes, s.read(block, bytes)
+}
+
+// resident takes the guard, and returns a block if it is in memory.
+func (r *Reader[T]) resident(block int) []byte {
+	s := r.store
+	if s.wanted.Load() {
+		r.Pause()
+	}
+	if !r.guards {
+		s.guard.RLock()
+		r.guards = true
+	}
+	if block < len(s.visible) {
+		return s.visible[block]
+	}
+	return nil
 }
 
 // Block is like Bytes, but returns a view that the products can use. Asking for the same one again costs nothing.
@@ -79,7 +93,7 @@ func (r *Reader[T]) Block(block int) (*Block[T], error) {
 	if r.current, r.viewed = view[T](bytes), block+1; r.current.has(allOnes) {
 		r.current.ones = ones[T]()
 	}
-	if r.guards && block+1 < len(r.store.visible) {
+	if r.current.next = r.shelf.block(block + 1); r.guards && block+1 < len(r.store.visible) {
 		r.current.next = r.store.visible[block+1]
 	}
 	return &r.current, nil

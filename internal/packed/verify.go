@@ -31,7 +31,7 @@ func verify[T scalar.Float](bytes []byte, rows, entries, cols int64) error {
 	b := view[T](bytes)
 	filled := int64(0)
 	for _, g := range b.groups {
-		if filled += int64(g.Rows); g.Rows == 0 || g.Length == 0 || filled > rows {
+		if filled += int64(g.Rows); g.Rows == 0 || g.Length == 0 || g.Length > h.Cols || filled > rows {
 			return errors.New("a group of rows is empty or too large")
 		}
 		entries -= int64(g.Rows) * int64(g.Length)

@@ -81,6 +81,7 @@ func (b *batch) run(d doer, pieces int, team Team) {
 
 // lead is the caller's part. Even if its own piece panics, no helper is at work when it ends.
 func (b *batch) lead() (f *failure) {
+	wasIdle := idle.Load() > 0
 	notice, ended := post(b), false
 	defer func() {
 		if !ended {
@@ -95,6 +96,10 @@ func (b *batch) lead() (f *failure) {
 	}()
 	wanted := len(b.seats) - 1
 	enlist := func(int) { wanted -= recruit(b, wanted) }
+	// Idle helpers are leaving to make room for isolated ones. To start without those could cost half of a job with two pieces.
+	for polls := 0; b.isolated && wasIdle && wanted > 0 && polls < tuning.WaitPolls; polls++ {
+		enlist(0)
+	}
 	awaitHelper(enlist)
 	b.work(0, enlist)
 	ended = true

@@ -44,6 +44,22 @@ func checkPointers[T blas.Float](o *Operand[T]) error {
 	return nil
 }
 
+// checkSelected is checkPointers for the right operand of a·b. If a selects few of its rows, it reads only their pointers.
+func checkSelected[T blas.Float](a, b *Operand[T]) error {
+	const pointersPerMiss = 32 // in order, take as long as one at a random place
+	rowPtr, index, _ := b.CSR.Raw()
+	_, selected, _ := a.CSR.Raw()
+	if a.Transposed || b.Transposed || len(selected) > len(rowPtr)/pointersPerMiss {
+		return checkPointers(b)
+	}
+	for _, k := range selected {
+		if uint(k) >= uint(len(rowPtr)-1) || rowPtr[k] < 0 || rowPtr[k+1] < rowPtr[k] || rowPtr[k+1] > int64(len(index)) {
+			return operand.ErrChanged
+		}
+	}
+	return nil
+}
+
 // blameChange is deferred by work that reads the operands. Checking all their indices first would take as long as a
 // product with a vector. So the work goes ahead, and panics if it meets a bad one. Only then are the operands checked.
 // If none has changed, the panic has another cause, and goes on.

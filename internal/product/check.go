@@ -57,7 +57,9 @@ func isPossible(s *plan.Step, own []plan.Factor) bool {
 	case plan.Given:
 		return len(inputs) == 0 && len(own) == 1 && s.Layout == x.Layout
 	case plan.Gram:
-		return len(inputs) == 0 && len(own) == 2 && s.Layout == plan.Dense && x.Layout == plan.Dense && isTranspose(own[1])
+		isSyrk := len(own) == 2 && x.Layout == plan.Dense
+		isSandwich := x.Transposed && (len(own) == 2 || len(own) == 3 && own[1].Layout == plan.Diagonal)
+		return len(inputs) == 0 && s.Layout == plan.Dense && (isSyrk || isSandwich) && isTranspose(own[len(own)-1])
 	case plan.Copy:
 		return len(inputs) == 1 && (s.Layout == plan.Dense || s.Layout == plan.CSR && inputs[0].Layout != plan.Dense)
 	case plan.OnePass:

@@ -22,7 +22,7 @@ type evaluation[T blas.Float] struct {
 	tally
 	tree     *plan.Tree
 	operands []Operand[T]
-	prepare  func(context.Context, *Operand[T], int) (Chain[T], error)
+	prepare  Prepare[T]
 }
 
 // value is an operand, or a matrix that a step has made. Only an operand can be transposed.
@@ -94,8 +94,10 @@ func (e *evaluation[T]) step(s *plan.Step, isResult bool) (v value[T], err error
 func (e *evaluation[T]) compute(v *value[T], s *plan.Step, inputs *[2]value[T], isResult bool) (err error) {
 	defer blameChange(e.operands, &err)
 	switch scaled := scaledInput(s); {
+	case s.Operation == plan.Gram && s.To == s.From+2 && e.operands[s.From].Layout == plan.Dense:
+		return e.syrk(v, &e.operands[s.From], isResult)
 	case s.Operation == plan.Gram:
-		return e.gram(v, &e.operands[s.From], isResult)
+		return e.gram(v, s, isResult)
 	case s.Operation == plan.OnePass:
 		return e.onePass(v, s, inputs[0].Dense, isResult)
 	case s.Operation == plan.Copy:

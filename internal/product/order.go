@@ -66,7 +66,13 @@ func Order[T blas.Float](ctx context.Context, j *Job[T]) (plan.Tree, error) {
 		return tree, fmt.Errorf("%w: %w", operand.ErrShape, err)
 	}
 	bytes, nanos := countingCost(factors)
-	if bytes == 0 || err == nil && !multipliesSparse(&tree.Root) && tree.Cost*1e9 < 10*nanos {
+	// Counting is not worth a tenth of a product whose sizes are all known. Nor is it worth twice any other, as when a large
+	// operand is hardly touched.
+	worth := 0.5
+	if !multipliesSparse(&tree.Root) {
+		worth = 10
+	}
+	if bytes == 0 || err == nil && tree.Cost*1e9 < worth*nanos {
 		return tree, err
 	}
 	if ctx.Err() != nil || bytes > j.most(bytes) || planning.Await(ctx, planning.Held()+bytes) != nil {

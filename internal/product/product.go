@@ -18,15 +18,20 @@ type Job[T blas.Float] struct {
 	MemoryLimit int64
 	Budget      *budget.Budget // or nil
 	DenseResult bool
-	// Prepare returns an operator for a dense or sparse x, and a V of so many columns.
-	Prepare func(ctx context.Context, x *Operand[T], width int) (Chain[T], error)
+	Prepare     Prepare[T]
 }
 
-// Chain is an operator, for a [plan.OnePass] step. It reserves nothing itself.
+// Prepare returns an operator for a dense or sparse x, and a V of so many columns. A width of zero plans for its Gram matrix.
+type Prepare[T blas.Float] func(ctx context.Context, x *Operand[T], width int) (Chain[T], error)
+
+// Chain is an operator, for a [plan.OnePass] or [plan.Gram] step. It reserves nothing itself.
 type Chain[T blas.Float] interface {
 	Plan() plan.Plan
 	// Weighted sets dst = Xᵀ·diag(w)·X·V. A nil w is the identity.
 	Weighted(ctx context.Context, dst, v blas.Matrix[T], w []T) error
+	Gram(ctx context.Context, dst blas.Matrix[T], w []T) error
+	// DropPanels takes out of the plan the memory that only adds speed.
+	DropPanels(ctx context.Context) error
 	Close() error
 }
 

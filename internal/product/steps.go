@@ -22,7 +22,7 @@ func (e *evaluation[T]) multiply(v *value[T], a, b *Operand[T], s *plan.Step, is
 	rows, _ := a.dims()
 	_, cols := b.dims()
 	if a.Layout == plan.CSR && b.Layout == plan.CSR { // with a dense operand, indexing the rows checks them
-		if err := cmp.Or(checkPointers(a), checkPointers(b)); err != nil {
+		if err := cmp.Or(checkPointers(a), checkSelected(a, b)); err != nil {
 			return err
 		}
 	}
@@ -111,46 +111,6 @@ func leastEntries[T blas.Float](a, b *sparse.CSR[T]) (least int64) {
 		least += longest
 	}
 	return least
-}
-
-// gram: v = x·xᵀ, for an x that may be transposed.
-func (e *evaluation[T]) gram(v *value[T], x *Operand[T], isResult bool) error {
-	n, _ := x.dims()
-	if err := e.makeDense(v, n, n, isResult); err != nil {
-		return err
-	}
-	if err := multiplyDense(e.ctx, x, new(x.T()), v.Dense, true); err != nil {
-		return err
-	}
-	dense.MirrorUpper(registry.Kernels[T](), n, v.Dense.Data, v.Dense.Stride)
-	return nil
-}
-
-func (e *evaluation[T]) onePass(v *value[T], s *plan.Step, right blas.Matrix[T], isResult bool) error {
-	x := &e.operands[s.From]
-	if err := e.makeDense(v, right.Rows, right.Cols, isResult); err != nil || operand.IsEmpty(right) {
-		return err
-	}
-	rows, _ := x.heldDims()
-	index := int64(0)
-	if x.Layout == plan.CSR {
-		index = footprint.Product(int64(rows), footprint.RowIndexBytes)
-	}
-	return e.working(index, func() (err error) {
-		chain, err := e.prepare(e.ctx, x, right.Cols)
-		if err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, chain.Close()) }()
-		var w []T
-		if s.Inputs[0].From == s.From+3 {
-			w = e.operands[s.From+1].Dense.Data
-		}
-		p := chain.Plan()
-		return e.working(max(0, p.PeakBytes-p.SourceBytes-p.Memory.ColumnVectors-index), func() error {
-			return chain.Weighted(e.ctx, v.Dense, right, w)
-		})
-	})
 }
 
 // scale multiplies the rows or the columns of m by d: in place, unless m is an operand.

@@ -23,6 +23,12 @@ type tally struct {
 // room returns the bytes that can be taken without asking for more, or collecting garbage.
 func (t *tally) room() int64 { return t.account.Held() - t.live - t.garbage }
 
+// hasFree reports whether so many bytes can be taken without collecting garbage, or any job giving way. It reserves them.
+func (t *tally) hasFree(bytes int64) bool {
+	all := footprint.Sum(t.live, t.garbage, bytes)
+	return all <= t.limit && t.account.TakeFree(all) == nil
+}
+
 // makeRoom makes sure that so many bytes can be taken. It collects its own garbage only if no more memory is free.
 func (t *tally) makeRoom(bytes int64) error {
 	need := footprint.Sum(t.live, bytes)

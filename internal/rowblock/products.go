@@ -15,45 +15,107 @@ type Visit struct{ Block, Nth, Of int }
 // Once returns the Visit for a block that is used in a single product.
 func Once(block int) Visit { return Visit{Block: block, Of: 1} }
 
-// The products take a compact z with the block's rows. They report false for a column index out of range, which
+// In the products, the factors' Z has the block's rows. They report false for a column index out of range, which
 // means that the matrix has changed since it was checked.
 
-// Gather: z += X·v.
-func (l *List[T]) Gather(k *kernel.Set[T], at Visit, v []T, vStride, width int, z []T) bool {
-	if band, start := l.band(at.Block); band.To > 0 && width == 1 && vStride == 1 {
-		k.DotBand(1, &band, v[start:], z)
+// Gather: Z = X·Selected.
+func (l *List[T]) Gather(k *kernel.Set[T], at Visit, f kernel.Factors[T]) bool {
+	band, start := l.band(at.Block)
+	isVector := f.Width == 1 && f.SelectedStride == 1
+	if f.Fresh = l.blocks[at.Block].filledRows == band.Rows && (band.To == 0 || !isVector); !f.Fresh {
+		ClearZ(&f, band.Rows)
+	}
+	if band.To > 0 && isVector {
+		k.DotBand(1, &band, f.Selected[start:], f.Z)
 		return true
 	}
 	return l.each(at, func(x kernel.Rows[T]) bool {
-		if width == 1 && vStride == 1 && l.blocks[at.Block].scattered {
-			k.PrefetchAt(x.Index, v)
+		if isVector && l.blocks[at.Block].scattered {
+			k.PrefetchAt(x.Index[:len(x.Values)], f.Selected)
 		}
-		return k.Gather(&x, v, vStride, width, z)
+		inRange := k.Gather(&x, f)
+		f.Fresh = false // the further steps of a long row add to the first
+		return inRange
 	})
 }
 
-// Scatter: sum += Xᵀ·z, where sum has the stride k.ScatterStride(width).
-func (l *List[T]) Scatter(k *kernel.Set[T], at Visit, z []T, width int, sum []T) bool {
-	if band, start := l.band(at.Block); band.To > 0 && width == 1 {
-		k.AxpyBand(false, 1, &band, z, sum[start:])
+// ClearZ zeroes the factors' Z, for a gather that will not visit all of its rows.
+func ClearZ[T scalar.Float](f *kernel.Factors[T], rows int) {
+	if f.ZStride == f.Width {
+		clear(f.Z[:rows*f.Width])
+		return
+	}
+	for i := range rows {
+		clear(f.Z[i*f.ZStride:][:f.Width])
+	}
+}
+
+// Scatter: Selected += Xᵀ·Z, where Selected has the stride k.ScatterStride(Width).
+func (l *List[T]) Scatter(k *kernel.Set[T], at Visit, f kernel.Factors[T]) bool {
+	if band, start := l.band(at.Block); band.To > 0 && f.SelectedStride == 1 {
+		k.AxpyBand(false, 1, &band, f.Z, f.Selected[start:])
 		return true
 	}
 	return l.each(at, func(x kernel.Rows[T]) bool {
-		if width == 1 && l.blocks[at.Block].scattered {
-			k.PrefetchAt(x.Index, sum)
+		if f.SelectedStride == 1 && l.blocks[at.Block].scattered {
+			k.PrefetchAt(x.Index[:len(x.Values)], f.Selected)
 		}
-		return k.Scatter(&x, z, width, sum)
+		return k.Scatter(&x, f)
 	})
 }
 
 // ScatterWide is Scatter in float64, with the stride of wide, the float64 kernels.
-func (l *List[T]) ScatterWide(k *kernel.Set[T], wide *kernel.Set[float64], at Visit, z []float64, width int, sum []float64) bool {
+func (l *List[T]) ScatterWide(k *kernel.Set[T], wide *kernel.Set[float64], at Visit, f kernel.Factors[float64]) bool {
 	return l.each(at, func(x kernel.Rows[T]) bool {
-		if width == 1 && l.blocks[at.Block].scattered {
-			wide.PrefetchAt(x.Index, sum)
+		if f.SelectedStride == 1 && l.blocks[at.Block].scattered {
+			wide.PrefetchAt(x.Index[:len(x.Values)], f.Selected)
 		}
-		return k.ScatterWide(&x, z, width, sum, wide.ScatterStride(width))
+		return k.ScatterWide(&x, f)
 	})
+}
+
+// Chains reports whether Chain suits a block. It does not suit a band, which has faster kernels, a row that takes
+// several steps, or columns so scattered that they must be prefetched.
+func (l *List[T]) Chains(block int) bool {
+	b := &l.blocks[block]
+	return b.bandWidth == 0 && !b.scattered && l.blocks[block+1].firstEntry-b.firstEntry < tuning.LongRowStep
+}
+
+// Chain: sum += Xᵀ·f(X·v), for a single column.
+func (l *List[T]) Chain(k *kernel.Set[T], block int, v []T, f kernel.Rewrite[T], sum []float64) bool {
+	return l.each(Once(block), func(x kernel.Rows[T]) bool { return k.ChainListed(&x, v, f, sum) })
+}
+
+// Values returns those of a block.
+func (l *List[T]) Values(block int) []T {
+	return l.values[l.blocks[block].firstEntry:l.blocks[block+1].firstEntry]
+}
+
+// EachRow yields a block's rows that have entries, each with its number in the block. It copies them into buffer, which
+// has an element for each column.
+func (l *List[T]) EachRow(block int, buffer []kernel.Entry, yield func(number int, row []kernel.Entry)) bool {
+	this, values := l.blocks[block], l.Values(block)
+	// The rows are out of order, and each would wait for main memory by itself.
+	kernel.Warm(l.index[this.firstEntry:][:len(values)])
+	kernel.Warm(values)
+	for _, r := range l.rows[l.FirstRows[block]:][:this.filledRows] {
+		length := int(r.Length)
+		if this.filledRows == 1 { // which may be longer than its Length can say
+			length = len(values)
+		}
+		if length > len(buffer) {
+			return false
+		}
+		row, own := buffer[:length], values[r.Start:][:length]
+		for e, j := range l.index[this.firstEntry+int(r.Start):][:length] {
+			if uint(j) >= uint(len(buffer)) {
+				return false
+			}
+			row[e] = kernel.Entry{Column: int(j), Value: float64(own[e])}
+		}
+		yield(int(r.Number), row)
+	}
+	return true
 }
 
 // Squares returns the squares of the values, in scratch memory that the caller must give back. The square of a float32
@@ -71,11 +133,11 @@ func Squares[T scalar.Float](k *kernel.Set[T], wide *kernel.Set[float64], values
 }
 
 // ScatterSquares is ScatterWide for X∘X.
-func (l *List[T]) ScatterSquares(k *kernel.Set[T], wide *kernel.Set[float64], block int, z []float64, width int, sum []float64) bool {
+func (l *List[T]) ScatterSquares(k *kernel.Set[T], wide *kernel.Set[float64], block int, f kernel.Factors[float64]) bool {
 	return l.each(Once(block), func(x kernel.Rows[T]) bool {
 		squares := Squares(k, wide, x.Values)
 		defer scratch.Put(squares)
-		return wide.Scatter(&kernel.Rows[float64]{List: x.List, Index: x.Index, Values: squares, Height: x.Height, Cols: x.Cols}, z, width, sum)
+		return wide.Scatter(&kernel.Rows[float64]{List: x.List, Index: x.Index, Values: squares, Height: x.Height, Cols: x.Cols}, f)
 	})
 }
 
@@ -93,9 +155,9 @@ func (l *List[T]) each(at Visit, run func(kernel.Rows[T]) bool) bool {
 	for from := this.firstEntry; from < next.firstEntry; from += tuning.LongRowStep {
 		entries := min(tuning.LongRowStep, next.firstEntry-from)
 		rows := kernel.Rows[T]{
-			List: l.rows[firstRow:][:this.filledRows], Index: l.index[from:][:entries], Values: l.values[from:][:entries],
+			List: l.rows[firstRow:][:this.filledRows], Index: l.index[from:], Values: l.values[from:][:entries],
 			Height: l.FirstRows[at.Block+1] - firstRow, Cols: l.cols,
-			Ahead: entries + at.Nth*ahead, AheadStep: min(ahead/this.filledRows+1, kernel.MaxAheadStep),
+			Ahead: entries + at.Nth*ahead, AheadStep: min(ahead/max(this.filledRows, entries/kernel.MaxAheadStep)+1, kernel.MaxAheadStep),
 		}
 		if entries == tuning.LongRowStep {
 			rows.List = fullStep

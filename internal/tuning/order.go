@@ -102,3 +102,40 @@ const (
 	WorkForEachAccumulator = 16
 	WorkForTwoAccumulators = 2
 )
+
+// Passes over a sparse X whose V and accumulators, the factors, are too large for the cache. Sizes count float64s.
+const (
+	PanelledFactorBytes = 256 << 10 // larger factors are taken a panel of columns at a time
+	CachedFactorBytes   = 8 << 20   // larger ones leave the last cache, so each panel then serves a run of blocks
+	MostPanelBytes      = 32 << 20  // a larger panel would not stay in any cache either
+
+	// A panel's row is two cache lines, or one if X has more than WidePanelRows columns.
+	WidePanel, NarrowPanel, WidePanelRows = 16, 8, 64 << 10
+
+	// The entries in a run, for each column of X: the least that repays fetching a panel, and enough to hide that.
+	LeastRunEntries, AmpleRunEntries = 2, 32
+	// The least entries in an average row for which runs pay.
+	LeastRunRow = 4
+
+	// A dense X that meets several columns is taken several blocks at a time, since a product of few rows spends its time on
+	// copying V. They have TallColumnBytes in each column, unless their rows of X·V would pass TallProductBytes.
+	TallColumnBytes, TallProductBytes = 960, 512 << 10
+	// Against few columns, longer rows than this are read in place, and only FarRows of them stay in cache between the products.
+	FarRowBytes, FarRows = 96 << 10, 16
+	MostHeldRows         = 48 // of a packed one, which have to be copied together
+)
+
+// XᵀWX.
+const (
+	GramRows    = 384 // dense rows in one rank-k update
+	GramUpdates = 4   // of those in one call, where the rows need no copy
+
+	// A pair of sparse entries costs as much as PairsPerWork pairs of dense ones. So a block with more than
+	// 1/√PairsPerWork of its elements is written out in full.
+	PairsPerWork = 25
+
+	// A dense X with more columns has one accumulator, and the threads share each update.
+	SharedGramColumns = 1024
+	// Otherwise it must have this many times the work for each accumulator that a sparse one needs.
+	DenseGramThrift = 4
+)

@@ -76,8 +76,9 @@ const (
 	NanosPerEntrySorted                         = 15   // from triplets into rows
 	NanosPerByteParsed                          = 3    // of a text file
 
-	ColumnsPerEntry = 4       // the most for which a table with an element for each column is worth having
-	CachedColumns   = 1 << 17 // a block that reaches across more prefetches the vector's elements
+	ColumnsPerEntry = 4         // the most for which a table with an element for each column is worth having
+	CachedColumns   = 1 << 17   // a block that reaches across more prefetches the vector's elements
+	NearFactorBytes = 192 << 10 // and one that selects from a larger matrix prefetches its rows
 
 	MaxSparsePieces = 256  // enough for the pool to even out what an estimate of the work misses
 	PanelsEach      = 4    // for each thread, from which on threads take whole panels

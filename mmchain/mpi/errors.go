@@ -56,7 +56,7 @@ func (e *RankError) Unwrap() error { return e.Err }
 var sentinels = []error{
 	context.Canceled, context.DeadlineExceeded, errors.ErrUnsupported, io.ErrUnexpectedEOF, bufio.ErrTooLong,
 	fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, ErrConcurrent, ErrOutOfStep, sparse.ErrMalformed, libsvm.ErrZeroIndex,
-	mmchain.ErrShape, mmchain.ErrOverlap, mmchain.ErrClosed, mmchain.ErrOption, mmchain.ErrName,
+	mmchain.ErrShape, mmchain.ErrOverlap, mmchain.ErrClosed, mmchain.ErrOption, mmchain.ErrName, mmchain.ErrPlan,
 	mmchain.ErrFormat, mmchain.ErrVersion, mmchain.ErrCorrupt, mmchain.ErrSpillInMemory,
 	plan.ErrInvalid, plan.ErrNoFit, budget.ErrTooLarge, budget.ErrBusy,
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/budget"
 	"github.com/ballast/ballast/mmchain/mpi"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // integers is the same on every rank. Its products are exact, so any order of sums gives one answer.
@@ -81,6 +82,10 @@ func allProducts[T blas.Float](t *testing.T, x *mmchain.Operator[T], perRow blas
 	check(t, x.XtwXv(ctx, next(1).Data, v, y))
 	check(t, x.XtXvy(ctx, next(1).Data, v, y))
 	check(t, x.SquaredXtU(ctx, next(perRow.Cols), perRow))
+	check(t, x.XtU(ctx, next(perRow.Cols), perRow))
+	if cols < 1000 {
+		check(t, x.Gram(ctx, next(cols), y))
+	}
 	check(t, x.Apply(ctx, next(wide.Cols), wide, sums[:2], f))
 	check(t, x.Apply(ctx, blas.Matrix[T]{}, wide, sums[2:], f))
 
@@ -100,9 +105,10 @@ func TestProductsMatchOneProcess(t *testing.T) {
 func matchOneProcess[T blas.Float](t *testing.T) {
 	ctx, across := t.Context(), mpi.Across(world)
 	// Two rows leave a rank with none, and the widest takes several messages.
-	for _, size := range [][2]int{{2, 5}, {1000, 13}, {7, 40_001}} {
+	for _, size := range [][2]int{{2, 5}, {1000, 13}, {7, 40_001}, {60, 700}} {
 		rows, cols := size[0], size[1]
-		x, perRow, y := integers[T](1, rows, cols), integers[T](4, rows, 3), integers[T](5, rows, 1).Data
+		// In the last, a sparse part keeps its sums by panels, and a dense one does not.
+		x, perRow, y := integers[T](1, rows, cols), integers[T](4, rows, map[bool]int{false: 3, true: 35}[cols == 700]), integers[T](5, rows, 1).Data
 		for i := range rows { // only the last rank sees the last column
 			x.Row(i)[cols-1] = T(i / (rows - 1))
 		}
@@ -220,5 +226,26 @@ func TestTheDefaultBudgetIsDividedAmongAHostsRanks(t *testing.T) {
 	const runtimesOwn = 256 << 20
 	if own := float64(budget.Default().Status().Limit); err != nil || math.Abs(own-whole/float64(world.Size())) > runtimesOwn {
 		t.Errorf("%v of %v bytes: %v", own, whole, err)
+	}
+}
+
+func TestRanksFollowAPlan(t *testing.T) {
+	if !inJobs(t, 2) {
+		return
+	}
+	x := integers[float64](1, 101, 7)
+	first, end := world.Share(x.Rows)
+	follow := func(rows int64, ranks int) (*mmchain.Operator[float64], error) {
+		problem := plan.Problem{X: plan.Shape{Rows: rows, Cols: 7, Full: true}, Source: plan.Dense, Ranks: ranks, Limits: plan.Limits{Memory: 1 << 30, Disk: 1 << 30}}
+		p, err := plan.Price(problem, plan.Candidate{Method: plan.Fused, Layout: plan.Packed, Strategy: plan.OnDisk})
+		check(t, err)
+		return mmchain.FromDense(t.Context(), rowsBetween(x, first, end), mmchain.Follow(p), mpi.Across(world))
+	}
+	_, err := follow(onRank[int64](1, 102, 101), 2)
+	expectFault(t, err, 1, mmchain.ErrPlan, "102 rows")
+	_, err = follow(101, onRank(0, 3, 2))
+	expectFault(t, err, 0, mmchain.ErrPlan, "3 ranks")
+	if p := built[float64](t)(follow(101, 2)).Plan(); p.Candidate.Strategy != plan.OnDisk {
+		t.Errorf("got\n%v", p)
 	}
 }

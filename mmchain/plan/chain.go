@@ -79,11 +79,14 @@ type Chain struct {
 	// Zero allows nothing, and [Unlimited] anything.
 	Memory  int64 `json:"memory"`
 	Threads int   `json:"threads,omitempty"`
+	// Rates rank the orders, for so many Threads, if they have Timings. Otherwise one core of a typical server does, so that
+	// neither the machine nor the thread count changes the order.
+	Rates Rates `json:"rates,omitzero"`
 }
 
 func (c *Chain) validate() error {
 	return cmp.Or(validateFactors(c.Factors), Shape{Element: c.Element}.validate(),
-		notNegative("Memory", c.Memory), notNegative("Threads", c.Threads))
+		c.Rates.validate(), notNegative("Memory", c.Memory), notNegative("Threads", c.Threads))
 }
 
 func validateFactors(factors []Factor) error {

@@ -19,25 +19,35 @@ func Price(p Problem, c Candidate) (Plan, error) {
 	return plan, nil
 }
 
-// Choose returns the best candidate that fits, with all the others as its Rejected. Best is the least read from disk,
-// then the fewest ranks, the least time if the rates are known, the least memory traffic, and the first listed.
-// With no candidates it considers [Candidates]. The errors are [*NoFitError] and [ErrInvalid].
+// Choose returns the best candidate that fits, with all the others as its Rejected. Best is the least read from disk, then the
+// fewest ranks, the least time, the least memory traffic, and the first listed. The time is that of building and of the
+// problem's Passes; if they are zero, it is that of one pass, and counts only if the rates are known.
+//
+// With no candidates it considers [Candidates], and takes a layout that no constructor can build from the Source only if
+// nothing else fits. [Plan.CallersOwn] marks any plan that mmchain.Follow would refuse.
+// The errors are [*NoFitError] and [ErrInvalid].
 func Choose(p Problem, candidates ...Candidate) (Plan, error) {
 	if err := p.validate(); err != nil {
 		return Plan{}, err
 	}
-	if len(candidates) == 0 {
+	isDefault := len(candidates) == 0
+	if isDefault {
 		candidates = Candidates(p)
 	}
 	var best Plan
+	var bestRank rank
 	chosen, verdicts := -1, make([]Rejection, len(candidates))
 	for i, c := range candidates {
 		if err := c.validate(&p); err != nil {
 			return Plan{}, err
 		}
 		plan, verdict := price(&p, c)
-		if verdict.Reason == "" && (chosen < 0 || compare(&plan, &best) < 0) {
-			chosen, best = i, plan
+		needsSource := isDefault && plan.CallersOwn && c.isBallasts()
+		if r := rankOf(&plan, needsSource); verdict.Reason == "" && (chosen < 0 || slices.Compare(r[:], bestRank[:]) < 0) {
+			chosen, best, bestRank = i, plan, r
+		}
+		if needsSource {
+			verdict.Reason = cmp.Or(verdict.Reason, NeedsSource)
 		}
 		verdict.Reason = cmp.Or(verdict.Reason, Costlier)
 		verdicts[i] = verdict
@@ -66,15 +76,24 @@ func Candidates(p Problem) (all []Candidate) {
 	return append(all, Candidate{Method: Fused, Layout: Packed, Strategy: PartlyOnDisk}, Candidate{Method: Fused, Layout: Packed, Strategy: OnDisk})
 }
 
-func compare(a, b *Plan) int {
-	usesDisk := func(p *Plan) int64 {
-		if p.Candidate.Strategy.usesDisk() {
-			return p.Pass.DiskBytes
-		}
-		return -1
+// rank is the figures by which plans are compared, the weightiest first. Less is better.
+type rank [5]float64
+
+func rankOf(p *Plan, needsSource bool) rank {
+	r := rank{0, -1, float64(p.Ranks), p.Pass.Seconds, float64(p.Pass.MemoryBytes)}
+	if needsSource {
+		r[0] = 1
 	}
-	return cmp.Or(cmp.Compare(usesDisk(a), usesDisk(b)), cmp.Compare(a.Ranks, b.Ranks),
-		cmp.Compare(a.Pass.Seconds, b.Pass.Seconds), cmp.Compare(a.Pass.MemoryBytes, b.Pass.MemoryBytes))
+	if p.Candidate.Strategy.usesDisk() {
+		r[1] = float64(p.Pass.DiskBytes)
+	}
+	if passes := p.Problem.Passes; passes > 0 {
+		s := newShare(&p.Problem, p.Candidate, p.Ranks)
+		s.plan()
+		build, pass := s.seconds(p.DiskBytes)
+		r[3] = build + mul(pass, int64(passes))
+	}
+	return r
 }
 
 func (c Candidate) validate(p *Problem) error {

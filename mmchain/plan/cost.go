@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 // share is one rank's part of a problem under one candidate. Without MPI, that is the whole problem.
@@ -16,6 +17,7 @@ type share struct {
 	census Census
 	// counted says that census is the problem's, and not a bound.
 	counted bool
+	room    int64 // for each call's accumulators and panels, once plan has run
 }
 
 func newShare(p *Problem, c Candidate, ranks int64) share {
@@ -44,16 +46,57 @@ func (s *share) borrows() bool {
 	return s.Source == s.Layout && !s.Transposed && !s.Strategy.usesDisk()
 }
 
-// slotLength is that of the accumulators. With Xᵀ held, the product that sums does so in the intermediate itself.
-func (s *share) slotLength() int64 {
-	stride := s.width()
+// stride is that of the accumulators' rows. With Xᵀ held, the product that sums does so in the intermediate itself.
+func (s *share) stride() int64 {
 	switch {
 	case s.Transposed:
-		stride = 0
-	case stride > 1 && s.Layout != Dense:
-		stride = footprint.RoundUp(stride, max(s.census.Lanes, 1))
+		return 0
+	case s.width() > 1 && s.Layout != Dense:
+		return footprint.RoundUp(s.width(), max(s.census.Lanes, 1))
 	}
-	return footprint.SlotLength(s.x.Cols, stride, s.sums())
+	return s.width()
+}
+
+func (s *share) slotLength() int64 {
+	shape := s.shape()
+	// Unless it has been counted, an X with room for all its elements may have them.
+	shape.Dense = shape.Dense || shape.Entries == footprint.Product(shape.Rows, shape.Cols)
+	return shape.SlotLength()
+}
+
+// shape returns that of a chain's pass over what the candidate holds.
+func (s *share) shape() footprint.Pass {
+	x := s.held
+	p := footprint.Pass{
+		Rows: x.Rows, Cols: x.Cols, Entries: x.entries(), ElementBytes: x.Element.bytes(), Packed: s.Layout == Packed,
+		BlockRows: s.census.BlockRows, BlockBytes: s.census.BlockBytes,
+		Width: s.width(), Stride: s.stride(), Sums: s.sums(), Multiplies: true, OwnsZ: true, Partitions: s.partitions(),
+	}
+	elements := footprint.Product(x.Rows, x.Cols)
+	if p.Dense = s.Layout == Dense || p.Packed && (x.Full || s.counted && p.Entries == elements); p.Dense {
+		p.Entries = elements
+	}
+	return p
+}
+
+// gramShape returns that of XᵀWX.
+func (s *share) gramShape() footprint.Pass {
+	p := s.shape()
+	p.Partitions = footprint.Partitions(tuning.MostPartitions, s.census.Blocks)
+	return p
+}
+
+// rowsInHand returns the most rows of X·V that a thread has at a time.
+func (s *share) rowsInHand() int64 {
+	rows := s.census.BlockRows
+	if s.Layout == Dense && s.width() > 1 { // a narrower V gets more rows, and no more bytes
+		size := s.x.Element.bytes()
+		return max(rows, min(tuning.TallColumnBytes/size, footprint.CeilDiv(tuning.TallProductBytes/size, s.width())))
+	}
+	if s.Layout == Packed && s.width() >= tuning.DenseRows {
+		return max(rows, min(s.x.Rows, tuning.MostHeldRows))
+	}
+	return rows
 }
 
 func (s *share) partitions() int64 {
@@ -69,7 +112,7 @@ func (s *share) rightBytes(rows int64) int64 {
 	return footprint.Product(rows, s.width(), s.x.Element.bytes())
 }
 
-// overhead returns every item but Resident.
+// overhead returns every item but Resident, without the scratch for panels.
 func (s *share) overhead() Memory {
 	const runtimeBytes = 512 << 10 // the code that a pass touches, and the operator's small objects
 	calls, threads, element := atLeastOne(s.Calls), atLeastOne(s.Threads), s.x.Element.bytes()
@@ -80,7 +123,15 @@ func (s *share) overhead() Memory {
 		ColumnVectors: footprint.Sum(footprint.Product(s.x.Cols, s.BytesPerColumn), footprint.Product(2, calls, s.rightBytes(s.x.Cols))),
 		Accumulators:  footprint.Product(calls, footprint.Accumulators(s.slotLength(), s.partitions(), threads)),
 		Scratch: footprint.Sum(runtimeBytes,
-			footprint.Product(workers, footprint.ThreadScratch(s.census.BlockRows, s.width(), s.sums(), element))),
+			footprint.Product(workers, footprint.ThreadScratch(s.rowsInHand(), s.width(), s.sums(), element))),
+	}
+	if s.Gram {
+		shape := s.gramShape()
+		gram := shape.GramSchedule(threads)
+		m.Accumulators = max(m.Accumulators, footprint.Product(calls, footprint.Accumulators(gram.SlotLength, gram.Partitions, threads)))
+		m.Scratch = max(m.Scratch, footprint.Sum(runtimeBytes, footprint.Product(calls, threads, footprint.GramScratch(s.x.Cols))))
+		m.ColumnVectors = max(m.ColumnVectors, footprint.Sum(footprint.Product(s.x.Cols, s.BytesPerColumn),
+			footprint.Product(calls, s.x.Cols, s.x.Cols, element)))
 	}
 	if s.Source != "" && !s.borrows() {
 		m.CallersCopy = boundCensus(s.x, s.Source, s.Objects, Unlimited).Matrix.Total()
@@ -133,13 +184,41 @@ func (s *share) plan() Plan {
 		p.Matrix = newShare(&s.Problem, s.Candidate, 1).census.Matrix
 	}
 	least, most := s.residentRange()
+	panels := s.panelBytes(&p.Memory, least)
+	s.room = footprint.Sum(p.Memory.Accumulators, panels) / atLeastOne(s.Calls)
+	p.Memory.Scratch = footprint.Sum(p.Memory.Scratch, panels)
 	resident := min(max(s.Limits.Memory-p.Memory.total(), least), most)
 	p.Memory.Resident, p.DiskBytes = s.census.Matrix.part(resident), s.census.Matrix.Total()-resident
 	if p.PeakBytes, p.SourceBytes = p.Memory.total(), p.Memory.CallersCopy; s.borrows() {
 		p.SourceBytes = resident
 	}
-	p.Pass = s.pass(p.DiskBytes)
+	if p.Pass = s.pass(p.DiskBytes); s.Rates.isCalibrated() {
+		p.BuildSeconds, p.Pass.Seconds = s.seconds(p.DiskBytes)
+	}
+	p.CallersOwn = !s.canBeFollowed(s.Source)
 	return p
+}
+
+// panelBytes returns the scratch memory, beyond m, in which a wide pass keeps its copy of V and its runs of rows. It only adds
+// speed, so it is cut to what the limit leaves, of which the blocks get half if they do not all fit.
+func (s *share) panelBytes(m *Memory, leastResident int64) int64 {
+	if !s.isBallasts() {
+		return 0
+	}
+	shape := s.shape()
+	fastest := shape.Schedule(atLeastOne(s.Threads), Unlimited, shape.Packed)
+	if fastest.CopyBytes+fastest.Runs == 0 {
+		return 0
+	}
+	wanted := max(0, footprint.Product(atLeastOne(s.Calls), fastest.Bytes())-m.Accumulators)
+	if s.counted {
+		return min(wanted, s.census.PanelBytes)
+	}
+	left := max(0, s.Limits.Memory-footprint.Sum(m.total(), leastResident))
+	if s.Strategy == PartlyOnDisk {
+		left /= 2
+	}
+	return min(wanted, left, Unlimited/4)
 }
 
 // part returns so many of s's bytes, in nearly its proportions.
@@ -152,44 +231,4 @@ func (s Size) part(bytes int64) Size {
 	values := min(scaled(s.Values), bytes)
 	indices := min(scaled(s.Indices), bytes-values)
 	return Size{values, indices, bytes - values - indices}
-}
-
-func (s *share) pass(onDisk int64) Pass {
-	terms, matrix := s.x.entries(), s.census.Matrix.Total()
-	switch s.Layout {
-	case Dense:
-		terms = footprint.Product(s.x.Rows, s.x.Cols)
-	case CSR: // a pass reads its own row index in place of the pointers
-		matrix = footprint.Sum(s.census.Matrix.Values, s.census.Matrix.Indices, footprint.Product(s.held.Rows, footprint.RowIndexBytes))
-	}
-	reads, perRow := int64(1), footprint.Product(s.x.Rows, s.BytesPerRow)
-	if s.Method == Separate { // X·V is written, rewritten and read
-		reads, perRow = 2, footprint.Sum(perRow, footprint.Product(4, s.rightBytes(s.x.Rows)))
-	}
-	pass := Pass{
-		Flops:     footprint.Product(4, terms, s.width()),
-		DiskBytes: footprint.Product(reads, onDisk),
-		// Each partition's accumulator is cleared, and then added.
-		MemoryBytes: footprint.Sum(footprint.Product(reads, matrix), perRow, footprint.Product(2, s.rightBytes(s.x.Cols)),
-			footprint.Product(2, 8, s.partitions(), s.slotLength())),
-	}
-	if s.ranks > 1 {
-		pass.NetworkBytes = footprint.Product(8, footprint.Sum(footprint.Product(s.x.Cols, s.width()), int64(s.Sums)))
-	}
-	pass.Seconds = s.Rates.seconds(pass)
-	return pass
-}
-
-func (r Rates) seconds(p Pass) (longest float64) {
-	rates := [...]float64{r.Flops, r.MemoryBytes, r.DiskBytes}
-	for i, amount := range [...]int64{p.Flops, p.MemoryBytes, p.DiskBytes} {
-		if amount == 0 {
-			continue
-		}
-		if rates[i] == 0 {
-			return 0
-		}
-		longest = max(longest, float64(amount)/rates[i])
-	}
-	return longest
 }

@@ -4,6 +4,8 @@
 // [Choose] picks among several. A plan costs the operands that its method really holds, in their real layout and
 // orientation, so Xᵀ fitting in memory says nothing about X.
 //
+// With [Rates] from mmchain.Calibrate, a plan has its seconds too, and mmchain.Follow builds it.
+//
 // [Order] finds the best order for a product of any factors, within a limit on memory, and [EstimateNonZeros]
 // predicts how full a sparse product is.
 //

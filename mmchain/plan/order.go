@@ -65,7 +65,7 @@ type search struct {
 
 func newSearch(c *Chain) *search {
 	n := len(c.Factors)
-	s := &search{pricer: pricer{c, newEstimator(c.Factors), c.Element.bytes(), atLeastOne(c.Threads)}, cells: make([]cell, n*(n+1)/2)}
+	s := &search{pricer: newPricer(c), cells: make([]cell, n*(n+1)/2)}
 	for from := range n {
 		s.cell(from, from+1).pattern = s.leaves[from]
 		for to := from + 2; to <= n; to++ {
@@ -112,12 +112,15 @@ func (s *search) eachWay(from, to int, waysTo func(from, to int) [2][]way, yield
 		yield(s.given(from))
 		return
 	}
-	if to == from+2 {
-		if w, ok := s.gram(from, pattern); ok {
+	next := s.afterSandwich(from)
+	if x := &s.Factors[from]; to == from+2 && x.Layout == Dense && x.isTransposeOf(&s.Factors[from+1]) {
+		yield(s.syrk(from, pattern))
+	} else if next == to {
+		if w, ok := s.gram(from, to, pattern); ok {
 			yield(w)
 		}
 	}
-	if next := s.afterSandwich(from); next > 0 && next < to {
+	if next > 0 && next < to {
 		vs := waysTo(next, to)[0]
 		for i := range vs {
 			if w, ok := s.onePass(from, &vs[i], pattern); ok {

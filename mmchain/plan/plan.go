@@ -38,10 +38,23 @@ type Candidate struct {
 	Strategy   Strategy `json:"strategy"`
 }
 
+// isBallasts reports whether the method and the layout are an operator's.
+func (c Candidate) isBallasts() bool {
+	return c.Method == Fused && !c.Transposed && c.Layout != RowObjects
+}
+
+// canBeFollowed reports whether a constructor builds the candidate from a source. It can borrow that, or pack it.
+func (c Candidate) canBeFollowed(source Layout) bool {
+	return c.isBallasts() && (c.Layout == Packed || c.Layout == source)
+}
+
 // Plan is a candidate with its costs. All but Matrix are for one rank.
 type Plan struct {
 	Problem   Problem   `json:"problem"`
 	Candidate Candidate `json:"candidate"`
+	// CallersOwn says that no operator does what the candidate describes, so mmchain.Follow refuses it. The plan is for a
+	// method or a layout that the caller has, or would have to make.
+	CallersOwn bool `json:"callersOwn,omitempty"`
 	// Ranks is how many the plan uses. RanksInMemory is the fewest that would need no disk, however many are
 	// available, or zero if no number would do.
 	Ranks         int64 `json:"ranks"`
@@ -55,6 +68,9 @@ type Plan struct {
 	SourceBytes int64 `json:"sourceBytes"`
 	DiskBytes   int64 `json:"diskBytes"`
 	Pass        Pass  `json:"pass"`
+	// BuildSeconds is the time before the first pass, and what that takes longer than the others. It leaves out an iterator's own
+	// time, and is zero unless the problem's rates have Timings.
+	BuildSeconds float64 `json:"buildSeconds,omitempty"`
 
 	Rejected []Rejection `json:"rejected,omitempty"`
 }
@@ -74,8 +90,9 @@ type Memory struct {
 	// Intermediate is X·V, between separate products.
 	Intermediate int64 `json:"intermediate"`
 	Accumulators int64 `json:"accumulators"`
-	Scratch      int64 `json:"scratch"`
-	IOBuffers    int64 `json:"ioBuffers"`
+	// Scratch includes the copy of a wide V and the runs of rows, which are cut short if memory is.
+	Scratch   int64 `json:"scratch"`
+	IOBuffers int64 `json:"ioBuffers"`
 	// Building is what packing takes, beyond its result.
 	Building int64 `json:"building"`
 }
@@ -108,7 +125,7 @@ type Pass struct {
 	MemoryBytes  int64 `json:"memoryBytes"`
 	DiskBytes    int64 `json:"diskBytes"`
 	NetworkBytes int64 `json:"networkBytes"`
-	// Seconds is the longest of the times for flops, memory and disk, which overlap. It leaves out the network.
-	// It is zero unless the problem has a rate for each of the three that the pass uses.
+	// Seconds leaves out the network, and the time of f. It is zero unless the problem's rates have Timings, or each of the
+	// three plain rates that the pass uses.
 	Seconds float64 `json:"seconds,omitempty"`
 }

@@ -73,6 +73,11 @@ type Problem struct {
 	// at least 64 + 4·RightColumns of those.
 	RightColumns int `json:"rightColumns,omitempty"`
 	Sums         int `json:"sums,omitempty"`
+	// Gram says that each pass computes XᵀWX. The plan has room for that, and still for chains.
+	Gram bool `json:"gram,omitempty"`
+	// Passes is how many the operator will make, against which the time to build it is weighed. Zero means so many that
+	// building does not count.
+	Passes int `json:"passes,omitempty"`
 	// BytesPerRow is what the caller keeps for each row of X, such as 8 for a w in float64.
 	// BytesPerColumn is what it keeps for each column, beyond each call's V and result.
 	BytesPerRow    int64 `json:"bytesPerRow,omitempty"`
@@ -98,13 +103,6 @@ type Limits struct {
 	Disk   int64 `json:"disk"`
 }
 
-// Rates are per second, for each rank with all its threads. Zero means unknown.
-type Rates struct {
-	MemoryBytes float64 `json:"memoryBytes,omitempty"`
-	DiskBytes   float64 `json:"diskBytes,omitempty"`
-	Flops       float64 `json:"flops,omitempty"`
-}
-
 // Census is what has been counted of X in one layout. It replaces the bounds for that layout on a single rank.
 type Census struct {
 	Layout Layout `json:"layout"`
@@ -118,6 +116,8 @@ type Census struct {
 	BlockBytes   int64 `json:"blockBytes"`
 	// Lanes is the float64s in a vector of the backend in use, to which sparse accumulators' rows are padded.
 	Lanes int64 `json:"lanes"`
+	// PanelBytes is the most of the scratch memory that is only for speed: for taking a wide V a panel at a time.
+	PanelBytes int64 `json:"panelBytes,omitempty"`
 }
 
 func atLeastOne(n int) int64 { return int64(max(n, 1)) }
@@ -144,17 +144,12 @@ func (s Shape) validate() error {
 }
 
 func (p *Problem) validate() error {
-	for _, rate := range [...]float64{p.Rates.MemoryBytes, p.Rates.DiskBytes, p.Rates.Flops} {
-		if rate != 0 && !(rate >= 1 && rate <= math.MaxFloat64) {
-			return invalid("a rate is %v, but must be zero, or finite and at least 1", rate)
-		}
-	}
 	c := &p.Census
-	return cmp.Or(p.X.validate(), p.Objects.validate(cmp.Or(p.Source, Dense)),
+	return cmp.Or(p.Rates.validate(), p.X.validate(), p.Objects.validate(cmp.Or(p.Source, Dense)),
 		notNegative("RightColumns", p.RightColumns), notNegative("Sums", p.Sums), notNegative("MaxBlockRows", p.MaxBlockRows),
 		notNegative("BytesPerRow", p.BytesPerRow), notNegative("BytesPerColumn", p.BytesPerColumn),
-		notNegative("Calls", p.Calls), notNegative("Threads", p.Threads), notNegative("Ranks", p.Ranks),
+		notNegative("Passes", p.Passes), notNegative("Calls", p.Calls), notNegative("Threads", p.Threads), notNegative("Ranks", p.Ranks),
 		notNegative("a limit", p.Limits.Memory, p.Limits.Disk),
 		notNegative("a count in Census", c.Matrix.Values, c.Matrix.Indices, c.Matrix.RowOverhead, c.ResidentBytes,
-			c.Blocks, c.BlockRows, c.BlockEntries, c.BlockBytes, c.Lanes))
+			c.Blocks, c.BlockRows, c.BlockEntries, c.BlockBytes, c.Lanes, c.PanelBytes))
 }

@@ -30,6 +30,8 @@ const (
 	NeedsRanks Reason = "needs-ranks"
 	// TooWide is for a column index that 32 bits cannot hold.
 	TooWide Reason = "too-wide"
+	// NeedsSource is for a CSR or dense X that the caller does not hold, since an operator can only borrow those.
+	NeedsSource Reason = "needs-source"
 	// Costlier means that the candidate fits, but is no better than the one chosen.
 	Costlier Reason = "costlier"
 )

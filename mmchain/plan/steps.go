@@ -1,31 +1,12 @@
 package plan
 
 import (
-	"math"
-
 	"github.com/ballast/ballast/internal/footprint"
+	"github.com/ballast/ballast/internal/timing"
 )
 
-// Nanoseconds on one core, in float64. Only their proportions matter.
-const (
-	perStep          = 100
-	perOperator      = 25_000
-	perFlop          = 0.02
-	perByteRead      = 0.035
-	perNewByte       = 0.12 // of memory that was never touched
-	perElementMoved  = 1.2  // across the rows of a dense matrix
-	perEntry         = 0.9  // of a sparse matrix, against a dense one
-	perEntryColumn   = 0.25
-	perEntryMiss     = 2 // if the dense rows that it selects are beyond the cache
-	perEntryIndexed  = 0.6
-	perEntryMoved    = 10
-	perSparseTerm    = 12
-	perSparseToDense = 1.5
-	perRowSelected   = 10
-	perRowMissed     = 40
-	cacheBytes       = 8 << 20
-	gemmLanes        = 8
-)
+// perStep is the nanoseconds that any step costs.
+const perStep = 100
 
 // way is one way to compute the product of some neighbouring factors: its last step, the ways to that step's inputs,
 // and the time and memory of them all.
@@ -71,7 +52,20 @@ type pricer struct {
 	*Chain
 	estimator
 	size, threads int64
+	// The model of time, and the threads that it counts on.
+	table       *timing.Table
+	timeThreads int64
 }
+
+func newPricer(c *Chain) pricer {
+	p := pricer{Chain: c, estimator: newEstimator(c.Factors), size: c.Element.bytes(), threads: atLeastOne(c.Threads), table: c.Rates.table(), timeThreads: 1}
+	if c.Rates.isCalibrated() {
+		p.timeThreads = p.threads
+	}
+	return p
+}
+
+func (p *pricer) shared(nanos float64) float64 { return p.table.Shared(nanos, p.timeThreads) }
 
 func (p *pricer) newWay(operation Operation, layout Layout, from, to int, pattern *sketch) way {
 	w := way{operation: operation, layout: layout, from: from, to: to, pattern: pattern}
@@ -97,9 +91,9 @@ func (p *pricer) given(i int) way {
 
 // finish attaches a step's inputs, and adds their time and memory to its own. fresh is the bytes that the step allocates.
 // Of two inputs, it puts first the one that gives the lower peak.
-func (w *way) finish(left, right *way, fresh int64) {
+func (p *pricer) finish(w *way, left, right *way, fresh int64) {
 	w.left, w.right = left, right
-	w.nanos += perStep + mul(perNewByte, fresh)
+	w.nanos += perStep + p.table.Allocate(float64(fresh))
 	w.peak = footprint.Sum(left.held(), right.held(), fresh, w.workspace)
 	switch {
 	case left != nil:
@@ -132,14 +126,14 @@ func (p *pricer) multiply(a, b *way, layout Layout, pattern *sketch) way {
 			scaled = b
 		}
 		w.flops = w.entries()
-		if w.nanos = mul(2*perByteRead, w.bytes); scaled.operation == Given {
-			w.nanos += moving(scaled)
+		if w.nanos = p.table.Read(float64(2 * float64(w.bytes))); scaled.operation == Given {
+			w.nanos += p.moving(scaled)
 		} else {
 			fresh = 0
 		}
 	case a.layout == Dense && b.layout == Dense:
 		w.flops = mul(mul(2, w.entries()), a.pattern.cols)
-		w.nanos = p.gemmNanos(w.flops, pattern.cols) + mul(perByteRead, float64(a.bytes)+float64(b.bytes))
+		w.nanos = p.shared(p.table.Gemm(pattern.rows, pattern.cols, a.pattern.cols, float64(p.size))) + p.table.Read(float64(a.bytes)+float64(b.bytes))
 	case b.layout == Dense:
 		p.sparseTimesDense(&w, a, b, false)
 	case a.layout == Dense:
@@ -147,35 +141,19 @@ func (p *pricer) multiply(a, b *way, layout Layout, pattern *sketch) way {
 	default:
 		p.sparseTimesSparse(&w, a, b)
 	}
-	w.finish(a, b, fresh)
+	p.finish(&w, a, b, fresh)
 	return w
 }
 
 // moving returns the time that a copy in row form takes, beyond that of a plain one.
-func moving(w *way) float64 {
+func (p *pricer) moving(w *way) float64 {
 	switch {
 	case !w.transposed:
 		return 0
 	case w.layout == CSR:
-		return mul(perEntryMoved, w.pattern.entries+mul(0.25, w.pattern.rows))
+		return p.table.TransposeSparse(w.pattern.entries, w.pattern.rows)
 	}
-	return mul(perElementMoved, w.entries())
-}
-
-// gemmNanos counts the lanes that a narrow result wastes.
-func (p *pricer) gemmNanos(flops, cols float64) float64 {
-	if cols > gemmLanes {
-		flops = mul(flops, math.Ceil(cols/gemmLanes)*gemmLanes/cols)
-	}
-	return mul(mul(perFlop, flops), mul(1.0/8, p.size)) // float32 takes half the time
-}
-
-func (p *pricer) sparseNanos(s footprint.Sparse, width float64) float64 {
-	each := perEntry + mul(perEntryColumn, width)
-	if float64(s.Cols)*min(width, 16)*float64(p.size) > cacheBytes {
-		each = mul(perEntryMiss, each)
-	}
-	return mul(each, footprint.SparseWork(s.Rows, s.Entries))
+	return p.table.Transpose(w.entries())
 }
 
 // sparseTimesDense prices sparse × dense. With flipped it prices dense × sparse, which is computed as its transpose.
@@ -186,100 +164,43 @@ func (p *pricer) sparseTimesDense(w, sparse, dense *way, flipped bool) {
 	}
 	byRows := dense.transposed == flipped || width == 1
 	w.flops, w.workspace = mul(mul(2, width), s.Entries), s.TimesDense(saturate(width), byRows, p.size, p.threads)
-	w.nanos = p.sparseNanos(s, width) + mul(perByteRead, dense.bytes)
-	if !byRows {
-		w.nanos += mul(perElementMoved, dense.entries())
+	if w.nanos = p.table.SparseTimesDense(s, saturate(width), p.size, p.timeThreads); !byRows {
+		w.nanos += p.table.Transpose(dense.entries())
 	}
 	if width > 1 && (flipped || s.Transposed) {
-		w.nanos += mul(perElementMoved, w.entries())
+		w.nanos += p.table.Transpose(w.entries())
 	}
 	if sparse.operation != Given { // a factor keeps its row index from one product to the next
-		w.nanos += mul(perEntryIndexed, footprint.SparseWork(s.Rows, s.Entries))
+		w.nanos += p.table.Index(float64(s.Rows), float64(s.Entries))
 	}
 }
 
 // sparseTimesSparse needs both operands by rows. Only a dense result can take the left one by columns instead.
 func (p *pricer) sparseTimesSparse(w, a, b *way) {
 	terms, right, selected := p.terms(a.pattern, b.pattern), b.sparse(), b.bytes
-	w.flops, w.workspace, w.nanos = mul(2, terms), right.ByRows(p.size), moving(b)
+	w.flops, w.workspace, w.nanos = mul(2, terms), right.ByRows(p.size), p.moving(b)
 	if w.layout == Dense {
-		if w.nanos += mul(perSparseToDense, terms); a.transposed {
+		if a.transposed {
 			selected = w.bytes
 		}
-	} else {
-		marks := footprint.TimesSparse(saturate(b.pattern.rows), saturate(b.pattern.cols), right.Entries, 1)
-		w.workspace = footprint.Sum(w.workspace, a.sparse().ByRows(p.size))
-		w.nanos += moving(a) + mul(perSparseTerm, terms) + mul(perRowSelected, a.pattern.rows) + mul(perNewByte, marks)
+		w.nanos += p.shared(p.table.SparseIntoDense(terms, a.pattern.entries, float64(selected))) + p.table.Allocate(float64(w.workspace))
+		return
 	}
-	w.nanos += mul(perNewByte, w.workspace) + mul(perRowSelected, a.pattern.entries)
-	if selected > cacheBytes {
-		w.nanos += mul(perRowMissed, a.pattern.entries)
+	marks := func(threads int64) int64 {
+		return footprint.TimesSparse(saturate(b.pattern.rows), saturate(b.pattern.cols), right.Entries, threads)
 	}
-	if w.layout == CSR {
-		w.workspace = footprint.Sum(w.workspace, footprint.TimesSparse(saturate(b.pattern.rows), saturate(b.pattern.cols), right.Entries, p.threads))
-	}
-}
-
-// gram returns the way for factors i and i+1, if they allow it.
-func (p *pricer) gram(i int, pattern *sketch) (w way, ok bool) {
-	if x := &p.Factors[i]; x.Layout != Dense || !x.isTransposeOf(&p.Factors[i+1]) {
-		return w, false
-	}
-	w = p.newWay(Gram, Dense, i, i+2, pattern)
-	x := &p.leaves[i]
-	w.flops = mul(x.entries, x.rows+1)
-	w.nanos = p.gemmNanos(mul(x.entries, x.rows+3*gemmLanes), x.rows) + mul(perByteRead, mul(x.entries, p.size)) + mul(perElementMoved/2, w.entries())
-	w.finish(nil, nil, w.bytes)
-	return w, true
-}
-
-// afterSandwich returns the factor that follows Xᵀ·X or Xᵀ·D·X from i on, or zero if there is no such thing.
-func (p *pricer) afterSandwich(i int) int {
-	next := i + 1
-	if next < len(p.Factors) && p.Factors[next].Layout == Diagonal {
-		next++
-	}
-	if x := &p.Factors[i]; next+1 < len(p.Factors) && x.Layout != Diagonal && x.Transposed && x.isTransposeOf(&p.Factors[next]) {
-		return next + 1
-	}
-	return 0
-}
-
-// onePass returns the way that computes Xᵀ·X·v or Xᵀ·D·X·v in one pass, where Xᵀ is factor i. v must be dense and not
-// transposed.
-func (p *pricer) onePass(i int, v *way, pattern *sketch) (w way, ok bool) {
-	x, width := &p.Factors[i], v.pattern.cols
-	if v.layout != Dense || v.transposed || width < 1 || width > math.MaxInt32 {
-		return w, false
-	}
-	problem := Problem{
-		X: Shape{Rows: x.Rows, Cols: x.Cols, NonZeros: saturate(p.leaves[i].entries), Element: p.Element}, Source: x.Layout,
-		RightColumns: int(width), Threads: p.Threads, Limits: Limits{Memory: Unlimited},
-	}
-	operator, err := Price(problem, Candidate{Method: Fused, Layout: x.Layout, Strategy: InMemory})
-	if err != nil {
-		return w, false
-	}
-	w = p.newWay(OnePass, Dense, i, v.to, pattern)
-	entries := p.leaves[i].entries
-	w.flops, w.workspace = mul(mul(4, entries), width), operator.PeakBytes-operator.SourceBytes-operator.Memory.ColumnVectors
-	w.nanos = perOperator + mul(3*perElementMoved, w.entries())
-	if x.Layout == Dense {
-		w.nanos += mul(1.2, p.gemmNanos(w.flops, width)) + mul(perByteRead, mul(entries, p.size))
-	} else {
-		s := footprint.Sparse{Rows: x.Rows, Cols: x.Cols, Entries: x.NonZeros}
-		w.nanos += mul(1.3, p.sparseNanos(s, width)) + mul(perEntryIndexed, footprint.SparseWork(s.Rows, s.Entries))
-	}
-	w.finish(nil, v, w.bytes)
-	return w, true
+	copies := footprint.Sum(w.workspace, a.sparse().ByRows(p.size))
+	w.nanos += p.moving(a) + p.shared(p.table.SparseProduct(terms, a.pattern.rows, a.pattern.entries, float64(selected))) +
+		p.table.Allocate(float64(copies)+float64(marks(1)))
+	w.workspace = footprint.Sum(copies, marks(p.threads))
 }
 
 func (p *pricer) copy(input *way, layout Layout) way {
 	w := p.newWay(Copy, layout, input.from, input.to, input.pattern)
-	w.nanos = mul(perByteRead, input.bytes)
+	w.nanos = p.table.Read(float64(input.bytes))
 	if layout == input.layout {
-		w.nanos += moving(input)
+		w.nanos += p.moving(input)
 	}
-	w.finish(nil, input, w.bytes)
+	p.finish(&w, nil, input, w.bytes)
 	return w
 }

@@ -40,7 +40,9 @@ func (p Plan) String() string {
 	x := p.Problem.X
 	line("X: %s × %s %s, %s entries, %s as %s", inFull(x.Rows), inFull(x.Cols), cmp.Or(x.Element, Float64),
 		inFull(x.entries()), inUnits(p.Matrix.Total()), p.Candidate.Layout)
-	line("plan: %v", p.Candidate)
+	if line("plan: %v", p.Candidate); p.CallersOwn {
+		line("this is for the caller's own method or layout: no operator follows it")
+	}
 	switch {
 	case p.RanksInMemory == 0:
 		line("ranks: %d, and no number would hold it in memory", p.Ranks)
@@ -65,7 +67,9 @@ func (p Plan) String() string {
 	if p.Pass.Seconds > 0 {
 		work += fmt.Sprintf(", %.3g s", p.Pass.Seconds)
 	}
-	line("%s", work)
+	if line("%s", work); p.BuildSeconds > 0 {
+		line("building: %.3g s", p.BuildSeconds)
+	}
 	if len(p.Rejected) > 0 {
 		line("rejected:")
 	}

@@ -17,7 +17,7 @@ const (
 	Given Operation = "given"
 	// Multiply has two inputs. A diagonal scales the other, in place if that is an intermediate.
 	Multiply Operation = "multiply"
-	// Gram is Xᵀ·X or X·Xᵀ for a dense factor, of which half is computed. It has no inputs.
+	// Gram is a dense Xᵀ·X or Xᵀ·D·X for factors X and D, or X·Xᵀ for a dense X, of which half is computed. It has no inputs.
 	Gram Operation = "gram"
 	// OnePass is Xᵀ·X·V or Xᵀ·D·X·V, for factors X and D, in one pass over X. Its input is V, which is dense.
 	OnePass Operation = "one-pass"
@@ -52,7 +52,7 @@ type Tree struct {
 	Flops   int64    `json:"flops"`
 	// PeakBytes is the most that is alive at once, beyond the factors.
 	PeakBytes int64 `json:"peakBytes"`
-	// Cost ranks the orders. It is about the seconds on one core of a current server.
+	// Cost ranks the orders. It is the seconds by the chain's rates, or else about those on one core of a current server.
 	Cost float64 `json:"cost"`
 }
 

@@ -19,13 +19,8 @@ type Pattern struct {
 
 // The patterns of sparse matrices.
 var (
-	Uniform = Pattern{"uniform", func(r *rand.Rand, columns []int32, _, n int) []int32 {
-		for range 1 + r.IntN(19) {
-			columns = append(columns, int32(r.IntN(n)))
-		}
-		return columns
-	}}
-	Banded = Pattern{"banded", func(_ *rand.Rand, columns []int32, i, n int) []int32 {
+	Uniform = Pattern{"uniform", Scattered(10).row}
+	Banded  = Pattern{"banded", func(_ *rand.Rand, columns []int32, i, n int) []int32 {
 		for j := max(0, i-5); j < min(n, i+6); j++ {
 			columns = append(columns, int32(j))
 		}
@@ -52,6 +47,16 @@ var (
 		return columns
 	}}
 )
+
+// Scattered returns the pattern with about so many entries a row, in random columns.
+func Scattered(perRow int) Pattern {
+	return Pattern{"scattered", func(r *rand.Rand, columns []int32, _, n int) []int32 {
+		for range 1 + r.IntN(2*perRow-1) {
+			columns = append(columns, int32(r.IntN(n)))
+		}
+		return columns
+	}}
+}
 
 // RandomCSR returns a random matrix with the pattern p. If the trial has a Python, that gets a copy under the given
 // name.

@@ -33,7 +33,7 @@ const (
 		"c *T, cStride int, alpha, beta T, readC, conjA, conjB bool)"
 	chaseSignature   = "(count, n int, reflectors, a *T, stride int)"
 	slabArguments    = "(m, from, to int, a *T, stride, before, after int, masks *byte, "
-	listedArguments  = "(n int, rows *Row, index *int32, values *T, cols, ahead, aheadStep int, "
+	listedArguments  = "(n int, rows *Row, index *int32, values *T, cols, readable, ahead, aheadStep int, "
 	packedArguments  = "(n int, groups *Group, numbers *uint16, index *byte, values *T, ahead uintptr, aheadStep int, "
 	rewriteArguments = "perRow *T, weighs, subtracts bool)"
 )
@@ -138,6 +138,7 @@ func catalog(t asm.Target, e element) []kernel {
 			field: "chainPacked", variants: []func(builder){chainPacked(1), chainPacked(2), chainPacked(4)}, narrow: 3,
 			signature: packedArguments + "v *T, sums *float64, " + rewriteArguments,
 		},
+		kernel{field: "chainListed", signature: listedArguments + "v *T, sums *float64, " + rewriteArguments + " bool", emit: chainListed, narrow: 1},
 		kernel{field: "prefetchAt", signature: "(n int, index *int32, x *T)", emit: prefetchAt, narrow: 1},
 	)
 	all = append(all, sparseKernels("gather", "T", gather)...)
@@ -162,7 +163,7 @@ func catalog(t asm.Target, e element) []kernel {
 // packed blocks (kernel.Packed). The variants go by the width of the dense operand, and for packed blocks then by the
 // size of an index. kernel.Set relies on that order.
 func sparseKernels(field, denseType string, product func(vectors int, eachRow rowLoop) func(builder)) []kernel {
-	operands := "dense *" + denseType + ", denseStride int, z *" + denseType + ", zStride, lastLanes int)"
+	operands := "dense *" + denseType + ", denseStride int, z *" + denseType + ", zStride, lastLanes int, fresh, far bool)"
 	listed := kernel{field: field, signature: listedArguments + operands + " bool", narrow: 1}
 	packed := kernel{field: field + "Packed", signature: packedArguments + operands, narrow: 3}
 	for vectors := range sparseVectors + 1 {

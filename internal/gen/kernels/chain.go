@@ -34,60 +34,113 @@ func (b builder) rewrite(zs []asm.Vec, at func(i int) asm.Addr) {
 	b.If("weighs", each(asm.Mul), func() { b.If("subtracts", each(asm.Sub), nil) })
 }
 
+// chainedRow is a sparse row in either format, as a chain needs it.
+type chainedRow interface {
+	// fixedLength is the row's length if its code has no loop, and otherwise zero.
+	fixedLength() int
+	// entries runs body for each entry. isLast is set on the second of the two calls.
+	entries(isLast bool, body func(distance, half int))
+	valueAt(distance int) asm.Vec
+	selected(dense asm.Reg, distance int) asm.Addr
+	loadNumber(dst asm.Reg) asm.Reg
+}
+
 // chainPacked: sums += Xᵀ·f(X·v), for a packed block of sparse rows. Its arithmetic is that of gather followed by
 // scatter, on a single column.
 func chainPacked(indexBytes int) func(builder) {
 	return func(b builder) {
 		k, v, sums := newSparseKernel(b, 0), b.IntArg("v"), b.IntArg("sums")
-		k.eachPackedRow(indexBytes, mostUnrolledEntries, func(r packedRow) { r.chain(v, sums) })
+		k.eachPackedRow(indexBytes, mostUnrolledEntries, func(r packedRow) { k.chain(r, v, sums, r.temp, r.length) })
 	}
 }
 
-// chain adds xᵀ·f(x·v) to sums, for the row x.
-func (r packedRow) chain(v, sums asm.Reg) {
+// chainListed is chainPacked for the rows of a CSR matrix. They are listed by rising length, so a loop for each short
+// length comes in turn, and a general one takes the rest.
+func chainListed(b builder) {
+	k, v, sums := newSparseKernel(b, 0), b.IntArg("v"), b.IntArg("sums")
+	k.walkList(func(r listedRow) {
+		for length := 1; length <= mostUnrolledEntries+1; length++ {
+			row, longer := sizedRow{r, length % (mostUnrolledEntries + 1)}, k.NewLabel("longer")
+			k.Consume(r.rows, 1, func() {
+				if r.loadField(r.length, 0, rowLength); row.unrolled > 0 {
+					k.BranchConst(r.length, asm.NotEqual, length, longer)
+					r.loadField(r.entry, 0, rowStart)
+				}
+				r.prefetchEntries(row.unrolled == 0)
+				k.chain(row, v, sums, r.temp, r.length)
+				k.AddConst(r.row, rowSize)
+			})
+			k.Place(longer)
+		}
+	})
+}
+
+// sizedRow is a listedRow whose length is unrolled, unless that is zero.
+type sizedRow struct {
+	listedRow
+	unrolled int
+}
+
+func (r sizedRow) fixedLength() int { return r.unrolled }
+
+func (r sizedRow) loadNumber(dst asm.Reg) asm.Reg { return r.loadField(dst, 0, rowNumber) }
+
+func (r sizedRow) entries(_ bool, body func(distance, half int)) {
+	for e := range r.unrolled {
+		r.Scope(func() { body(e, halfOf(e, r.unrolled)) })
+	}
+	if r.unrolled == 0 {
+		r.loadField(r.entry, 0, rowStart)
+		r.loadField(r.length, 0, rowLength)
+		r.eachOfRow(func(distance int) { body(distance, distance%2) })
+	}
+}
+
+// chain adds xᵀ·f(x·v) to sums, for the row x. It overwrites the registers temp and number between the two products.
+func (k sparseKernel) chain(x chainedRow, v, sums, temp, number asm.Reg) {
 	// Both products need the row's values, so an unrolled row holds as many as fit in registers.
-	halves, spare := r.Zeros(2), r.Vec()
-	held := make([]asm.Vec, min(r.unrolled, r.Vecs-4))
+	halves, spare := k.Zeros(2), k.Vec()
+	held := make([]asm.Vec, min(x.fixedLength(), k.Vecs-4))
 	for e := range held {
-		held[e] = r.valueAt(e)
+		held[e] = x.valueAt(e)
 	}
 	valueAt := func(distance int, fromHeld func(asm.Vec)) asm.Vec {
 		if distance >= len(held) {
-			return r.valueAt(distance)
+			return x.valueAt(distance)
 		}
 		fromHeld(held[distance])
 		return held[distance]
 	}
 
 	// z = x·v.
-	r.entries(false, func(distance, half int) {
-		r.MulAddFrom(halves[half], valueAt(distance, func(asm.Vec) {}), r.selected(v, distance), asm.Whole, spare)
+	x.entries(false, func(distance, half int) {
+		k.MulAddFrom(halves[half], valueAt(distance, func(asm.Vec) {}), x.selected(v, distance), asm.Whole, spare)
 	})
-	z := r.combine(asm.Add, halves, 1)
+	z := k.combine(asm.Add, halves, 1)
 
 	// z = f(z), with the element of perRow that has the row's number.
-	r.rewrite(z, func(int) asm.Addr {
-		r.LoadInt(r.temp, r.Arg("perRow"), 8)
-		at := asm.Indexed(r.temp, r.loadNumber(r.length), r.lane)
-		r.PrefetchFar(at.Plus(perRowAhead))
+	k.rewrite(z, func(int) asm.Addr {
+		k.LoadInt(temp, k.Arg("perRow"), 8)
+		at := asm.Indexed(temp, x.loadNumber(number), k.lane)
+		k.PrefetchFar(at.Plus(perRowAhead))
 		return at
 	})
 
 	// sums += z·xᵀ, in float64 whatever the element type.
-	r.Lane, r.Width = 8, 8
-	widen := func(x asm.Vec) {
-		if r.lane < 8 {
-			r.Widen(x, x)
+	k.Lane, k.Width = 8, 8
+	widen := func(value asm.Vec) {
+		if k.lane < 8 {
+			k.Widen(value, value)
 		}
 	}
 	widen(z[0])
-	r.entries(true, func(distance, _ int) {
-		value, sum := valueAt(distance, widen), r.selected(sums, distance)
-		r.Load(spare, sum, asm.Whole)
-		r.Do(asm.MulAdd, spare, value, z[0])
-		r.Store(sum, spare, asm.Whole)
+	x.entries(true, func(distance, _ int) {
+		value, sum := valueAt(distance, widen), x.selected(sums, distance)
+		k.Load(spare, sum, asm.Whole)
+		k.Do(asm.MulAdd, spare, value, z[0])
+		k.Store(sum, spare, asm.Whole)
 	})
-	r.Lane, r.Width = r.lane, r.lane
+	k.Lane, k.Width = k.lane, k.lane
 }
 
 // chainRows: sums += Xᵀ·f(X·v), for a dense X. It takes rows i, gap+i, 2·gap+i and 3·gap+i together, for each i < m, so

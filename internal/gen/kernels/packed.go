@@ -51,6 +51,8 @@ func (k sparseKernel) eachPackedRow(indexBytes, mostUnrolled int, body func(pack
 	})
 }
 
+func (r packedRow) fixedLength() int { return r.unrolled }
+
 func (r packedRow) loadLength() { r.LoadInt(r.length, asm.At(r.group, groupLength), 4) }
 
 func (r packedRow) loadNumber(dst asm.Reg) asm.Reg {
@@ -77,7 +79,7 @@ func (r packedRow) advance(entries int) {
 func (r packedRow) entries(isLast bool, body func(distance, half int)) {
 	if r.unrolled > 0 {
 		for e := range r.unrolled {
-			r.Scope(func() { body(e, max(0, e-r.unrolled%2)%2) })
+			r.Scope(func() { body(e, halfOf(e, r.unrolled)) })
 			if isLast && e%4 == 3 {
 				r.prefetchNext()
 			}
@@ -89,7 +91,7 @@ func (r packedRow) entries(isLast bool, body func(distance, half int)) {
 	}
 	r.loadLength()
 	r.eachEntry(r.length, func(distance int) { body(distance, distance%2) }, func(entries int) {
-		if r.advance(entries); isLast && (entries == 4 || r.vectors > 0) {
+		if r.advance(entries); isLast && (entries == 4 || !r.takesFours()) {
 			r.prefetchNext()
 		}
 	})
@@ -105,12 +107,12 @@ func (r packedRow) rewind(p asm.Reg, entryBytes int) {
 	r.SubInt(p, r.length)
 }
 
-// selected returns the address of the dense operand's row for an entry's column. Four-byte indices imply an operand too
-// long for the cache, so if it is a single column, the element for a later entry is prefetched too.
+// selected returns the address of the dense operand's row for an entry's column. If that operand is far, the row for a
+// later entry is prefetched too. Four-byte indices imply that of a single column.
 func (r packedRow) selected(dense asm.Reg, distance int) asm.Addr {
-	if r.indexBytes == 4 && r.vectors == 0 {
-		r.LoadInt(r.temp, asm.At(r.index, 4*(indicesAhead+distance)), 4)
-		r.Prefetch(r.rowOfDense(dense, r.temp))
+	if r.far || r.indexBytes == 4 && r.vectors == 0 {
+		r.LoadInt(r.temp, asm.At(r.index, r.indexBytes*(indicesAhead+distance)), r.indexBytes)
+		r.prefetchRow(r.rowOfDense(dense, r.temp))
 	}
 	r.LoadInt(r.temp, asm.At(r.index, r.indexBytes*distance), r.indexBytes)
 	return r.rowOfDense(dense, r.temp)
@@ -122,10 +124,15 @@ func (r packedRow) valueAt(distance int) asm.Vec { return r.value(asm.At(r.value
 func groupedRows(indexBytes int) rowLoop {
 	return func(k sparseKernel, body func(asm.Addr, entryLoop)) {
 		dense, z := k.IntArg("dense"), k.Reg()
-		k.eachPackedRow(indexBytes, 0, func(r packedRow) {
-			body(k.rowOfZ(r.loadNumber(z), r.temp), func(body func(int, asm.Vec, asm.Addr)) {
+		visit := func(r packedRow) {
+			if r.vectors > 0 { // Z may be in main memory, and the hardware cannot follow the rows' order
+				r.LoadInt(z, asm.At(r.number, 2*lookahead), 2)
+				r.prefetchRow(r.rowOfZ(z, r.temp))
+			}
+			body(r.rowOfZ(r.loadNumber(z), r.temp), func(body func(int, asm.Vec, asm.Addr)) {
 				r.entries(true, func(distance, half int) { body(half, r.valueAt(distance), r.selected(dense, distance)) })
 			})
-		})
+		}
+		k.nearOrFar(func(k sparseKernel) { k.eachPackedRow(indexBytes, 0, visit) })
 	}
 }

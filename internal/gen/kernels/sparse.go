@@ -13,6 +13,8 @@ const sparseVectors = 4
 type sparseKernel struct {
 	builder
 	vectors int
+	// far is set while emitting the loops for a dense operand that outgrows the cache, which prefetch its rows.
+	far bool
 }
 
 func newSparseKernel(b builder, vectors int) sparseKernel {
@@ -22,10 +24,36 @@ func newSparseKernel(b builder, vectors int) sparseKernel {
 		b.Scope(func() { b.SetMask(b.IntArg("lastLanes"), 0) })
 		b.Vec() // register 0 keeps the mask
 	}
-	return sparseKernel{b, vectors}
+	return sparseKernel{builder: b, vectors: vectors}
 }
 
-// gather: Z += X·V. The dense operand is V.
+// nearOrFar emits loops twice, and the argument far chooses between them. A single column has only one form.
+func (k sparseKernel) nearOrFar(loops func(sparseKernel)) {
+	if k.vectors == 0 {
+		loops(k)
+		return
+	}
+	prefetching := k
+	prefetching.far = true
+	k.If("far", func() { loops(prefetching) }, func() { loops(k) })
+}
+
+// takesFours reports whether the loop over a row's entries is unrolled. Otherwise its branch is hidden by its arithmetic.
+func (k sparseKernel) takesFours() bool { return k.vectors == 0 || k.far }
+
+// prefetchRow prefetches the part of a dense row that the kernel uses. Unless that is whole cache lines, the row may
+// start anywhere in a line, and so end in one more.
+func (k sparseKernel) prefetchRow(row asm.Addr) {
+	bytes := max(k.vectors, 1) * k.Width
+	for offset := 0; offset < bytes; offset += cacheLine {
+		k.Prefetch(row.Plus(offset))
+	}
+	if bytes%cacheLine != 0 && bytes > cacheLine/2 {
+		k.Prefetch(row.Plus(bytes - k.Width))
+	}
+}
+
+// gather: Z += X·V, or Z = X·V if the argument fresh is set. The dense operand is V.
 func gather(vectors int, eachRow rowLoop) func(builder) {
 	return func(b builder) {
 		k := newSparseKernel(b, vectors)
@@ -36,9 +64,15 @@ func gather(vectors int, eachRow rowLoop) func(builder) {
 			for range vectors - 1 {
 				row = append(row, b.Vec())
 			}
-			for j, sum := range row {
-				b.Load(sum, z.Plus(j*b.Width), k.part(j))
-			}
+			b.If("fresh", func() {
+				for _, sum := range row {
+					b.Zero(sum)
+				}
+			}, func() {
+				for j, sum := range row {
+					b.Load(sum, z.Plus(j*b.Width), k.part(j))
+				}
+			})
 			if vectors == 0 { // two sums, so that each addition need not wait for the one before
 				halves := append(row, b.Zeros(1)...)
 				eachEntry(func(half int, value asm.Vec, v asm.Addr) {
@@ -120,8 +154,7 @@ func (k sparseKernel) rowOfDense(dense, column asm.Reg) asm.Addr {
 // eachEntry runs body for length entries. It calls advance to move the pointers after each run of entries, and distance
 // is an entry's place within its run.
 //
-// For a single column, body is so short that a branch for each entry would dominate. So the runs are one entry if
-// length is odd, two if its next bit is set, and then four at a time.
+// If the loop is unrolled, the runs are one entry if length is odd, two if its next bit is set, and then four at a time.
 func (k sparseKernel) eachEntry(length asm.Reg, body func(distance int), advance func(entries int)) {
 	run := func(entries int) func() {
 		return func() {
@@ -131,7 +164,7 @@ func (k sparseKernel) eachEntry(length asm.Reg, body func(distance int), advance
 			advance(entries)
 		}
 	}
-	if k.vectors > 0 {
+	if !k.takesFours() {
 		k.Consume(length, 1, run(1))
 		return
 	}
@@ -139,6 +172,9 @@ func (k sparseKernel) eachEntry(length asm.Reg, body func(distance int), advance
 	k.IfSet(length, 1, run(2))
 	k.Consume(length, 4, run(4))
 }
+
+// halfOf returns which of two partial sums takes an entry of a row, as the runs of eachEntry decide it.
+func halfOf(entry, length int) int { return max(0, entry-length%2) % 2 }
 
 // value loads one entry into every lane, converting float32 where the arithmetic is in float64.
 func (k sparseKernel) value(src asm.Addr) asm.Vec {

@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"internal/memory", "internal/scalar", "internal/span", "internal/stack"},
 
 	{"mmchain/plan", "mmchain/budget", "internal/ranks"},
-	{"internal/ledger"},
+	{"internal/ledger", "internal/timing"},
 	{"internal/footprint", "internal/host"},
 	{"internal/tuning"},
 }

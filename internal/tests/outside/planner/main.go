@@ -1,8 +1,10 @@
 // Planner is another project's planner, which .ci/install builds in a module of its own. It holds X as one object a
-// row, prices both orientations, and chooses between the fused operator and two products.
+// row, prices both orientations, and chooses between the fused operator and two products. For a matrix that it can
+// hand over, it then calibrates, chooses, follows and compares.
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -11,6 +13,13 @@ import (
 )
 
 func main() {
+	priceOwnLayout()
+	if err := followAndCompare(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func priceOwnLayout() {
 	problem := plan.Problem{
 		X:       plan.Shape{Rows: 100_000_000, Cols: 1000, NonZeros: 999_978_303},
 		Objects: plan.ObjectCosts{Matrix: 92, Slot: 8, Row: 116, Index: 4, LeastCapacity: 4},
