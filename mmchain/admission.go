@@ -13,7 +13,6 @@ import (
 type demand struct {
 	shape            *footprint.Pass
 	isGram, fromDisk bool
-	blockRows        int64 // the most that a thread has in hand
 	// threads is what the work would repay, within mostThreads unless that is zero.
 	threads, mostThreads int
 	// schedule is the answer, for the threads and the memory that the pass gets.
@@ -114,7 +113,7 @@ func (t *terms) workingBytes(d *demand) int64 {
 	s, threads := &d.schedule, int64(d.threads)
 	perThread, workers := footprint.GramScratch(d.shape.Cols), threads
 	if !d.isGram {
-		perThread = footprint.ThreadScratch(d.blockRows, d.shape.Width, d.shape.Sums, d.shape.ElementBytes)
+		perThread = footprint.ThreadScratch(d.shape.BlockRows, d.shape.Width, d.shape.Sums, d.shape.ElementBytes)
 	}
 	if !d.isGram && s.Runs == 0 {
 		workers = min(threads, max(s.Partitions, 1))

@@ -143,7 +143,7 @@ func (p *pass[T]) start(ctx context.Context, op *operator[T], r *request[T]) {
 		p.stride, p.partitions = op.cols, op.layout.free
 	case !operand.IsEmpty(p.dst):
 		p.stride = op.sumStride(p.dst.Cols)
-	case len(p.sums) == 0 && s.HeldLength() == 0: // so a partition needs no memory
+	case len(p.sums) == 0: // so a partition needs no memory
 		p.partitions = op.layout.free
 	}
 	s.Stride, s.Partitions = int64(p.stride), int64(len(p.partitions)-1)
@@ -156,13 +156,13 @@ func (p *pass[T]) demand() (demand, pool.Team) {
 		planTeam = pool.PlanIsolated
 	}
 	d := demand{
-		shape: &p.shape, isGram: p.rewrite == gramOfX, fromDisk: p.fromDisk, blockRows: int64(p.op.layout.maxBlockRows),
+		shape: &p.shape, isGram: p.rewrite == gramOfX, fromDisk: p.fromDisk,
 		mostThreads: p.op.holding.terms.Load().sizing.threads, endsByItself: !runsUserCode && p.op.settings.team == nil,
 	}
 	// Each further column of V adds a quarter of the first one's time.
 	work := float64(p.op.layout.work * (0.75 + float64(0.25*float64(p.shape.Width))))
 	p.blocksAtOnce = int(p.shape.BlocksAtOnce(int64(p.op.settings.maxBlockRows)))
-	if d.blockRows *= int64(p.blocksAtOnce); d.isGram {
+	if d.isGram {
 		work = p.shape.GramWork()
 	}
 	if s := &p.shape; d.isGram && s.Dense && !s.Packed {

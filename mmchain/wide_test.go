@@ -184,3 +184,19 @@ func TestHalvesCheckTheirOperands(t *testing.T) {
 	expectError(t, op.XV(ctx, shared, shared.Slice(0, 3, 0, 2)), mmchain.ErrOverlap, "dst and v")
 	expectError(t, op.XtU(ctx, shared.Slice(1, 4, 0, 2), shared), mmchain.ErrOverlap, "dst and u")
 }
+
+func TestABorrowedCSRCanDoWithoutPanels(t *testing.T) {
+	setThreads(t, 3)
+	s := wideShapes[2]
+	x, _ := wideFixture(s, smallInteger[float64])
+	problem := x.problem(plan.CSR)
+	problem.RightColumns, problem.Threads, problem.Limits.Memory = s.width, 3, 0
+	borrowed := plan.Candidate{Method: plan.Fused, Layout: plan.CSR, Strategy: plan.InMemory}
+	_, err := plan.Price(problem, borrowed)
+	problem.Limits.Memory = leastMemory(t, err)
+	for _, option := range []mmchain.Option{mmchain.MemoryLimit(problem.Limits.Memory), mmchain.Follow(must(plan.Price(problem, borrowed)))} {
+		if p := x.csr(t, option, mmchain.MaxRightColumns(s.width)).Plan(); p.Problem.Threads != 3 || p.PeakBytes > problem.Limits.Memory {
+			t.Errorf("in %d bytes:\n%v", problem.Limits.Memory, p)
+		}
+	}
+}

@@ -53,6 +53,7 @@ func Accumulators(slotLength, partitions, threads int64) int64 {
 }
 
 // ThreadScratch bounds one thread's heap: its z, that in float64, its sums, and the copies that its kernels make.
+// A dense product with several columns makes few of those, which leaves room for a z of tuning.TallProductBytes.
 func ThreadScratch(blockRows, width, sums, elementBytes int64) int64 {
 	const stack, copies, packing = 64 << 10, 3 * 8 * tuning.DenseStep, 3 << 19
 	bytes := Sum(stack, copies, pooled(Product(blockRows, width, elementBytes)), pooled(Product(sums, 8)))

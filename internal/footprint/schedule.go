@@ -81,6 +81,9 @@ func (p *Pass) Schedule(threads, room int64, fromDisk bool) Schedule {
 		s.Joined = 1 << (bits.Len64(uint64(max(1, min(count, p.Partitions/(1+count%2))))) - 1)
 		s.Partitions = CeilDiv(p.Partitions, s.Joined)
 	}
+	if p.heldRows() > 0 { // they take the place of a second accumulator, and the threads share each product
+		s.Joined, s.Partitions = max(p.Partitions, 1), min(p.Partitions, 1)
+	}
 	s.Slots = Slots(s.SlotLength, s.Partitions, threads)
 	copyBytes := int64(0)
 	if count > 1 && p.Multiplies {
@@ -170,12 +173,15 @@ func (p *Pass) HeldLength() int64 {
 
 // BlocksAtOnce returns how many blocks of a dense X are multiplied at a time, with at most maxHeight rows in all.
 func (p *Pass) BlocksAtOnce(maxHeight int64) int64 {
-	rows := p.heldRows()
-	if p.Dense && !p.Packed && p.Width > 1 {
-		rows = min(tuning.TallColumnBytes, tuning.TallProductBytes/p.Width) / p.ElementBytes
-		if p.Width < tuning.Skinny && Product(p.Cols, p.ElementBytes) > tuning.FarRowBytes {
-			rows = tuning.FarRows
-		}
+	if !p.Dense || p.Width <= 1 {
+		return 1
 	}
+	rows := tuning.TallColumnBytes / p.ElementBytes
+	if p.Packed {
+		rows = p.heldRows()
+	} else if p.Width < tuning.Skinny && Product(p.Cols, p.ElementBytes) > tuning.FarRowBytes {
+		rows = tuning.FarRows
+	}
+	rows = min(rows, tuning.TallProductBytes/p.Width/p.ElementBytes)
 	return max(1, min(rows, maxHeight)/max(p.BlockRows, 1))
 }

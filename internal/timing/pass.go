@@ -54,8 +54,11 @@ func (t *Table) following(c *Call, s *footprint.Schedule) float64 {
 	default:
 		work = t.sparse(c, s, threads)
 	}
-	work += mul(float64(c.DiskBytes), t.Get(DiskByte))
 	cleared, merged := t.accumulators(c, s)
+	reading := mul(float64(c.DiskBytes), t.Get(DiskByte))
+	if work += reading; s.Partitions == 1 && c.Dense && c.Packed { // one thread fetches and copies the rows
+		cleared = mul(cleared+reading+t.Read(mul(2, float64(c.Bytes))), threads-1) + cleared
+	}
 	streamed := mul(reads, float64(c.Bytes), t.sweep(float64(c.Bytes))/t.Get(MemoryByte))
 
 	alone := max(work, mul(streamed, t.Get(MemoryByte))) + cleared + merged

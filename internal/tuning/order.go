@@ -119,7 +119,7 @@ const (
 
 	// A dense X that meets several columns is taken several blocks at a time, since a product of few rows spends its time on
 	// copying V. They have TallColumnBytes in each column, unless their rows of X·V would pass TallProductBytes.
-	TallColumnBytes, TallProductBytes = 960, 512 << 10
+	TallColumnBytes, TallProductBytes = 960, 256 << 10
 	// Against few columns, longer rows than this are read in place, and only FarRows of them stay in cache between the products.
 	FarRowBytes, FarRows = 96 << 10, 16
 	MostHeldRows         = 48 // of a packed one, which have to be copied together

@@ -57,12 +57,7 @@ func (s *share) stride() int64 {
 	return s.width()
 }
 
-func (s *share) slotLength() int64 {
-	shape := s.shape()
-	// Unless it has been counted, an X with room for all its elements may have them.
-	shape.Dense = shape.Dense || shape.Entries == footprint.Product(shape.Rows, shape.Cols)
-	return shape.SlotLength()
-}
+func (s *share) slotLength() int64 { return footprint.SlotLength(s.x.Cols, s.stride(), s.sums()) }
 
 // shape returns that of a chain's pass over what the candidate holds.
 func (s *share) shape() footprint.Pass {
@@ -84,19 +79,6 @@ func (s *share) gramShape() footprint.Pass {
 	p := s.shape()
 	p.Partitions = footprint.Partitions(tuning.MostPartitions, s.census.Blocks)
 	return p
-}
-
-// rowsInHand returns the most rows of X·V that a thread has at a time.
-func (s *share) rowsInHand() int64 {
-	rows := s.census.BlockRows
-	if s.Layout == Dense && s.width() > 1 { // a narrower V gets more rows, and no more bytes
-		size := s.x.Element.bytes()
-		return max(rows, min(tuning.TallColumnBytes/size, footprint.CeilDiv(tuning.TallProductBytes/size, s.width())))
-	}
-	if s.Layout == Packed && s.width() >= tuning.DenseRows {
-		return max(rows, min(s.x.Rows, tuning.MostHeldRows))
-	}
-	return rows
 }
 
 func (s *share) partitions() int64 {
@@ -123,7 +105,7 @@ func (s *share) overhead() Memory {
 		ColumnVectors: footprint.Sum(footprint.Product(s.x.Cols, s.BytesPerColumn), footprint.Product(2, calls, s.rightBytes(s.x.Cols))),
 		Accumulators:  footprint.Product(calls, footprint.Accumulators(s.slotLength(), s.partitions(), threads)),
 		Scratch: footprint.Sum(runtimeBytes,
-			footprint.Product(workers, footprint.ThreadScratch(s.rowsInHand(), s.width(), s.sums(), element))),
+			footprint.Product(workers, footprint.ThreadScratch(s.census.BlockRows, s.width(), s.sums(), element))),
 	}
 	if s.Gram {
 		shape := s.gramShape()
@@ -211,7 +193,7 @@ func (s *share) panelBytes(m *Memory, leastResident int64) int64 {
 		return 0
 	}
 	wanted := max(0, footprint.Product(atLeastOne(s.Calls), fastest.Bytes())-m.Accumulators)
-	if s.counted {
+	if s.Census.Lanes > 0 { // the problem is an operator's own, even if it has yet to count its blocks
 		return min(wanted, s.census.PanelBytes)
 	}
 	left := max(0, s.Limits.Memory-footprint.Sum(m.total(), leastResident))
