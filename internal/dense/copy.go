@@ -8,6 +8,7 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/strided"
 	"github.com/ballast/ballast/internal/tuning"
 )
@@ -71,37 +72,38 @@ func copyInterleaved[T scalar.Number](k *kernel.Set[T], n int, x []T, incX int, 
 	}
 }
 
-// matrixCopy is B = op(A), cut into bands of B's rows.
+// matrixCopy is B = op(A), cut into bands of B's rows, and long bands into parts.
 type matrixCopy[T scalar.Number] struct {
-	k          *kernel.Set[T]
-	m, n, ldb  int
-	bandHeight int
-	a          strided.View[T]
-	b          []T
+	k                 *kernel.Set[T]
+	m, n, ldb         int
+	bandHeight, parts int
+	a                 strided.View[T]
+	b                 []T
 }
 
 // CopyMatrix: B = op(A), for an m×n B that shares no element with A.
 func CopyMatrix[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, a []T, lda int, b []T, ldb int) {
 	const leastHeight = 32 // so that a transposing band reads whole cache lines of A
 	height := roundUp(ceilDiv(tuning.ChunkBytes/scalar.Size[T](), n), leastHeight)
-	job := matrixCopy[T]{k: k, m: m, n: n, ldb: ldb, bandHeight: height, a: strided.Of(t, a, lda), b: b}
-	pool.Run(&job, ceilDiv(m, height), Plan(k, streamingNanos[T](m, 2*n)))
+	job := matrixCopy[T]{k: k, m: m, n: n, ldb: ldb, bandHeight: height, parts: ceilDiv(n, tuning.ChunkBytes/scalar.Size[T]()), a: strided.Of(t, a, lda), b: b}
+	pool.Run(&job, ceilDiv(m, height)*job.parts, Plan(k, streamingNanos[T](m, 2*n)))
 }
 
-func (c *matrixCopy[T]) Do(band int) {
-	first := band * c.bandHeight
-	height, a, b := min(c.bandHeight, c.m-first), c.a.From(first, 0), c.b[first*c.ldb:]
+func (c *matrixCopy[T]) Do(piece int) {
+	first, cols := piece/c.parts*c.bandHeight, span.Split(c.n, 16, piece%c.parts, c.parts)
+	height, width := min(c.bandHeight, c.m-first), cols.Len()
+	a, b := c.a.From(first, cols.From), c.b[first*c.ldb+cols.From:]
 	switch {
 	case a.Transposed:
-		Transpose(c.k, c.n, height, a.Data, a.Stride, b, c.ldb)
-	case c.n*scalar.Size[T]() <= tuning.CopiedRowBytes:
-		c.k.CopyRows(height, c.n, a.Data, a.Stride, b, c.ldb)
+		Transpose(c.k, width, height, a.Data, a.Stride, b, c.ldb)
+	case width*scalar.Size[T]() <= tuning.CopiedRowBytes:
+		c.k.CopyRows(height, width, a.Data, a.Stride, b, c.ldb)
 	default:
 		for i := range height {
-			Copy(c.k, c.n, a.Data[i*a.Stride:], 1, b[i*c.ldb:], 1)
+			Copy(c.k, width, a.Data[i*a.Stride:], 1, b[i*c.ldb:], 1)
 		}
 	}
 	for i := 0; a.Conj && i < height; i++ {
-		Conjugate(c.k, b[i*c.ldb:][:c.n])
+		Conjugate(c.k, b[i*c.ldb:][:width])
 	}
 }
