@@ -11,8 +11,8 @@ import (
 
 // demand is what decides the working memory of one pass.
 type demand struct {
-	shape            *footprint.Pass
-	isGram, fromDisk bool
+	shape                       *footprint.Pass
+	isGram, isMoments, fromDisk bool
 	// threads is what the work would repay, within mostThreads unless that is zero.
 	threads, mostThreads int
 	// schedule is the answer, for the threads and the memory that the pass gets.
@@ -27,10 +27,10 @@ type demand struct {
 func (h *holding) admit(ctx context.Context, d *demand) (loan ledger.Loan, err error) {
 	t := h.terms.Load()
 	width, sums := int(d.shape.Width), int(d.shape.Sums)
-	if most := t.sizing.rightColumns; most > 0 && width > most {
+	if most := t.sizing.rightColumns; most > 0 && width > max(most, t.problem.RightColumns) { // a solver plans for its own calls
 		return loan, fmt.Errorf("%w: the call has %d right-hand columns, but MaxRightColumns is %d", ErrShape, width, most)
 	}
-	if most := t.sizing.sums; most > 0 && sums > most {
+	if most := t.sizing.sums; most > 0 && sums > max(most, t.problem.Sums) {
 		return loan, fmt.Errorf("%w: the call has %d sums, but MaxSums is %d", ErrShape, sums, most)
 	}
 	if t.isTooNarrow(d) || d.threads > t.problem.Threads {
@@ -55,6 +55,11 @@ func (d *demand) arrange(room int64) {
 		d.schedule = d.shape.GramSchedule(int64(d.threads))
 	} else {
 		d.schedule = d.shape.Schedule(int64(d.threads), room, d.fromDisk)
+	}
+	// The slots of Moments are twice those of a solver's other passes. It is rare, so it takes more waves, and not more memory.
+	const slotsForEachThread = 16
+	if d.isMoments {
+		d.schedule.Slots = min(d.schedule.Slots, slotsForEachThread*int64(d.threads))
 	}
 }
 

@@ -74,6 +74,11 @@ func (c *csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit, z, sum blas
 	return c.verdict(at.Block, c.list.ScatterSquares(k, registry.Kernels[float64](), at.Block, factors(sum, z)))
 }
 
+func (c *csrBlocks[T]) addMoments(k *kernel.Set[T], at visit, w, first, second []float64) error {
+	wide := registry.Kernels[float64]()
+	return c.verdict(at.Block, c.list.ScatterWide(k, wide, at.Visit, columnFactors(first, w)) && c.list.ScatterSquares(k, wide, at.Block, columnFactors(second, w)))
+}
+
 func (c *csrBlocks[T]) addToGram(g *gramSum[T], at visit, w []T) error {
 	values := c.list.Values(at.Block)
 	g.beginSparse(at.height(), len(values), values, w)

@@ -80,6 +80,11 @@ func (d *denseBlocks[T]) accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T]
 	return nil
 }
 
+func (d *denseBlocks[T]) addMoments(_ *kernel.Set[T], at visit, w, first, second []float64) error {
+	addDenseMoments(d.block(&at), w, first, second)
+	return nil
+}
+
 func (d *denseBlocks[T]) addToGram(g *gramSum[T], at visit, w []T) error {
 	g.update(d.block(&at), w)
 	return nil

@@ -43,6 +43,8 @@ type gramSum[T blas.Float] struct {
 	n    int
 	sum  []float64
 	term []T // one update, if T is float32
+	// columnSums has Xᵀw and then Σw, or is empty.
+	columnSums []float64
 
 	held     blas.Matrix[T] // the collected rows
 	weights  []T            // of those, or nil
@@ -66,6 +68,10 @@ func (p *pass[T]) sumGram(blocks blockReader[T], from, to, slot int) {
 	var at visit
 	for at.Block = from; at.Block < to && p.mayGoOn(); at.Block += p.blocksAtOnce {
 		at.rows = rowRange{firstRows[at.Block], firstRows[min(at.Block+p.blocksAtOnce, to)]}
+		if at.Block/p.blocksAtOnce%(p.skipped+1) != 0 {
+			p.report(blocks, at.height())
+			continue
+		}
 		if g.held.Rows > 0 && g.held.Rows+at.height() > g.mostHeld { // a long update should not keep blocks from moving
 			blocks.pause()
 			g.flush()
@@ -75,6 +81,9 @@ func (p *pass[T]) sumGram(blocks blockReader[T], from, to, slot int) {
 			w = p.perRow.Data[at.rows.from:at.rows.to]
 		}
 		p.note(blocks.addToGram(g, at, w))
+		if len(g.columnSums) > 0 {
+			g.columnSums[g.n] += total(w, at.height())
+		}
 		p.report(blocks, at.height())
 	}
 	blocks.pause()
@@ -84,7 +93,7 @@ func (p *pass[T]) sumGram(blocks blockReader[T], from, to, slot int) {
 // newGramSum lays out a slot as footprint.GramSlot describes it.
 func (p *pass[T]) newGramSum(slot int) *gramSum[T] {
 	g, t := &gramSum[T]{k: p.k, n: p.op.cols}, &p.totals
-	g.sum, _ = t.slot(slot)
+	g.sum, g.columnSums = t.slot(slot)
 	termLen, rowsLen := p.shape.GramSlot()
 	rest := t.tail(slot, termLen+rowsLen)
 	g.term = memory.As[T](rest[:8*termLen])
@@ -101,6 +110,9 @@ func (p *pass[T]) newGramSum(slot int) *gramSum[T] {
 
 // update adds dense rows, which may have fewer columns than the sum.
 func (g *gramSum[T]) update(x blas.Matrix[T], w []T) {
+	if len(g.columnSums) > 0 {
+		defer g.addColumns(x, w)
+	}
 	if same, ok := any(&g.sum).(*[]T); ok {
 		dense.Gram(g.k, x.Rows, x.Cols, x.Data, x.Stride, w, 1, *same, g.n)
 		return
@@ -109,6 +121,29 @@ func (g *gramSum[T]) update(x blas.Matrix[T], w []T) {
 	for i := range x.Cols {
 		dense.AddWide(g.k, g.term[i*g.n+i:i*g.n+x.Cols], g.sum[i*g.n+i:])
 	}
+}
+
+// addColumns adds dense rows to the column sums, while they are in cache.
+func (g *gramSum[T]) addColumns(x blas.Matrix[T], w []T) {
+	if w == nil {
+		w = scratch.Get[T](x.Rows)
+		defer scratch.Put(w)
+		for i := range w {
+			w[i] = 1
+		}
+	}
+	accumulateDense(g.k, x, column(w[:x.Rows]), g.columnSums, 1)
+}
+
+// total returns the sum of so many weights, which are all 1 if w is nil.
+func total[T blas.Float](w []T, count int) (sum float64) {
+	if w == nil {
+		return float64(count)
+	}
+	for _, weight := range w {
+		sum += float64(weight)
+	}
+	return sum
 }
 
 func (g *gramSum[T]) flush() {
@@ -159,6 +194,9 @@ func (g *gramSum[T]) addSparseRow(number int, row []kernel.Entry) {
 	}
 	if !g.collects {
 		kernel.AddOuter(row, float64(weight), g.sum, g.n)
+		for e := 0; len(g.columnSums) > 0 && e < len(row); e++ {
+			g.columnSums[row[e].Column] += float64(float64(weight) * row[e].Value)
+		}
 		return
 	}
 	if g.held.Rows == g.mostHeld {

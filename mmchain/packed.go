@@ -109,6 +109,19 @@ func (r *packedReader[T]) accumulateSquares(k *kernel.Set[T], at visit, z, sum b
 	return err
 }
 
+func (r *packedReader[T]) addMoments(k *kernel.Set[T], at visit, w, first, second []float64) error {
+	b, full, err := r.fetch(at.Block)
+	switch {
+	case err != nil:
+	case full.Data != nil:
+		addDenseMoments(full, w, first, second)
+	default:
+		b.Scatter(k, at.Visit, columnFactors(first, w))
+		b.ScatterSquares(k, registry.Kernels[float64](), columnFactors(second, w))
+	}
+	return err
+}
+
 func (r *packedReader[T]) addToGram(g *gramSum[T], at visit, w []T) error {
 	b, full, err := r.fetch(at.Block)
 	switch {

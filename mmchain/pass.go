@@ -156,7 +156,7 @@ func (p *pass[T]) demand() (demand, pool.Team) {
 		planTeam = pool.PlanIsolated
 	}
 	d := demand{
-		shape: &p.shape, isGram: p.rewrite == gramOfX, fromDisk: p.fromDisk,
+		shape: &p.shape, isGram: p.rewrite == gramOfX, isMoments: p.rewrite == momentsOfX, fromDisk: p.fromDisk,
 		mostThreads: p.op.holding.terms.Load().sizing.threads, endsByItself: !runsUserCode && p.op.settings.team == nil,
 	}
 	// Each further column of V adds a quarter of the first one's time.

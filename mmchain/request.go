@@ -18,9 +18,10 @@ const (
 	loadRows             // z is part of perRow, in place of X·V
 	squareX              // the same, and z multiplies X∘X
 	gramOfX              // there is no z: the pass computes XᵀWX, and perRow is w or has no data
+	momentsOfX           // the same for the weighted sums of X's columns, and of their squares, which are the sums
 )
 
-var perRowNames = [...]string{weighRows: "w", subtractRows: "y", storeRows: "", loadRows: "u", squareX: "u", gramOfX: "w"}
+var perRowNames = [...]string{weighRows: "w", subtractRows: "y", storeRows: "", loadRows: "u", squareX: "u", gramOfX: "w", momentsOfX: "w"}
 
 // request is one call's operands.
 type request[T blas.Float] struct {
@@ -29,6 +30,7 @@ type request[T blas.Float] struct {
 	dst, v  blas.Matrix[T]
 	perRow  blas.Matrix[T] // has a row for each row of X
 	sums    []float64
+	skipped int // blocks of a Gram matrix, after each that is taken
 	f       func(firstRow int, z blas.Matrix[T], sums []float64) error
 }
 

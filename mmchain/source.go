@@ -27,6 +27,8 @@ type blockReader[T blas.Float] interface {
 	accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum blas.Matrix[float64]) error
 	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum, all in float64.
 	accumulateSquares(k *kernel.Set[T], at visit, z, sum blas.Matrix[float64]) error
+	// addMoments adds Xᵀ·w for one block to first, and (X∘X)ᵀ·w to second.
+	addMoments(k *kernel.Set[T], at visit, w, first, second []float64) error
 	// addToGram adds one block's share of XᵀWX. w has the block's weights, or is nil.
 	addToGram(g *gramSum[T], at visit, w []T) error
 	// chain adds one block's share of Xᵀ·f(X·v) to sum, with one kernel. It may decline, by the block's shape alone.

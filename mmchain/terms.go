@@ -11,9 +11,11 @@ import (
 // terms is what an operator has planned for, wherever its blocks are. It does only arithmetic. Once it is published it
 // never changes, so a call can read it without a lock.
 type terms struct {
-	problem plan.Problem // with no limits of its own
-	sizing  sizing
-	saving  int64 // beyond the plan, while a borrowed X is packed into a file
+	problem  plan.Problem // with no limits of its own
+	sizing   sizing
+	leased   leased
+	unleased widest
+	saving   int64 // beyond the plan, while a borrowed X is packed into a file
 	// With a Budget, the memory for calls stays reserved. Without one, each call borrows its own.
 	keepsCalls bool
 	building   bool
@@ -29,9 +31,16 @@ type terms struct {
 // at the most that any call has needed.
 func (t *terms) resize(s sizing) {
 	p := &t.problem
-	t.sizing, p.BytesPerRow, p.BytesPerColumn = s, s.bytesPerRow, s.bytesPerColumn
+	t.sizing = s
+	t.countVectors()
 	p.RightColumns, p.Sums, p.Calls = cmp.Or(s.rightColumns, p.RightColumns, 1), cmp.Or(s.sums, p.Sums), max(s.calls, 1)
 	p.Gram, t.isLean = s.gram, false
+}
+
+// countVectors adds up those of the caller and of running solvers.
+func (t *terms) countVectors() {
+	t.problem.BytesPerRow = footprint.Sum(t.sizing.bytesPerRow, t.leased.bytesPerRow)
+	t.problem.BytesPerColumn = footprint.Sum(t.sizing.bytesPerColumn, t.leased.bytesPerColumn)
 }
 
 // shape returns what a pass's schedule needs to know of X.

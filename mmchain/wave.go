@@ -26,6 +26,10 @@ func (w *wave[T]) Do(piece int) {
 		w.sumGram(blocks, from, to, w.firstSlot+piece)
 		return
 	}
+	if w.rewrite == momentsOfX {
+		w.sumMoments(blocks, from, to, sums)
+		return
+	}
 	if packed, ok := blocks.(*packedReader[T]); ok && w.blocksAtOnce > 1 {
 		held := memory.As[T](w.totals.tail(w.firstSlot+piece, w.shape.HeldLength()))
 		blocks = &tallReader[T]{packedReader: packed, cols: w.op.cols, held: held}

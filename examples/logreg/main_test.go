@@ -30,20 +30,20 @@ type result struct {
 
 var report = regexp.MustCompile(`^correct: (\d+) of \d+\nobjective: (\S+)\n$`)
 
-// fit runs the command, which must succeed.
-func fit(t *testing.T, args ...string) result {
+// run runs the command, which must succeed.
+func run(t *testing.T, args ...string) result {
 	t.Helper()
-	return fitOn(t, clitest.Alone(command), args...)
+	return runOn(t, clitest.Alone(program), args...)
 }
 
-func fitOn(t *testing.T, run clitest.Runner, args ...string) result {
+func runOn(t *testing.T, runner clitest.Runner, args ...string) result {
 	t.Helper()
-	status, stdout, stderr := run(t, args...)
+	status, stdout, stderr := runner(t, args...)
 	match := report.FindStringSubmatch(stdout)
 	if status != 0 || match == nil {
 		t.Fatalf("%v: status %d\n%s%s", args, status, stderr, stdout)
 	}
-	r := result{stderr: strings.ReplaceAll(stderr, "\r", "\n")} // a slow pass leaves a bar, erased up to a carriage return
+	r := result{stderr: stderr}
 	if _, err := fmt.Sscan(match[1]+" "+match[2], &r.correct, &r.objective); err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +54,7 @@ func (r result) converged() bool { return strings.HasSuffix(r.stderr, "\nconverg
 
 func TestReferenceFiles(t *testing.T) {
 	clitest.EachReference(t, func(t *testing.T, path string, want clitest.Reference) {
-		if got := fit(t, path); !got.converged() || !clitest.Near(got.objective, want.Logreg, 1e-6) || got.correct != want.Correct {
+		if got := run(t, path); !got.converged() || !clitest.Near(got.objective, want.Logreg, 1e-6) || got.correct != want.Correct {
 			t.Errorf("got %v with %d correct, want %+v\n%s", got.objective, got.correct, want, got.stderr)
 		}
 	})
@@ -78,7 +78,7 @@ func TestKnownMinima(t *testing.T) {
 		{"minimum at zero", "0 1:1\n1 1:1\n1\n", 1, 3 * ln2, 1},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			got := fit(t, "-lambda", fmt.Sprint(test.lambda), clitest.WriteFile(t, test.file))
+			got := run(t, "-lambda", fmt.Sprint(test.lambda), clitest.WriteFile(t, test.file))
 			if !got.converged() || !clitest.Near(got.objective, test.objective, 1e-11) || got.correct != test.correct {
 				t.Errorf("got %v with %d correct, want %v with %d\n%s", got.objective, got.correct, test.objective, test.correct, got.stderr)
 			}
@@ -87,14 +87,14 @@ func TestKnownMinima(t *testing.T) {
 }
 
 func TestZeroBasedFile(t *testing.T) {
-	got, want := fit(t, "-zero-based", clitest.WriteFile(t, "0 0:1 2:1\n1 1:3\n")), fit(t, clitest.WriteFile(t, "0 1:1 3:1\n1 2:3\n"))
-	if got != want {
+	got, want := run(t, "-zero-based", clitest.WriteFile(t, "0 0:1 2:1\n1 1:3\n")), run(t, clitest.WriteFile(t, "0 1:1 3:1\n1 2:3\n"))
+	if got.objective != want.objective || got.correct != want.correct {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
 func TestSeparableWithoutPenalty(t *testing.T) {
-	got := fit(t, "-lambda", "0", clitest.WriteFile(t, "0 1:-1\n1 1:2\n"))
+	got := run(t, "-lambda", "0", clitest.WriteFile(t, "0 1:-1\n1 1:2\n"))
 	if got.objective > 1e-12 || got.correct != 2 || !strings.Contains(got.stderr, "separable") {
 		t.Errorf("got %v with %d correct\n%s", got.objective, got.correct, got.stderr)
 	}
@@ -102,19 +102,70 @@ func TestSeparableWithoutPenalty(t *testing.T) {
 
 func TestOutput(t *testing.T) {
 	var stdout, stderr strings.Builder
-	command.Run(t.Context(), []string{"-iterations", "0", clitest.WriteFile(t, "0 1:1 3:1\n1 2:1\n")}, &stdout, &stderr)
+	program.Run(t.Context(), []string{"-iterations", "0", clitest.WriteFile(t, "0 1:1 3:1\n1 2:1\n")}, &stdout, &stderr)
 	if want := "correct: 1 of 2\nobjective: 1.38629436112\n"; stdout.String() != want {
 		t.Errorf("got %q, want %q", &stdout, want)
 	}
-	for _, want := range []string{backend.Current().Name, "2 rows × 3 columns, 3 entries, 2 classes", "step   0"} {
+	for _, want := range []string{backend.Current().Name, "2 rows × 3 columns, 3 entries", "2 classes", "step   0"} {
 		if !strings.Contains(stderr.String(), want) {
 			t.Errorf("%q is missing from\n%s", want, &stderr)
 		}
 	}
 }
 
+func TestFirstContact(t *testing.T) {
+	args := []string{"-rows", "500", "-cols", "20"}
+	brief, verbose := run(t, args...).stderr, run(t, append(args, "-v")...).stderr
+	for _, want := range []string{"backend: ", "\ndata: generated", "\nplan: ", "\nelapsed: "} {
+		if strings.Count(brief, want) != 1 {
+			t.Errorf("want %q once in\n%s", want, brief)
+		}
+	}
+	if strings.Contains(brief, "skipped") || strings.Contains(brief, "PEAK") || !strings.Contains(verbose, "PEAK") {
+		t.Errorf("only -v should have the details:\n%s\n%s", brief, verbose)
+	}
+}
+
+// With no features that differ, only an intercept can match the classes' frequencies.
+func TestIntercept(t *testing.T) {
+	got := run(t, "-intercept", clitest.WriteFile(t, "7 1:1\n7 1:1\n7 1:1\n-2 1:1\n"))
+	if want := 8*math.Ln2 - 3*math.Log(3); !got.converged() || !clitest.Near(got.objective, want, 1e-11) {
+		t.Errorf("got %v, want %v\n%s", got.objective, want, got.stderr)
+	}
+}
+
+func TestSaveLoadAndTest(t *testing.T) {
+	train, model := clitest.WriteFile(t, "3 1:1\n5 2:1\n9 3:1\n"), filepath.Join(t.TempDir(), "model.json")
+	output := func(args ...string) string {
+		status, stdout, stderr := clitest.Alone(program)(t, args...)
+		if trains := args[0] != "-load"; status != 0 || strings.Contains(stderr, "\nstep ") != trains {
+			t.Fatalf("%v: status %d\n%s", args, status, stderr)
+		}
+		return stdout
+	}
+	trained := output("-save", model, "-intercept", train)
+	// A test file may lack the model's last columns and classes, or have others.
+	for text, want := range map[string]string{"5 2:1\n5 1:1\n": "1 of 2", "9 3:1 70:5\n4 1:1\n3 1:2\n": "2 of 3"} {
+		test, line := clitest.WriteFile(t, text), "test correct: "+want+"\n"
+		if got := output("-intercept", "-test", test, train); got != line+trained {
+			t.Errorf("got %q, want %q", got, line+trained)
+		}
+		if got := output("-load", model, "-test", test); got != line {
+			t.Errorf("got %q, want %q", got, line)
+		}
+	}
+	if got := output("-load", model, train); got != trained {
+		t.Errorf("got %q, want %q", got, trained)
+	}
+	clitest.WantFailure(t, program, cli.ExitFailure, "would overwrite", "-save", train, train)
+	clitest.WantFailure(t, program, cli.ExitFailure, "absent", "-save", filepath.Join("absent", "model"), train)
+	clitest.WantFailure(t, program, cli.ExitFailure, "absent", "-test", "absent", train)
+	clitest.WantFailure(t, program, cli.ExitFailure, "bad model", "-load", train, train)
+	clitest.WantFailure(t, program, cli.ExitUsage, "-lambda is for training", "-load", model, "-lambda", "2", train)
+}
+
 func TestIterationsCapsTheSteps(t *testing.T) {
-	got := fit(t, "-rows", "500", "-cols", "20", "-iterations", "2")
+	got := run(t, "-rows", "500", "-cols", "20", "-iterations", "2")
 	if strings.Count(got.stderr, "\nstep ") != 3 || !strings.Contains(got.stderr, "not converged") {
 		t.Errorf("want the start, two steps and a warning, got\n%s", got.stderr)
 	}
@@ -126,13 +177,13 @@ func TestGeneratedProblemIsLearnedAlikeOnAnyThreads(t *testing.T) {
 	for _, classes := range []int{2, 3} {
 		args := []string{"-rows", strconv.Itoa(rows), "-cols", "50", "-classes", strconv.Itoa(classes)}
 		backend.SetThreads(1)
-		one := fit(t, args...)
+		one := run(t, args...)
 		if !one.converged() || one.correct < rows*2/3 || one.correct > rows*9/10 {
 			t.Errorf("%v: %d correct\n%s", args, one.correct, one.stderr)
 		}
 		backend.SetThreads(3)
 		var three result
-		if !pool.Helped(func() { three = fit(t, args...) }) {
+		if !pool.Helped(func() { three = run(t, args...) }) {
 			t.Errorf("%v: no helper took part", args)
 		}
 		if three.objective != one.objective {
@@ -161,9 +212,9 @@ func TestBadFlags(t *testing.T) {
 		"file -lambda 2":     "after the flags",
 		"":                   "FILE is an empty string",
 	} {
-		clitest.WantFailure(t, command, cli.ExitUsage, message, strings.Split(args, " ")...)
+		clitest.WantFailure(t, program, cli.ExitUsage, message, strings.Split(args, " ")...)
 	}
-	clitest.WantFailure(t, command, 0, "-per-row", "-h")
+	clitest.WantFailure(t, program, 0, "-per-row", "-h")
 }
 
 func TestBadFiles(t *testing.T) {
@@ -176,24 +227,24 @@ func TestBadFiles(t *testing.T) {
 		"1 0:1\n0 1:1\n":              "the flag -zero-based",
 		"1 1:1e200\n0 1:-1e200 2:1\n": "overflowed",
 	} {
-		clitest.WantFailure(t, command, cli.ExitFailure, message, clitest.WriteFile(t, file))
+		clitest.WantFailure(t, program, cli.ExitFailure, message, clitest.WriteFile(t, file))
 	}
-	clitest.WantFailure(t, command, cli.ExitFailure, "absent.svm", filepath.Join(t.TempDir(), "absent.svm"))
+	clitest.WantFailure(t, program, cli.ExitFailure, "absent.svm", filepath.Join(t.TempDir(), "absent.svm"))
 }
 
 func TestTooLargeIsRefused(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
-	clitest.WantFailure(t, command, cli.ExitFailure, "2000000000 columns", clitest.WriteFile(t, "1 1:1\n2 1:2\n3 2000000000:1\n"))
-	clitest.WantFailure(t, command, cli.ExitFailure, "with 3 classes", clitest.WriteFile(t, "1 1:1\n2 1:2\n3 5000000:1\n"))
-	clitest.WantFailure(t, command, cli.ExitFailure, "no plan fits", "-rows", strconv.Itoa(math.MaxInt))
-	clitest.WantFailure(t, command, cli.ExitFailure, "no plan fits", "-classes", "2000000000")
+	clitest.WantFailure(t, program, cli.ExitFailure, "2000000000 columns", clitest.WriteFile(t, "1 1:1\n2 1:2\n3 2000000000:1\n"))
+	clitest.WantFailure(t, program, cli.ExitFailure, "with 3 classes", clitest.WriteFile(t, "1 1:1\n2 1:2\n3 5000000:1\n"))
+	clitest.WantFailure(t, program, cli.ExitFailure, "no plan fits", "-rows", strconv.Itoa(math.MaxInt))
+	clitest.WantFailure(t, program, cli.ExitFailure, "no plan fits", "-classes", "2000000000")
 }
 
 func TestTooLittleMemoryIsReportedAsTheUserGaveIt(t *testing.T) {
 	for _, problem := range [][]string{{"-rows", "2000000"}, {clitest.WriteFile(t, "1 1:1\n2 2000000:2\n")}} {
 		for memory, want := range map[string]string{"1MiB": "-memory 1.00 MiB is too little", "20MiB": "-memory 20.0 MiB is too little"} {
 			var stderr strings.Builder
-			status := command.Run(t.Context(), append([]string{"-memory", memory}, problem...), io.Discard, &stderr)
+			status := program.Run(t.Context(), append([]string{"-memory", memory}, problem...), io.Discard, &stderr)
 			if got := stderr.String(); status != cli.ExitFailure || !strings.Contains(got, want) || strings.Contains(got, "no plan fits in") {
 				t.Errorf("%v: got status %d, want %q in\n%s", problem, status, want, got)
 			}
@@ -203,16 +254,16 @@ func TestTooLittleMemoryIsReportedAsTheUserGaveIt(t *testing.T) {
 
 func TestTheMemoryThatAnErrorAsksForIsEnough(t *testing.T) {
 	for _, problem := range [][]string{{"-rows", "20000"}, {clitest.WriteFile(t, "1 1:1\n2 90000:2\n3 2:1\n")}} {
-		memory, want := "1MiB", fit(t, append([]string{"-iterations", "1"}, problem...)...)
+		memory, want := "1MiB", run(t, append([]string{"-iterations", "1"}, problem...)...)
 		// A file is refused before it is read, when its columns are known, and when its classes are.
 		for range 4 {
 			var stderr strings.Builder
-			command.Run(t.Context(), append([]string{"-iterations", "0", "-memory", memory}, problem...), io.Discard, &stderr)
+			program.Run(t.Context(), append([]string{"-iterations", "0", "-memory", memory}, problem...), io.Discard, &stderr)
 			if match := regexp.MustCompile(`that is -memory (\w+)`).FindStringSubmatch(stderr.String()); match != nil {
 				memory = match[1]
 			}
 		}
-		if got := fit(t, append([]string{"-iterations", "1", "-memory", memory}, problem...)...); got.objective != want.objective {
+		if got := run(t, append([]string{"-iterations", "1", "-memory", memory}, problem...)...); got.objective != want.objective {
 			t.Errorf("in %s, got %v, want %v", memory, got.objective, want.objective)
 		}
 	}
@@ -222,7 +273,7 @@ func TestTheMemoryThatAnErrorAsksForIsEnough(t *testing.T) {
 func TestPeakMemoryInMemoryAndFromDisk(t *testing.T) {
 	backendtest.SkipUnlessMemoryIsMeasurable(t)
 	if memory, ok := os.LookupEnv("BALLAST_TEST_MEMORY"); ok {
-		r := fit(t, strings.Fields("-rows 1000000 -cols 1000 -per-row 10 -iterations 2 "+memory)...)
+		r := run(t, strings.Fields("-rows 1000000 -cols 1000 -per-row 10 -iterations 2 "+memory)...)
 		fmt.Println(backendtest.PeakRSS(t), r.objective, strings.Contains(r.stderr, "from disk"))
 		return
 	}
@@ -251,7 +302,7 @@ func TestPeakMemoryOnExtremeFiles(t *testing.T) {
 	backendtest.SkipUnlessMemoryIsMeasurable(t)
 	if path, ok := os.LookupEnv("BALLAST_TEST_FILE"); ok {
 		var stderr strings.Builder
-		command.Run(t.Context(), []string{"-iterations", "1", "-memory", os.Getenv("BALLAST_TEST_MEMORY"), path}, io.Discard, &stderr)
+		program.Run(t.Context(), []string{"-iterations", "1", "-memory", os.Getenv("BALLAST_TEST_MEMORY"), path}, io.Discard, &stderr)
 		fmt.Println(backendtest.PeakRSS(t), &stderr)
 		return
 	}
@@ -287,4 +338,6 @@ func TestPeakMemoryOnExtremeFiles(t *testing.T) {
 	}
 }
 
-func TestInterruptStopsAtOnce(t *testing.T) { clitest.Interrupt(t, command) }
+func TestInterruptStopsAtOnce(t *testing.T) {
+	clitest.Interrupt(t, program, "backend:", "shape:", "step   1")
+}

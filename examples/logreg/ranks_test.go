@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,12 +16,12 @@ import (
 	"github.com/ballast/ballast/internal/tests/filetest"
 )
 
-func TestMain(m *testing.M) { clitest.Main(m, command) }
+func TestMain(m *testing.M) { clitest.Main(m, program) }
 
 func TestRanksReachTheReferences(t *testing.T) {
 	clitest.EachReference(t, func(t *testing.T, path string, want clitest.Reference) {
 		for _, job := range clitest.Jobs(t, path) {
-			if got := fitOn(t, clitest.OnRanks(job.Ranks), job.Path); !got.converged() || !clitest.Near(got.objective, want.Logreg, 1e-6) || got.correct != want.Correct {
+			if got := runOn(t, clitest.OnRanks(job.Ranks), job.Path); !got.converged() || !clitest.Near(got.objective, want.Logreg, 1e-6) || got.correct != want.Correct {
 				t.Errorf("%+v: got %v with %d correct, want %+v\n%s", job, got.objective, got.correct, want, got.stderr)
 			}
 		}
@@ -29,9 +30,9 @@ func TestRanksReachTheReferences(t *testing.T) {
 
 func TestRanksFitTheSameProblem(t *testing.T) {
 	for _, args := range [][]string{{"-rows", "5000", "-cols", "30", "-classes", "3"}, {"-rows", "2"}, {clitest.WriteFile(t, "1 1:1\n2 2:1\n3 3:1\n")}} {
-		want, got := fit(t, args...), fitOn(t, clitest.OnRanks(3), args...)
+		want, got := run(t, args...), runOn(t, clitest.OnRanks(3), args...)
 		shape := func(r result) []string {
-			return slices.DeleteFunc(strings.Split(r.stderr, "\n"), func(line string) bool { return !strings.HasPrefix(line, "shape:") })
+			return regexp.MustCompile(`shape: .* entries|model: .*`).FindAllString(r.stderr, -1)
 		}
 		if !clitest.Near(got.objective, want.objective, 1e-11) || got.correct != want.correct || !slices.Equal(shape(got), shape(want)) {
 			t.Errorf("%v: got %+v, want %+v", args, got, want)
@@ -48,7 +49,7 @@ func TestRankZeroReportsAnyRanksFault(t *testing.T) {
 	for path, want := range map[string][]string{
 		clitest.WriteFile(t, good+"1 0:1\n"): {"rank 1: ", "line 21: ", "the flag -zero-based"},
 		clitest.WriteFile(t, ""):             {"no rows"},
-		own + "{rank}":                       {"rank 1: the labels look like a regression target"},
+		own + "{rank}":                       {"rank 1: bad labels: the labels look like a regression target"},
 	} {
 		status, stdout, stderr := clitest.OnRanks(2)(t, path)
 		if status != cli.ExitFailure || stdout != "" || slices.ContainsFunc(want, func(text string) bool { return strings.Count(stderr, text) != 1 }) {

@@ -1,4 +1,4 @@
-// Ridge fits ridge regression by preconditioned conjugate gradients.
+// Ridge fits ridge regression.
 //
 // Usage:
 //
@@ -7,9 +7,10 @@
 // FILE is in LIBSVM format, with indices from 1, and may be compressed. Its labels are the targets y.
 // Without it, ridge generates a seeded problem. It minimises
 //
-//	½‖Xb − y‖² + (λ/2)‖b‖²
+//	½‖X·w + b − y‖² + (λ/2)‖w‖²
 //
-// with no intercept, by solving (XᵀX + λI)b = Xᵀy. Each step is one mmchain pass over X.
+// where b is zero without -intercept. For few columns that takes one Gram matrix. Otherwise it takes conjugate gradients, with a
+// pass over X for each of -iterations. -save and -load keep the model in a file, and -test scores it on other data.
 //
 // With -memory, the rows that do not fit go to disk, and the result is the same.
 // Built with -tags mpi, it spreads the rows over the ranks that mpirun starts, and only rank 0 reports.
@@ -19,61 +20,25 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"log"
 	"math"
 
-	"github.com/ballast/ballast/blas"
-	"github.com/ballast/ballast/examples/internal/cli"
-	"github.com/ballast/ballast/examples/internal/dataset"
+	"github.com/ballast/ballast/examples/command"
+	"github.com/ballast/ballast/mmchain/glm"
 )
 
-var command = cli.Command{Name: "ridge", Fits: "ridge regression", Steps: "conjugate gradient steps", MostSteps: 1000, Fit: train}
-
-func main() { command.Main() }
-
-func train(ctx context.Context, c cli.Config, stdout io.Writer, progress *log.Logger) (err error) {
-	x, y, err := chooseProblem(ctx, c)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, x.Close()) }()
-	c.Describe(progress, x, "")
-
-	ySquared := []float64{blas.Dot(y, y)}
-	if err := c.Machine.World.Sum(ctx, ySquared); err != nil {
-		return err
-	}
-	b, err := solve(ctx, x.Operator, y, ySquared[0], c.Lambda, c.Iterations, progress)
-	if err != nil {
-		return err
-	}
-	squares, err := squaredError(ctx, x.Operator, y, b)
-	if err != nil {
-		return err
-	}
-	penalty := math.Sqrt(c.Lambda) * blas.Nrm2(b)
-	_, err = fmt.Fprintf(stdout, "rmse: %.6g\nobjective: %#.12g\n", math.Sqrt(squares/float64(x.AllRows)), (squares+penalty*penalty)/2)
-	return err
+var program = command.Program{
+	Name: "ridge", Does: "Fits ridge regression to",
+	New: command.Fitting{Fit: fit, Describe: describe, MostSteps: 1000}.With,
 }
 
-// needs counts 10 bytes a row for y, which may have spare capacity, and 8 for a vector of ones. The solver has six
-// vectors with an element for each column.
-var needs = dataset.Needs{Width: 1, BytesPerRow: 10 + 8, BytesPerColumn: 6 * 8}
+func main() { program.Main() }
 
-// chooseProblem reads or generates what the command line asks for.
-func chooseProblem(ctx context.Context, c cli.Config) (dataset.Matrix, []float64, error) {
-	if c.Path == "" {
-		return dataset.Generate[float64](ctx, c.Machine, c.Recipe, needs)
-	}
-	x, y, err := dataset.Load(ctx, c.Machine, c.Path, c.ZeroBased)
-	if err != nil {
-		return dataset.Matrix{}, nil, err
-	}
-	if err := c.Machine.Replan(ctx, x, needs); err != nil {
-		return dataset.Matrix{}, nil, errors.Join(fmt.Errorf("%s: %w", c.Path, err), x.Close())
-	}
-	return x, y, nil
+func fit(ctx context.Context, data command.Data, options glm.Options[float64]) (*glm.Model[float64], glm.Report, error) {
+	options.MaxProducts = options.MaxSteps // one Newton step is enough, so it is the products that need a cap
+	return glm.Fit(ctx, data.X, data.Y, glm.Gaussian, options)
+}
+
+func describe(s glm.Score) string {
+	return fmt.Sprintf("rmse: %.6g", math.Sqrt(2*s.Loss/float64(s.Rows)))
 }

@@ -9,7 +9,7 @@ func (p *Pass) GramWork() float64 {
 }
 
 // GramSchedule is [Pass.Schedule] for XᵀWX, whose Partitions are those of a pass with no accumulators.
-// After its sum, each slot has the parts that GramSlot lists.
+// After its sums, each slot has the parts that GramSlot lists.
 func (p *Pass) GramSchedule(threads int64) Schedule {
 	elements := Product(p.Cols, p.Cols)
 	work := p.GramWork() / float64(max(elements, 1))
@@ -20,10 +20,13 @@ func (p *Pass) GramSchedule(threads int64) Schedule {
 		work = float64(work / tuning.DenseGramThrift)
 	}
 	term, rows := p.GramSlot()
-	s := Schedule{Panel: p.Cols, SlotLength: RoundUp(Sum(RoundUp(elements, slotAlignment), term, rows), slotAlignment)}
+	s := Schedule{Panel: p.Cols, SlotLength: RoundUp(Sum(SlotLength(p.Cols, p.Cols, p.Sums), term, rows), slotAlignment)}
 	s.Joined = CeilDiv(max(p.Partitions, 1), Partitions(MostAccumulators(work), p.Partitions))
 	s.Partitions = CeilDiv(p.Partitions, s.Joined)
 	s.Slots = Slots(s.SlotLength, s.Partitions, threads)
+	if threads == 1 { // which keeps the least memory of a fit near that of its passes
+		s.Slots = min(s.Slots, 2)
+	}
 	return s
 }
 

@@ -30,6 +30,8 @@ type Team interface {
 	// Gather returns each rank's text.
 	Gather(text string) ([]string, error)
 
+	// Rank returns this one's number.
+	Rank() int
 	// Blame returns err as the fault of a rank.
 	Blame(rank int, err error) error
 	// NextOperator returns a number for a new operator, the same on all ranks.

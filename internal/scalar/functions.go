@@ -28,6 +28,14 @@ func RootOfLargest[T Number]() float64 {
 	return 0x1p500
 }
 
+// ExponentRange returns an e for which both 2^e and 2^−e are normal numbers of T's precision.
+func ExponentRange[T Number]() int {
+	if IsSingle[T]() {
+		return 126
+	}
+	return 1022
+}
+
 // IsFinite reports whether neither part of x is NaN or infinite.
 func IsFinite[T Number](x T) bool {
 	difference := x - x

@@ -139,3 +139,6 @@ const (
 	// Otherwise it must have this many times the work for each accumulator that a sparse one needs.
 	DenseGramThrift = 4
 )
+
+// A Krylov basis is cut along its vectors into pieces for threads, and a piece into chunks whose sums are widened to float64.
+const BasisChunk, MostBasisPieces = 1024, 64

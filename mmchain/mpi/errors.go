@@ -12,6 +12,7 @@ import (
 
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/blas/sparse/libsvm"
+	"github.com/ballast/ballast/internal/krylov"
 	"github.com/ballast/ballast/internal/libmpi"
 	"github.com/ballast/ballast/internal/ranks"
 	"github.com/ballast/ballast/mmchain"
@@ -58,7 +59,7 @@ var sentinels = []error{
 	fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, ErrConcurrent, ErrOutOfStep, sparse.ErrMalformed, libsvm.ErrZeroIndex,
 	mmchain.ErrShape, mmchain.ErrOverlap, mmchain.ErrClosed, mmchain.ErrOption, mmchain.ErrName, mmchain.ErrPlan,
 	mmchain.ErrFormat, mmchain.ErrVersion, mmchain.ErrCorrupt, mmchain.ErrSpillInMemory,
-	plan.ErrInvalid, plan.ErrNoFit, budget.ErrTooLarge, budget.ErrBusy,
+	plan.ErrInvalid, plan.ErrNoFit, budget.ErrTooLarge, budget.ErrBusy, krylov.ErrNotFinite, krylov.ErrLabels,
 }
 
 // remoteError is a copy of another rank's error.

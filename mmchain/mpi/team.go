@@ -175,6 +175,8 @@ func (t *team) Gather(text string) ([]string, error) {
 
 func (t *team) Sum(values []float64) error { return t.job.Sum(values) }
 
+func (t *team) Rank() int { return t.job.Rank }
+
 func (t *team) Blame(rank int, err error) error { return &RankError{Rank: rank, Err: err} }
 
 func (t *team) NextOperator() int64 {

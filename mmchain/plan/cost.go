@@ -110,7 +110,7 @@ func (s *share) overhead() Memory {
 	if s.Gram {
 		shape := s.gramShape()
 		gram := shape.GramSchedule(threads)
-		m.Accumulators = max(m.Accumulators, footprint.Product(calls, footprint.Accumulators(gram.SlotLength, gram.Partitions, threads)))
+		m.Accumulators = max(m.Accumulators, footprint.Product(calls, footprint.Accumulators(gram.SlotLength, gram.Slots, threads)))
 		m.Scratch = max(m.Scratch, footprint.Sum(runtimeBytes, footprint.Product(calls, threads, footprint.GramScratch(s.x.Cols))))
 		m.ColumnVectors = max(m.ColumnVectors, footprint.Sum(footprint.Product(s.x.Cols, s.BytesPerColumn),
 			footprint.Product(calls, s.x.Cols, s.x.Cols, element)))

@@ -19,6 +19,9 @@ import (
 //go:embed peer.py
 var program string
 
+//go:embed solvers.py
+var solvers string
+
 // Interpreter is a running Python. The nil Interpreter is a missing peer, which does nothing.
 type Interpreter struct {
 	process *exec.Cmd
@@ -32,7 +35,7 @@ func Start() *Interpreter {
 	if path == "" {
 		return nil
 	}
-	process := exec.Command(path, "-c", program)
+	process := exec.Command(path, "-c", solvers+program)
 	process.Stderr = os.Stderr
 	p := &Interpreter{process, must.Get(process.StdinPipe()), bufio.NewReader(must.Get(process.StdoutPipe()))}
 	must.Do(process.Start())

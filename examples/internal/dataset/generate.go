@@ -21,11 +21,11 @@ import (
 type Recipe struct{ Rows, Cols, PerRow, Classes int }
 
 // Generate returns this rank's share of a recipe's [Rows], and their labels.
-func Generate[Label int32 | float64](ctx context.Context, m Machine, r Recipe, n Needs) (Matrix, []Label, error) {
+func Generate(ctx context.Context, m Machine, r Recipe) (Matrix, []float64, error) {
 	first, end := m.World.Share(r.Rows)
 	entries := min(float64(end-first)*float64(r.PerRow), 1<<62)
 	shape := plan.Shape{Rows: int64(end - first), Cols: int64(r.Cols), NonZeros: int64(entries), LongestRow: 2 * int64(r.PerRow)}
-	if err := m.check(shape, n); err != nil {
+	if err := m.check(shape, r.Classes); err != nil {
 		return Matrix{}, nil, fmt.Errorf("%d rows × %d columns: %w", end-first, r.Cols, err)
 	}
 	// FromRows cannot know how many rows are to come.
@@ -33,11 +33,11 @@ func Generate[Label int32 | float64](ctx context.Context, m Machine, r Recipe, n
 	if report != nil {
 		m.Progress = func(s mmchain.Status) { s.Total = end - first; report(s) }
 	}
-	labels := make([]Label, end-first)
-	rows := Rows(r, first, end, func(i int, label float64) { labels[i-first] = Label(label) })
-	op, err := mmchain.FromRows(ctx, rows, append(m.options(n), mmchain.Columns(r.Cols), mpi.Across(m.World))...)
+	labels := make([]float64, end-first)
+	rows := Rows(r, first, end, func(i int, label float64) { labels[i-first] = label })
+	op, err := mmchain.FromRows(ctx, rows, append(m.options(labelBytes), mmchain.Columns(r.Cols), mpi.Across(m.World))...)
 	if err != nil {
-		return Matrix{}, nil, m.explain(err)
+		return Matrix{}, nil, m.Explain(err)
 	}
 	x, err := m.count(ctx, op)
 	return x, labels, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas/sparse/libsvm"
@@ -12,8 +13,9 @@ import (
 )
 
 const (
-	// The labels are held twice as they are joined into one list, and a classifier then sorts a copy and numbers them.
-	labelBytesWhileReading = 24
+	labelBytes = 8
+	// The labels are held twice as they are joined into one list, which may have spare capacity.
+	labelBytesWhileReading = 18
 	parserBytesPerThread   = 12 << 20
 	// A line takes up to eight times its length as it is read and parsed. So this bound keeps it to the sixteenth of the
 	// memory that operatorLimit leaves for it.
@@ -21,7 +23,7 @@ const (
 )
 
 // Load streams this rank's part of a LIBSVM file into an operator, and returns it with the labels. The file must have
-// rows and features. Before fitting, the caller must pass its [Needs] to [Machine.Replan].
+// rows and features.
 //
 // If ctx ends first, a process that runs alone abandons the read, even one that is waiting on a pipe.
 func Load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, []float64, error) {
@@ -61,7 +63,7 @@ func load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, 
 	if m.Memory > 0 {
 		format = append(format, libsvm.MaxLineBytes(int(min(max(m.Memory/memoryPerLineByte, 1), mostLineBytes))))
 	}
-	op, labels, err := mpi.Load[float64](ctx, m.World, path, format, m.options(Needs{Width: 1, BytesPerRow: labelBytesWhileReading})...)
+	op, labels, err := mpi.Load[float64](ctx, m.World, path, format, m.options(labelBytesWhileReading)...)
 	if errors.Is(err, libsvm.ErrZeroIndex) {
 		return Matrix{}, nil, fmt.Errorf("%w; here, that is the flag -zero-based", err)
 	}
@@ -69,7 +71,7 @@ func load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, 
 		return Matrix{}, nil, fmt.Errorf("%w; here, a line may have 1/%d of -memory", err, memoryPerLineByte)
 	}
 	if err != nil {
-		return Matrix{}, nil, m.explain(err)
+		return Matrix{}, nil, m.Explain(err)
 	}
 	x, err := m.count(ctx, op)
 	switch _, cols := op.Dims(); {
@@ -79,6 +81,13 @@ func load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, 
 		return Matrix{}, nil, errors.Join(fmt.Errorf("%s: the file has no rows", path), x.Close())
 	case cols == 0:
 		return Matrix{}, nil, errors.Join(fmt.Errorf("%s: the file has labels but no index:value features", path), x.Close())
+	}
+	if m.parserBytes = 0; m.Memory > 0 {
+		debug.FreeOSMemory() // release the parser's buffers before the operator's blocks take their place
+	}
+	const spareLabelBytes = 2
+	if err := x.Replan(ctx, m.sizing(labelBytes+spareLabelBytes)...); err != nil {
+		return Matrix{}, nil, errors.Join(fmt.Errorf("%s: %w", path, m.Explain(err)), x.Close())
 	}
 	return x, labels, nil
 }

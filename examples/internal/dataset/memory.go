@@ -1,10 +1,8 @@
 package dataset
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -24,13 +22,6 @@ type Machine struct {
 	Progress func(mmchain.Status)
 	// parserBytes is set while a file is read.
 	parserBytes int64
-}
-
-// Needs is the memory that a fit uses beside the operator, for each row and each column of X. Width is the number of
-// columns in its weights.
-type Needs struct {
-	Width                       int
-	BytesPerRow, BytesPerColumn int64
 }
 
 // What the process takes beyond the operator's plan.
@@ -63,36 +54,30 @@ func (m Machine) otherBytes() int64 {
 	return programBytes + m.parserBytes
 }
 
-func (m Machine) sizing(n Needs) []mmchain.Option {
-	return []mmchain.Option{
-		mmchain.MemoryLimit(m.operatorLimit()), mmchain.MaxRightColumns(n.Width), mmchain.CallerMemory(n.BytesPerRow, n.BytesPerColumn),
-	}
+// sizing leaves room for the labels. A solver adds its own vectors to the plan.
+func (m Machine) sizing(bytesPerRow int64) []mmchain.Option {
+	return []mmchain.Option{mmchain.MemoryLimit(m.operatorLimit()), mmchain.CallerMemory(bytesPerRow, 0)}
 }
 
-func (m Machine) options(n Needs) []mmchain.Option {
-	return append(m.sizing(n), mmchain.SpillDir(m.SpillDir), mmchain.Progress(m.Progress))
+func (m Machine) options(bytesPerRow int64) []mmchain.Option {
+	return append(m.sizing(bytesPerRow), mmchain.SpillDir(m.SpillDir), mmchain.Progress(m.Progress))
 }
 
-// Replan makes room for a fit whose needs were not known until its file had been read.
-func (m Machine) Replan(ctx context.Context, x Matrix, n Needs) error {
-	if m.Memory > 0 {
-		debug.FreeOSMemory() // release the parser's buffers before the operator's blocks take their place
-	}
-	return m.explain(x.Replan(ctx, m.sizing(n)...))
-}
-
-// check refuses a problem from its numbers alone, before anything is allocated for it. An operator takes fewer threads
-// before it refuses, so this plans for one.
-func (m Machine) check(x plan.Shape, n Needs) error {
+// check refuses a generated problem from its numbers alone, before anything is allocated for it. That takes labels, and hidden
+// weights for each class. An operator takes fewer threads before it refuses, so this plans for one.
+func (m Machine) check(x plan.Shape, classes int) error {
 	_, err := plan.Choose(plan.Problem{
-		X: x, RightColumns: n.Width, BytesPerRow: n.BytesPerRow, BytesPerColumn: n.BytesPerColumn, Threads: 1,
+		X: x, BytesPerRow: labelBytes, BytesPerColumn: 8 * int64(classes), Threads: 1,
 		Limits: plan.Limits{Memory: min(m.operatorLimit(), budget.Default().Headroom()), Disk: plan.Unlimited},
 	})
-	return m.explain(err)
+	return m.Explain(err)
 }
 
-// explain puts an operator's error in terms of the flags.
-func (m Machine) explain(err error) error {
+// Explain puts an operator's error in terms of the flags, unless that has been done.
+func (m Machine) Explain(err error) error {
+	if _, isDone := errors.AsType[reworded](err); isDone {
+		return err
+	}
 	if noFit, ok := errors.AsType[*plan.NoFitError](err); ok && m.Memory > 0 && noFit.Limit == m.operatorLimit() && noFit.LeastMemory > 0 {
 		const mebibyte = 1 << 20
 		least := (noFit.LeastMemory/mebibyte+1+m.otherBytes()/mebibyte)*16/(16-m.sixteenthsLeft()) + 1
@@ -105,7 +90,7 @@ func (m Machine) explain(err error) error {
 		return reworded{strings.Replace(err.Error(), noFit.Error(), advice, 1), err}
 	}
 	if errors.Is(err, mmchain.ErrSpillInMemory) {
-		return fmt.Errorf("%w; name one on a disk with -spill-dir", err)
+		return reworded{err.Error() + "; name one on a disk with -spill-dir", err}
 	}
 	return err
 }

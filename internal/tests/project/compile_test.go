@@ -31,6 +31,13 @@ func TestUsersCompileLittle(t *testing.T) {
 				return op.XtwXv(nil, dst, v, w)
 			}`, 250,
 		},
+		{
+			"glm and solve", []string{"mmchain", "mmchain/glm", "mmchain/solve"}, `func F(x *mmchain.Operator[float64], y []float64) error {
+				solve.SVD(nil, x, 3, solve.SVDOptions{})
+				m, _, _ := glm.Fit(nil, x, y, glm.Poisson, glm.Options[float64]{})
+				return m.Save("m")
+			}`, 250,
+		},
 	} {
 		source := "package user\n"
 		for _, name := range c.imports {

@@ -9,14 +9,17 @@ import (
 
 // layers lists every package, from the top. One may import only those of later lines. A * stands for any one name.
 var layers = [][]string{
-	{"bench", "bench/internal/worker", "examples/*", "internal/tests/conformance", "internal/tests/guest", "internal/tests/pressure", "internal/tests/project", "internal/tests/outside/*"},
+	{"bench", "bench/internal/worker", "examples/backends", "examples/chain", "examples/gonum", "examples/logreg", "examples/pca", "examples/plan", "examples/ridge", "examples/service",
+		"internal/tests/conformance", "internal/tests/guest", "internal/tests/pressure", "internal/tests/project", "internal/tests/outside/*"},
 	{"bench/internal/cases", "examples/internal/cli/clitest"},
-	{"bench/internal/limits", "bench/internal/python", "examples/internal/cg", "examples/internal/cli", "internal/tests/filetest"},
-	{"bench/internal/must", "examples/internal/dataset", "internal/tests/backendtest", "internal/tests/ranktest"},
+	{"examples/command"},
+	{"bench/internal/limits", "bench/internal/python", "examples/internal/cli", "internal/tests/filetest"},
+	{"bench/internal/must", "examples/internal/dataset", "internal/tests/backendtest", "internal/tests/ranktest", "internal/tests/optest"},
 
-	{"mmchain/mpi"},
+	{"mmchain/mpi", "mmchain/glm", "mmchain/solve"},
 	{"mmchain", "internal/libmpi"},
-	{"internal/product"},
+	{"internal/product", "internal/krylov"},
+	{"internal/inside"},
 	{"blas/sparse/libsvm", "blas/sparse/mtx", "internal/operand", "internal/account"},
 	{"lapack/auto"},
 	{"lapack", "blas/sparse", "blas/auto"},

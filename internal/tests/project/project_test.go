@@ -38,31 +38,39 @@ func runGo(t *testing.T, arguments ...string) string {
 	return string(output)
 }
 
-func TestTheREADMEsProgramsPrintWhatItSays(t *testing.T) {
-	programs := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(t, filepath.Join(root, "README.md")), -1)
-	if len(programs) == 0 {
-		t.Error("the README has no code")
+// pages returns the paths of the manual's, with the README.
+func pages(t *testing.T) []string {
+	paths, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no pages: ", err)
 	}
-	for _, program := range programs {
-		path, want := filepath.Join(t.TempDir(), "main.go"), ""
-		for _, comment := range regexp.MustCompile(`// prints (.*\n)`).FindAllStringSubmatch(program[1], -1) {
-			want += comment[1]
+	return append(paths, filepath.Join(root, "README.md"))
+}
+
+func TestTheManualsProgramsPrintWhatItSays(t *testing.T) {
+	programs := 0
+	for _, page := range pages(t) {
+		for _, program := range regexp.MustCompile("(?s)```go\n(package main\n.*?)```").FindAllStringSubmatch(read(t, page), -1) {
+			path, want := filepath.Join(t.TempDir(), "main.go"), ""
+			for _, comment := range regexp.MustCompile(`// prints (.*\n)`).FindAllStringSubmatch(program[1], -1) {
+				want += comment[1]
+			}
+			if err := os.WriteFile(path, []byte(program[1]), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if got := runGo(t, "run", path); got != want || want == "" {
+				t.Errorf("%s: got %q from\n%s", page, got, program[1])
+			}
+			programs++
 		}
-		if err := os.WriteFile(path, []byte(program[1]), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if got := runGo(t, "run", path); got != want {
-			t.Errorf("got %q from\n%s", got, program[1])
-		}
+	}
+	if programs == 0 {
+		t.Error("the manual has no programs")
 	}
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
-	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	if err != nil || len(pages) == 0 {
-		t.Fatal("no pages: ", err)
-	}
-	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+	for _, page := range pages(t) {
 		prose := regexp.MustCompile("(?s)```.*?```|`.*?`").ReplaceAllString(read(t, page), "")
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(prose, -1) {
 			target := page

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ballast/ballast/examples/command"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/internal/tests/backendtest"
 )
@@ -45,10 +46,10 @@ func WriteFile(t *testing.T, text string) string {
 func Near(got, want, relative float64) bool { return math.Abs(got-want) <= relative*math.Abs(want) }
 
 // WantFailure checks that a command ends with a status and a message, and prints no result.
-func WantFailure(t *testing.T, command cli.Command, status int, message string, args ...string) {
+func WantFailure(t *testing.T, program command.Program, status int, message string, args ...string) {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	if got := command.Run(t.Context(), args, &stdout, &stderr); got != status || stdout.Len() > 0 || !strings.Contains(stderr.String(), message) {
+	if got := program.Run(t.Context(), args, &stdout, &stderr); got != status || stdout.Len() > 0 || !strings.Contains(stderr.String(), message) {
 		t.Errorf("%v: got status %d, want %d and %q\n%s%s", args, got, status, message, &stderr, &stdout)
 	}
 }
@@ -67,13 +68,13 @@ func (c *cancelAt) Write(line []byte) (int, error) {
 	return c.Builder.Write(line)
 }
 
-// Interrupt checks that a command stops at once when it is cancelled, at each stage.
-func Interrupt(t *testing.T, command cli.Command) {
-	for _, trigger := range []string{"backend:", "shape:", "step   1"} {
+// Interrupt checks that a command stops at once when it is cancelled, as it logs each of the triggers.
+func Interrupt(t *testing.T, program command.Program, triggers ...string) {
+	for _, trigger := range triggers {
 		ctx, cancel := context.WithCancel(t.Context())
 		var stdout strings.Builder
 		stderr := &cancelAt{trigger: trigger, cancel: cancel}
-		status := command.Run(ctx, []string{"-rows", "500", "-cols", "20"}, &stdout, stderr)
+		status := program.Run(ctx, []string{"-rows", "500", "-cols", "20"}, &stdout, stderr)
 		_, after, _ := strings.Cut(stderr.String(), trigger)
 		if status != cli.ExitInterrupted || stdout.Len() > 0 || strings.Contains(after, "shape:") || strings.Contains(after, "step") {
 			t.Errorf("cancelled at %q: status %d\n%s%s", trigger, status, stderr, &stdout)

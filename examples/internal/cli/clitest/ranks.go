@@ -9,15 +9,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ballast/ballast/examples/internal/cli"
+	"github.com/ballast/ballast/examples/command"
 	"github.com/ballast/ballast/internal/tests/filetest"
 	"github.com/ballast/ballast/internal/tests/ranktest"
 )
 
 // Main is a TestMain that lets [OnRanks] start the command.
-func Main(m *testing.M, command cli.Command) {
+func Main(m *testing.M, program command.Program) {
 	if ranktest.IsRank() {
-		command.Main()
+		program.Main()
 	}
 	os.Exit(m.Run())
 }
@@ -26,10 +26,10 @@ func Main(m *testing.M, command cli.Command) {
 type Runner func(t *testing.T, args ...string) (status int, stdout, stderr string)
 
 // Alone runs a command in this process.
-func Alone(command cli.Command) Runner {
+func Alone(program command.Program) Runner {
 	return func(t *testing.T, args ...string) (int, string, string) {
 		var stdout, stderr strings.Builder
-		status := command.Run(t.Context(), args, &stdout, &stderr)
+		status := program.Run(t.Context(), args, &stdout, &stderr)
 		return status, stdout.String(), stderr.String()
 	}
 }
