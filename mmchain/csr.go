@@ -79,6 +79,10 @@ func (c *csrBlocks[T]) addMoments(k *kernel.Set[T], at visit, w, first, second [
 	return c.verdict(at.Block, c.list.ScatterWide(k, wide, at.Visit, columnFactors(first, w)) && c.list.ScatterSquares(k, wide, at.Block, columnFactors(second, w)))
 }
 
+func (c *csrBlocks[T]) addDeviations(d *deviations[T], at visit) error {
+	return c.verdict(at.Block, c.list.EachRow(at.Block, d.entries, d.addSparseRow))
+}
+
 func (c *csrBlocks[T]) addToGram(g *gramSum[T], at visit, w []T) error {
 	values := c.list.Values(at.Block)
 	g.beginSparse(at.height(), len(values), values, w)

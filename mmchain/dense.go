@@ -85,6 +85,11 @@ func (d *denseBlocks[T]) addMoments(_ *kernel.Set[T], at visit, w, first, second
 	return nil
 }
 
+func (d *denseBlocks[T]) addDeviations(sums *deviations[T], at visit) error {
+	sums.addFull(d.block(&at))
+	return nil
+}
+
 func (d *denseBlocks[T]) addToGram(g *gramSum[T], at visit, w []T) error {
 	g.update(d.block(&at), w)
 	return nil

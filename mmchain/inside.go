@@ -175,6 +175,10 @@ func (op *operator[T]) Moments(ctx context.Context, sums []float64, w []T) error
 	return op.run(ctx, &request[T]{name: "Moments", rewrite: momentsOfX, perRow: column(w), sums: sums}, nil)
 }
 
+func (op *operator[T]) Deviations(ctx context.Context, sums, centres []float64) error {
+	return op.run(ctx, &request[T]{name: "Deviations", rewrite: momentsOfX, centres: centres, sums: sums}, nil)
+}
+
 func (op *operator[T]) SampledGram(ctx context.Context, dst blas.Matrix[T], sums []float64, w []T, oneIn int) error {
 	return op.run(ctx, &request[T]{name: "Gram", rewrite: gramOfX, dst: dst, perRow: column(w), sums: sums, skipped: oneIn - 1}, nil)
 }

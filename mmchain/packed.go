@@ -122,6 +122,18 @@ func (r *packedReader[T]) addMoments(k *kernel.Set[T], at visit, w, first, secon
 	return err
 }
 
+func (r *packedReader[T]) addDeviations(d *deviations[T], at visit) error {
+	b, full, err := r.fetch(at.Block)
+	switch {
+	case err != nil:
+	case full.Data != nil:
+		d.addFull(full)
+	default:
+		b.EachRow(d.entries, d.addSparseRow)
+	}
+	return err
+}
+
 func (r *packedReader[T]) addToGram(g *gramSum[T], at visit, w []T) error {
 	b, full, err := r.fetch(at.Block)
 	switch {

@@ -30,7 +30,8 @@ type request[T blas.Float] struct {
 	dst, v  blas.Matrix[T]
 	perRow  blas.Matrix[T] // has a row for each row of X
 	sums    []float64
-	skipped int // blocks of a Gram matrix, after each that is taken
+	centres []float64 // if there are any, the moments are about these
+	skipped int       // blocks of a Gram matrix, after each that is taken
 	f       func(firstRow int, z blas.Matrix[T], sums []float64) error
 }
 

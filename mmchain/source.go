@@ -29,6 +29,8 @@ type blockReader[T blas.Float] interface {
 	accumulateSquares(k *kernel.Set[T], at visit, z, sum blas.Matrix[float64]) error
 	// addMoments adds Xᵀ·w for one block to first, and (X∘X)ᵀ·w to second.
 	addMoments(k *kernel.Set[T], at visit, w, first, second []float64) error
+	// addDeviations adds one block's entries to d.
+	addDeviations(d *deviations[T], at visit) error
 	// addToGram adds one block's share of XᵀWX. w has the block's weights, or is nil.
 	addToGram(g *gramSum[T], at visit, w []T) error
 	// chain adds one block's share of Xᵀ·f(X·v) to sum, with one kernel. It may decline, by the block's shape alone.

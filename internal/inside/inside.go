@@ -1,5 +1,5 @@
 // Package inside is what Ballast's own solvers need of an operator, beyond its exported methods: room in its plan for their
-// vectors, a word with the other ranks, and two passes that only they use.
+// vectors, a word with the other ranks, and passes that only they use.
 package inside
 
 import (
@@ -34,6 +34,8 @@ type Operator[T scalar.Float] interface {
 
 	// Moments sets the two halves of sums to Xᵀw and (X∘X)ᵀw, all in float64. A nil w is ones.
 	Moments(ctx context.Context, sums []float64, w []T) error
+	// Deviations sets the three thirds of sums to each column's Σ(x − centre), Σ(x − centre)² and count, over its stored entries.
+	Deviations(ctx context.Context, sums, centres []float64) error
 	// SampledGram is Gram on one block of rows in so many. It sets sums to Xᵀw for those rows, and then Σw.
 	SampledGram(ctx context.Context, dst blas.Matrix[T], sums []float64, w []T, oneIn int) error
 }

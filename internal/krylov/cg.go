@@ -22,6 +22,12 @@ var (
 // ErrOverflow is the ErrNotFinite of a sum.
 var ErrOverflow = fmt.Errorf("%w: the data has a NaN or an infinity, or the arithmetic overflowed", ErrNotFinite)
 
+// ErrUnderflow is the ErrNotFinite of data whose squares are lost.
+var ErrUnderflow = fmt.Errorf("%w: the data is so near zero that its squares underflow; scale it", ErrNotFinite)
+
+// LeastSquare returns the least sum of squares that underflow in T leaves accurate.
+func LeastSquare[T blas.Float]() float64 { return scalar.LeastNormal[T]() / scalar.Epsilon[T]() }
+
 // CG improves x towards A⁻¹b by preconditioned conjugate gradients, for a symmetric A that is positive semi-definite.
 type CG[T blas.Float] struct {
 	// Multiply sets dst = A·v. Precondition sets dst = M⁻¹·r, for a positive definite M that is like A.

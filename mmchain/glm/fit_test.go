@@ -162,6 +162,74 @@ func TestASampleThatMisleads(t *testing.T) {
 	}
 }
 
+// The sample misses a column whose values are so small that its gradient is, too.
+func TestARareSmallColumn(t *testing.T) {
+	x := optest.Normal(1, 100_000, 3, 1)
+	y := labelsFor(glm.Logistic, x)
+	for i := range x.Rows {
+		if x.Row(i)[2] = 0; i >= x.Rows-50 {
+			x.Row(i)[2], y[i] = 1e-7, map[bool]float64{true: 7, false: -3}[i%10 == 0]
+		}
+	}
+	checkMinimum(t, optest.Dense[float64](t, x), x, y, glm.Logistic, options{Intercept: true}, 1e-11)
+}
+
+// Each factor's columns add up to the intercept's, so without a penalty the Gram matrix is singular.
+func TestOneHotFactors(t *testing.T) {
+	for seed := range uint64(map[bool]int{false: 40, true: 4}[testing.Short()]) {
+		random := rand.New(rand.NewPCG(seed, 9))
+		factors, levels := 2+random.IntN(8), 2+random.IntN(5)
+		x, y := blas.NewMatrix[float64](2000, factors*levels), optest.Normal(seed, 2000, 1, 1).Data
+		for i := range y {
+			y[i] /= 10
+			for factor := range factors {
+				level := min(random.IntN(levels), random.IntN(levels))
+				x.Row(i)[factor*levels+level], y[i] = 1, y[i]+float64(level)/3
+			}
+		}
+		checkMinimum(t, optest.Sparse[float64](t, x), x, y, glm.Gaussian, options{Intercept: true}, 1e-11)
+		checkMinimum(t, optest.Sparse[float32](t, x), x, y, glm.Gaussian, options{Intercept: true}, 1e-7)
+	}
+}
+
+func TestASoftmaxDoesNotDrift(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes many rows")
+	}
+	x, y := optest.Normal(1, 200_000, 4, 1), make([]float64, 200_000)
+	for i := range y {
+		y[i] = float64(3 * i / len(y))
+		x.Row(i)[0] += y[i]
+	}
+	checkMinimum(t, optest.Dense[float32](t, x), x, y, glm.Multinomial, options{Intercept: true}, 1e-7)
+}
+
+func TestLabelsFarFromZero(t *testing.T) {
+	x := matrix{Rows: 3, Cols: 1, Stride: 1, Data: []float64{-1, 0, 1}}
+	m, _, err := glm.Fit(t.Context(), optest.Dense[float32](t, x), []float32{1e7 - 2, 1e7, 1e7 + 2}, glm.Gaussian, glm.Options[float32]{Intercept: true})
+	if err != nil || math.Abs(float64(m.Coefficients.Data[0]-2)) > 1e-4 {
+		t.Errorf("got %+v and %v, want a slope of 2", m, err)
+	}
+}
+
+func TestWhatFloat32CannotResolve(t *testing.T) {
+	for _, c := range []struct {
+		scale, offset float64
+		want          error
+		mention       string
+	}{{1, 1e6, glm.ErrNotConverged, ""}, {1e-25, 0, glm.ErrNotFinite, "underflow"}} {
+		x := optest.Normal(1, 2000, 3, 1)
+		y := optest.Convert[float32](labelsFor(glm.Logistic, x))
+		for i := range x.Rows {
+			x.Row(i)[0] = c.offset + c.scale*x.Row(i)[0]
+		}
+		_, _, err := glm.Fit(t.Context(), optest.Dense[float32](t, x), y, glm.Logistic, glm.Options[float32]{Intercept: true})
+		expectError(t, err, c.want, c.mention)
+	}
+	_, _, err := glm.Fit(t.Context(), optest.Dense[float64](t, optest.Normal(1, 2, 1, 1)), []float64{1e-170, 0}, glm.Gaussian, options{})
+	expectError(t, err, glm.ErrNotFinite, "underflow")
+}
+
 func TestRidgeOnWideData(t *testing.T) {
 	x, y := optest.Wide()
 	if report := checkMinimum(t, optest.Sparse[float64](t, x), x, y, glm.Gaussian, options{Lambda: 1}, 1e-12); report.Passes > 150 {

@@ -51,7 +51,7 @@ var (
 	// ErrSeparable means that some W classifies every row correctly, so that without a penalty no W is best.
 	// It also matches ErrNotConverged.
 	ErrSeparable = fmt.Errorf("%w: the classes are separable, so with no penalty the objective only tends to 0", ErrNotConverged)
-	// ErrNotFinite means that an input has a NaN or an infinity, or that the arithmetic overflowed. It is package solve's too.
+	// ErrNotFinite means that an input has a NaN or an infinity, or that its squares overflow or underflow. It is package solve's too.
 	ErrNotFinite = krylov.ErrNotFinite
 	// ErrLabels means that the labels or their weights do not suit the family, as when there is only one class.
 	ErrLabels = krylov.ErrLabels

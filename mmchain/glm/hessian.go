@@ -116,7 +116,7 @@ func (s *sketch[T]) updateGram(ctx context.Context) error {
 	}
 	if s.magnified = s.total / s.squares[0]; s.oneIn == 1 { // squares[0] follows the means, and has the sample's curvature for now
 		s.magnified = 1
-	} else if !(s.magnified < 1e3*float64(s.oneIn)) { // the rows that matter are elsewhere
+	} else if !(s.magnified < 1e3*float64(s.oneIn)) || s.missesAColumn() { // the rows that matter are elsewhere
 		s.oneIn, s.report.Passes = 1, s.report.Passes+1
 		return s.updateGram(ctx)
 	}
@@ -143,6 +143,16 @@ func (s *sketch[T]) updateGram(ctx context.Context) error {
 	}
 	s.isSound = s.k == 1 && moved*s.factor.Cond() <= 1.0/margin
 	return nil
+}
+
+// missesAColumn reports whether neither the Gram matrix nor the penalty gives some column a scale.
+func (s *sketch[T]) missesAColumn() bool {
+	for j := range s.n {
+		if float64(s.gram.Row(j)[j])+s.lambda < krylov.LeastSquare[T]() {
+			return true
+		}
+	}
+	return false
 }
 
 // factorise takes S + λI + shift·diag(XᵀCX), scaled to a diagonal of ones. A column that is all zeros gets a 1 too.
@@ -196,6 +206,7 @@ func (s *sketch[T]) solve(_ context.Context, dst, r []T) error {
 		}
 		dst[s.n*k+c] = T(intercept)
 	}
+	s.removeCommon(dst)
 	return nil
 }
 

@@ -10,9 +10,10 @@ import (
 	"github.com/ballast/ballast/internal/scalar"
 )
 
-// newton minimises an objective. It says that it has converged only on one of three grounds:
+// newton minimises an objective. It says that it has converged only on one of these grounds:
 //
 //   - The penalty bounds the gap to the minimum by the gradient.
+//   - A least-squares fit is exact, as far as rounding allows.
 //   - A Gram matrix that can be inverted accurately gives a Newton step that would gain too little.
 //   - Conjugate gradients do, and what they have left of the gradient is bounded likewise, or is only rounding errors.
 //
@@ -48,6 +49,8 @@ func (f *newton[T]) minimise(ctx context.Context) (err error) {
 		}
 		switch {
 		case f.report.Steps > 0 && f.gapBound(f.gradient, &f.here) <= f.target(0):
+			return f.checkRounding()
+		case f.report.Steps > 0 && f.family == Gaussian && f.here.value <= f.target(0): // no sum of squares is negative
 			return f.checkRounding()
 		case f.lambda == 0 && f.family.classifies() && f.here.value <= f.tolerance()*f.firstValue:
 			return ErrSeparable
@@ -101,12 +104,24 @@ func (f *newton[T]) tolerance() float64 {
 // target returns the gap to the minimum that will do, once the objective has fallen by so much. It is at least what rounding the
 // coefficients themselves costs.
 func (f *newton[T]) target(decrease float64) float64 {
-	size, _ := f.inUnitsOfColumns(f.at)
-	if f.family == Poisson { // whose mean is rounded even where its score is zero
-		size += f.total
+	gap := float64(f.tolerance() * max(f.here.value-decrease, f.tolerance()*f.here.value, 0))
+	if f.report.Steps > 0 { // the rounding of a large first intercept is no reason to fit nothing
+		gap += f.roundingCost(f.at)
 	}
-	rounding := float64(4 * scalar.Epsilon[T]())
-	return float64(f.tolerance()*max(f.here.value-decrease, f.tolerance()*f.here.value, 0)) + float64(rounding*rounding*size)
+	if f.family == Poisson { // whose mean is rounded even where its score is zero
+		gap += float64(squaredRounding[T]() * f.total)
+	}
+	return gap
+}
+
+// roundingCost returns how far rounding these coefficients may raise the objective, near its minimum.
+func (f *newton[T]) roundingCost(at []T) float64 {
+	size, _ := f.inUnitsOfColumns(at)
+	return float64(squaredRounding[T]() * size)
+}
+
+func squaredRounding[T blas.Float]() float64 {
+	return float64(16 * scalar.Epsilon[T]() * scalar.Epsilon[T]())
 }
 
 // scoreErrors returns how much the rounding of the scores changes the objective. It is large where coefficients cancel.
@@ -115,12 +130,19 @@ func (f *newton[T]) scoreErrors() float64 {
 	return float64(scalar.Epsilon[T]() * math.Sqrt(f.here.squares/float64(f.k)/f.total) * math.Sqrt(size))
 }
 
-// checkRounding refuses a minimum whose value is less accurate than a tolerance that was asked for.
+// checkRounding refuses a minimum whose value is less accurate than a tolerance that was asked for, or than the square root of
+// the default one.
 func (f *newton[T]) checkRounding() error {
 	const margin, closeFit = 4, 1e-3
-	size := max(f.here.value, closeFit*f.firstValue)
-	if errors := f.scoreErrors(); f.options.Tolerance > 0 && errors > margin*f.options.Tolerance*size && size > 0 {
-		return fmt.Errorf("%w: columns nearly depend on each other, so their coefficients cancel, and the objective is only known to %.0e of itself",
+	size, errors, allowed := max(f.here.value, closeFit*f.firstValue), f.scoreErrors(), float64(margin*f.options.Tolerance)
+	if allowed == 0 {
+		// An intercept by itself is as accurate as T allows, however large it is. Only coefficients can cancel.
+		copy(f.trial, f.at)
+		clear(f.trial[f.n*f.k:])
+		errors, allowed = f.roundingCost(f.trial), math.Sqrt(f.tolerance())
+	}
+	if errors > allowed*size && size > 0 {
+		return fmt.Errorf("%w: columns nearly depend on each other or on the intercept, so their coefficients cancel, and the objective is only known to %.0e of itself",
 			ErrNotConverged, errors/size)
 	}
 	return nil
@@ -148,6 +170,9 @@ func (f *newton[T]) direction(ctx context.Context) (gain float64, isCertain bool
 		if err := f.update(ctx, &f.here); err != nil {
 			return 0, false, err
 		}
+		if f.report.Steps == 0 && f.underflows() {
+			return 0, false, krylov.ErrUnderflow
+		}
 	}
 	if !f.isSound {
 		return f.truncatedStep(ctx)
@@ -156,6 +181,16 @@ func (f *newton[T]) direction(ctx context.Context) (gain float64, isCertain bool
 	gain = krylov.Dot(f.gradient, f.step)
 	// The Hessian of all rows is at least that of the sample.
 	return gain, gain*max(f.magnified, 1) <= f.target(0), err
+}
+
+// underflows reports whether the first point has a slope, although its value or that column's curvature is lost.
+func (f *newton[T]) underflows() bool {
+	for i, slope := range f.gradient[:f.n*f.k] {
+		if slope != 0 && (f.squares[i/f.k]+f.lambda < krylov.LeastSquare[T]() || f.family == Gaussian && f.here.value < krylov.LeastSquare[float64]()) {
+			return true
+		}
+	}
+	return false
 }
 
 // truncatedStep is direction by conjugate gradients. Far from the minimum a rough step does as well as an exact one.
@@ -177,6 +212,9 @@ func (f *newton[T]) truncatedStep(ctx context.Context) (gain float64, isCertain 
 		}
 		isCertain = s.Scaled == 0 || f.gapBound(f.cg.Residual, &f.here) <= f.target(s.Decrease)/2
 		isRough := f.family != Gaussian && (s.Scaled <= enough && 2*s.Decrease > target || s.Products >= mostProducts)
+		// The factor of a singular Gram matrix magnifies the rounding errors in its null space. So a run that has done nearly all
+		// its work ends before it follows those, and the next starts from a fresh gradient.
+		isRough = isRough || f.gram.Data != nil && s.Scaled <= math.Sqrt(math.Sqrt(scalar.Epsilon[T]()))*first && 2*s.Decrease > target
 		if s.Scaled < scalar.Epsilon[T]()*first && s.Decrease > 0 { // the recurrence has nothing more to tell
 			isRough, isCertain = true, true
 		}

@@ -71,6 +71,21 @@ func (o *objective[T]) complete(dst, v []T, ofIntercepts []float64) {
 	for j := 0; o.hasIntercept && j < o.k; j++ {
 		intercepts[j] = T(ofIntercepts[j])
 	}
+	o.removeCommon(dst)
+}
+
+// removeCommon takes from each row of a softmax's vector its mean over the classes. That is only rounding errors, along which
+// the loss is flat, so steps that followed them would grow without limit.
+func (o *objective[T]) removeCommon(v []T) {
+	for from := 0; o.k > 1 && from < len(v); from += o.k {
+		row, sum := v[from:][:o.k], 0.0
+		for _, value := range row {
+			sum += float64(value)
+		}
+		for c, value := range row {
+			row[c] = T(float64(value) - sum/float64(o.k))
+		}
+	}
 }
 
 // hessianTimes sets dst to the Hessian at the last evaluation, times v, in one pass.

@@ -61,6 +61,7 @@ func TestSolversMatchOneProcess(t *testing.T) {
 		x, y := optest.Normal(1, size.rows, size.cols, size.share), make([]float64, size.rows)
 		for i := range y { // each rank has another class
 			y[i] = float64(1 + 3*i/size.rows)
+			x.Row(i)[0] += 20 // which takes a second pass to scale
 		}
 		first, end := world.Share(size.rows)
 		want := allAnswers(t, optest.Sparse[float64](t, x), optest.Sparse[float64](t, square), 0, y)

@@ -94,6 +94,9 @@ func iterateCG[T blas.Float](ctx context.Context, c *krylov.CG[T], x, b []T, e *
 		clear(x)
 		return nil
 	}
+	if size*size < krylov.LeastSquare[float64]() { // the type of its sums
+		return krylov.ErrUnderflow
+	}
 	for previous := math.Inf(1); ; {
 		if clear(c.Residual); blas.Nrm2(x) > 0 {
 			if err := c.Multiply(ctx, c.Residual, x); err != nil {

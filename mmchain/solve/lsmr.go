@@ -19,7 +19,8 @@ import (
 // y has an element for each of this rank's rows.
 //
 // With r = y − X·v, it stops when the gradient Xᵀr − damping²·v is within the tolerance of ‖X‖·‖r‖, or when r is within it of
-// ‖y‖. The reported residual is the gradient's length over ‖Xᵀy‖.
+// ‖y‖. The reported residual is the gradient's length over ‖Xᵀy‖. So a column that is shorter than the tolerance times the longest
+// may be ignored: scale such columns first.
 func LSMR[T blas.Float](ctx context.Context, v []T, x *mmchain.Operator[T], y []T, damping float64, o Options) (Report, error) {
 	return routinesFor[T]().lsmr(ctx, v, x, y, damping, o)
 }
@@ -28,6 +29,7 @@ func LSMR[T blas.Float](ctx context.Context, v []T, x *mmchain.Operator[T], y []
 type leastSquares[T blas.Float] struct {
 	*effort
 	x        *mmchain.Operator[T]
+	host     inside.Operator[T]
 	damping  float64
 	solution []T
 
@@ -62,7 +64,7 @@ func lsmr[T blas.Float](ctx context.Context, v []T, x *mmchain.Operator[T], y []
 	}
 	defer work.Close(&err)
 	take := func() []T { return inside.Take[T](work, n) }
-	l := leastSquares[T]{effort: e, x: x, damping: damping, solution: v, u: inside.Take[T](work, rows), uBelow: take(), v: take(), nextV: take(), h: take(), hBar: take()}
+	l := leastSquares[T]{effort: e, x: x, host: host, damping: damping, solution: v, u: inside.Take[T](work, rows), uBelow: take(), v: take(), nextV: take(), h: take(), hBar: take()}
 	clear(v)
 	err = l.solve(ctx, y)
 	return e.Report, err
@@ -81,6 +83,9 @@ func (l *leastSquares[T]) solve(ctx context.Context, y []T) error {
 		}
 		gradient, rounded := float64(l.alpha*l.beta), normOfY+float64(l.normOfA*blas.Nrm2(l.solution))
 		if l.Passes++; l.Passes == 1 {
+			if err := l.checkRange(ctx, y); err != nil {
+				return err
+			}
 			normOfY, firstGradient = l.beta, gradient
 		}
 		l.Residual, l.normOfA = ratio(gradient, firstGradient), max(l.normOfA, l.alpha)
@@ -95,6 +100,22 @@ func (l *leastSquares[T]) solve(ctx context.Context, y []T) error {
 			return err
 		}
 	}
+}
+
+// checkRange follows the first pass, which has found beta = ‖y‖ and alpha = ‖Xᵀy‖/‖y‖.
+func (l *leastSquares[T]) checkRange(ctx context.Context, y []T) error {
+	least := krylov.LeastSquare[T]()
+	if l.beta*l.beta < least {
+		magnitudes := []float64{blas.Asum(y)}
+		if err := l.host.Sum(ctx, magnitudes); err != nil || magnitudes[0] == 0 {
+			return err
+		}
+		return krylov.ErrUnderflow
+	}
+	if l.alpha*l.alpha < least {
+		return checkRange(ctx, l.x, l.h)
+	}
+	return nil
 }
 
 // extend takes one step of Golub and Kahan's process from the vector v, in one pass: β·u = A·v − α·u, and then

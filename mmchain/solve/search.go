@@ -31,8 +31,8 @@ type finding struct {
 
 // search collects the k greatest values. It locks what passes its check, and runs again for the rest.
 //
-// A block of b vectors can find only b copies of a repeated value. So where a run has found as many as it could, one more run
-// looks for others.
+// A block of b vectors can find only b copies of a repeated value. So where a run has found as many as it could, further runs
+// look for others, until one finds nothing greater than the kth.
 type search[T blas.Float] struct {
 	*lanczos[T]
 	judge judge[T]
@@ -62,7 +62,11 @@ func (s *search[T]) complete(ctx context.Context) error {
 			passed++
 		}
 		if idle++; passed > 0 {
-			idle, doubtful = 0, s.repeated(findings[:passed], min(wanted, s.block))
+			if idle = 0; math.IsInf(doubtful, -1) {
+				doubtful = s.repeated(findings[:passed], min(wanted, s.block))
+			} else { // any lesser value may be repeated too, so only the greatest that was left is a bound
+				doubtful = findings[0].value
+			}
 		}
 		if passed < wanted && s.Steps >= s.MaxSteps || idle == mostIdleRuns {
 			return s.giveUp(findings)

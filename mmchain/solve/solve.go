@@ -29,7 +29,7 @@ import (
 var (
 	// ErrNotConverged means that the solver reached MaxSteps, or could make no more progress.
 	ErrNotConverged = krylov.ErrNotConverged
-	// ErrNotFinite means that an input has a NaN or an infinity, or that the arithmetic overflowed.
+	// ErrNotFinite means that an input has a NaN or an infinity, or that its squares overflow or underflow.
 	ErrNotFinite = krylov.ErrNotFinite
 	// ErrNotPositiveDefinite means that CG met a direction in which the matrix, or the preconditioner, is not positive.
 	ErrNotPositiveDefinite = errors.New("not positive definite")

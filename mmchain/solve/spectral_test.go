@@ -1,6 +1,7 @@
 package solve_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -186,6 +187,71 @@ func TestPCAFarFromTheOrigin(t *testing.T) {
 	got, _, err := solve.SVD(t.Context(), optest.Dense[float64](t, x), 3, solve.SVDOptions{Center: true})
 	if want := dense.Values()[:3]; err != nil || optest.Distance(got.Values, want) > 1e-6 {
 		t.Errorf("got %v and %v, want %v", got.Values, err, want)
+	}
+}
+
+// The columns are timestamps, a constant that no sum holds exactly, one that is nearly constant but for an absent entry, and noise.
+func TestScaleFarFromTheOrigin(t *testing.T) {
+	const rows = 1000
+	near := optest.Normal(1, rows, 4, 1)
+	far := blas.NewMatrix[float64](rows, 4)
+	for i := range rows {
+		row := near.Row(i)
+		row[0], row[1], row[2] = math.Round(100*row[0]), 0, float64(min(i, 1))
+		copy(far.Row(i), []float64{1.7e9 + row[0], 0.1, row[2], row[3]})
+	}
+	o := solve.SVDOptions{Center: true, Scale: true}
+	want, _, err := solve.SVD(t.Context(), optest.Dense[float64](t, near), 3, o)
+	check(t, err)
+	for _, x := range []*mmchain.Operator[float64]{optest.Dense[float64](t, far), optest.Sparse[float64](t, far), optest.Sparse[float64](t, far, mmchain.Packed())} {
+		got, _, err := solve.SVD(t.Context(), x, 3, o)
+		if err != nil || optest.Distance(got.Scale, want.Scale) > 1e-12 || got.Scale[1] != 1 || optest.Distance(got.Values, want.Values) > 1e-6 {
+			t.Errorf("got %v, scales %v and %v; want %v and %v", got.Values, got.Scale, err, want.Values, want.Scale)
+		}
+	}
+}
+
+// Several values each have more copies than a block has vectors.
+func TestManyRepeatedValues(t *testing.T) {
+	for _, c := range []struct{ copies, k int }{{10, 20}, {13, 30}, {27, 54}, {35, 70}} {
+		values := spectrum(7*c.copies, func(i float64) float64 { return 7 - math.Floor(i/float64(c.copies)) })
+		a := blas.NewMatrix[float64](len(values), len(values))
+		for i, value := range values {
+			a.Row(i)[i] = value
+		}
+		pairs, _, err := solve.Largest(t.Context(), solve.Sparse(sparse.FromDense(a)), c.k, solve.Options{})
+		check(t, err)
+		triplets, _, err := solve.SVD(t.Context(), optest.Sparse[float64](t, a), c.k, solve.SVDOptions{})
+		if err != nil || max(optest.Distance(pairs.Values, values[:c.k]), optest.Distance(triplets.Values, values[:c.k])) > 1e-8 {
+			t.Errorf("%+v: got %.3g and %.3g, %v", c, pairs.Values, triplets.Values, err)
+		}
+		if testing.Short() {
+			break
+		}
+	}
+}
+
+func TestUnderflowIsAnError(t *testing.T) {
+	underflows[float32](t, 1e-23)
+	underflows[float64](t, 1e-170)
+}
+
+func underflows[T blas.Float](t *testing.T, factor float64) {
+	for _, cols := range []int{5, 300} {
+		plain, y := optest.Normal(1, 100, cols, 0.1), optest.Normal(2, 100, 1, 1).Data
+		tiny, v := scaledBy(plain, slices.Repeat([]float64{factor}, cols)), make([]T, cols)
+		x := optest.Sparse[T](t, tiny)
+		var errs [4]error
+		_, _, errs[0] = solve.SVD(t.Context(), x, 2, solve.SVDOptions{})
+		_, _, errs[1] = solve.SVD(t.Context(), x, 2, solve.SVDOptions{Scale: true})
+		_, errs[2] = solve.LSMR(t.Context(), v, x, optest.Convert[T](y), 0, solve.Options{})
+		blas.Scal(factor, y)
+		_, errs[3] = solve.LSMR(t.Context(), v, optest.Sparse[T](t, plain), optest.Convert[T](y), 0, solve.Options{})
+		for i, err := range errs {
+			if !errors.Is(err, solve.ErrNotFinite) {
+				t.Errorf("call %d on %d columns of %T: got %v", i, cols, v, err)
+			}
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -25,33 +26,65 @@ type standardised[T blas.Float] struct {
 	keepsSquares bool
 }
 
-// describe sets the means and the scales that are asked for, from the sums of X's columns and of their squares.
-// A column whose deviation is lost in the rounding of those sums counts as constant, and keeps a scale of 1.
-func (a *standardised[T]) describe(sums, squares []float64, o *SVDOptions) error {
-	if o.Center {
-		a.mean = make([]float64, len(sums))
-	}
-	if o.Scale {
-		a.scale = make([]float64, len(sums))
-	}
-	offset := 0.0
+// center sets the means from the sums of X's columns.
+func (a *standardised[T]) center(sums []float64) {
+	a.mean = make([]float64, len(sums))
 	for j, sum := range sums {
-		mean, scale := sum/a.rows, 1.0
-		if !scalar.IsFinite(squares[j]) {
-			return krylov.ErrOverflow
+		a.mean[j] = sum / a.rows
+	}
+	a.offset = float64(blas.Nrm2(a.mean) * math.Sqrt(a.rows))
+}
+
+// measure sets the means and the scales that are asked for, and returns its passes. sums has room for three numbers a column.
+// A constant column keeps a scale of 1.
+func (a *standardised[T]) measure(ctx context.Context, host inside.Operator[T], sums []float64, o *SVDOptions) (passes int, err error) {
+	n := len(sums) / 3
+	if err := host.Moments(ctx, sums[:2*n], nil); err != nil {
+		return 1, err
+	}
+	if !scalar.IsFinite(blas.Asum(sums[n : 2*n])) {
+		return 1, krylov.ErrOverflow
+	}
+	if a.center(sums[:n]); !o.Scale {
+		return 1, nil
+	}
+	// Σx² − rows·mean² cancels where a mean is far beyond its deviation. Then a second pass sums the deviations themselves.
+	const mostCancelled = 100
+	passes, a.scale = 1, make([]float64, n)
+	for j, square := range sums[n : 2*n] {
+		if square < krylov.LeastSquare[T]() && (square > 0 || sums[j] != 0) {
+			return passes, krylov.ErrUnderflow
 		}
-		if deviations := squares[j] - float64(sum*mean); o.Scale {
-			if lost := float64((64 + math.Sqrt(a.rows)) * scalar.Epsilon[float64]()); deviations > lost*squares[j] {
-				scale = math.Sqrt(deviations / a.rows)
-			}
-			a.scale[j] = scale
-		}
-		if o.Center {
-			a.mean[j], offset = mean, scalar.Hypot(offset, mean/scale)
+		if a.scale[j] = square - float64(sums[j]*a.mean[j]); square > mostCancelled*a.scale[j] {
+			passes = 2
 		}
 	}
-	a.offset = float64(offset * math.Sqrt(a.rows))
-	return nil
+	if passes == 2 {
+		err = a.sumDeviations(ctx, host, sums)
+	}
+	a.offset = 0
+	for j, squares := range a.scale {
+		a.scale[j] = cmp.Or(math.Sqrt(squares/a.rows), 1)
+		a.offset = scalar.Hypot(a.offset, a.mean[j]/a.scale[j])
+	}
+	if a.offset = float64(a.offset * math.Sqrt(a.rows)); !o.Center {
+		a.mean, a.offset = nil, 0
+	}
+	return passes, err
+}
+
+// sumDeviations leaves each column's Σ(x − mean)² in its scale, and corrects the rounding of its mean.
+func (a *standardised[T]) sumDeviations(ctx context.Context, host inside.Operator[T], sums []float64) error {
+	err := host.Deviations(ctx, sums, a.mean)
+	n, lost := len(a.mean), float64((64+a.rows)*scalar.Epsilon[float64]())
+	for j, mean := range a.mean {
+		absent := a.rows - sums[2*n+j]
+		sum, squares := sums[j]-float64(absent*mean), sums[n+j]+float64(absent*mean*mean)
+		if a.mean[j], a.scale[j] = mean+sum/a.rows, squares-sum*sum/a.rows; a.scale[j] <= lost*squares {
+			a.scale[j] = 0
+		}
+	}
+	return err
 }
 
 // inUnitsOfX returns diag(scale)⁻¹·V, in buffer unless that is V itself, and meanᵀ times that.

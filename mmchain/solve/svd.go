@@ -91,6 +91,11 @@ func svd[T blas.Float](ctx context.Context, x *mmchain.Operator[T], k int, o SVD
 	if failure != nil && !errors.Is(failure, ErrNotConverged) {
 		return t, e.Report, failure
 	}
+	if greatest := d.found[0].value; greatest*greatest < krylov.LeastSquare[T]() {
+		if err := checkRange(ctx, x, d.v[:n]); err != nil {
+			return t, e.Report, err
+		}
+	}
 	t.Values, t.V = d.results()
 	if t.Mean, t.Scale = d.a.mean, d.a.scale; !o.SkipU {
 		t.U = blas.NewMatrix[T](rows, k)
@@ -113,11 +118,12 @@ func suitsGram(rows, cols, entries int64) bool {
 func svdNeeds[T blas.Float](k, rows, n int, usesGram bool, o *SVDOptions) inside.Needs {
 	const eigenSquares = 5 // the Gram matrix in float64, its vectors, and their workspace
 	needs := lanczosNeeds[T](sizesFor(k, n, true), k, n)
-	needs.Workspace = footprint.Sum(needs.Workspace, inside.Bytes[float64](2, n+1))
+	needs.Workspace = footprint.Sum(needs.Workspace, inside.Bytes[float64](3, n+1))
 	if needs.Heap, needs.Sums = footprint.Sum(needs.Heap, inside.Bytes[float64](2, n)), 2*needs.Width; o.Center || o.Scale {
 		needs.Sums = max(needs.Sums, 2*n)
 	}
 	if o.Scale {
+		needs.Sums = max(needs.Sums, 3*n)
 		needs.Workspace = footprint.Sum(needs.Workspace, inside.Bytes[T](n, needs.Width))
 	}
 	if needs.Gram = usesGram; usesGram {
@@ -131,14 +137,11 @@ func svdNeeds[T blas.Float](k, rows, n int, usesGram bool, o *SVDOptions) inside
 
 // prepare finds the means and the scales, and locks what the Gram matrix gives, if that is used.
 func (d *decomposition[T]) prepare(ctx context.Context, work *inside.Workspace, usesGram bool, o *SVDOptions) error {
-	n, sums := d.n, inside.Take[float64](work, 2*(d.n+1))
+	n, sums := d.n, inside.Take[float64](work, 3*(d.n+1))
 	// A Gram matrix has the sums too, but not accurately enough for a deviation.
 	if o.Scale || o.Center && !usesGram {
-		d.Passes++
-		if err := d.host.Moments(ctx, sums[:2*n], nil); err != nil {
-			return err
-		}
-		if err := d.a.describe(sums[:n], sums[n:], o); err != nil || !usesGram {
+		passes, err := d.a.measure(ctx, d.host, sums[:3*n], o)
+		if d.Passes += passes; err != nil {
 			return err
 		}
 	}
@@ -146,15 +149,14 @@ func (d *decomposition[T]) prepare(ctx context.Context, work *inside.Workspace, 
 		return nil
 	}
 	ofX, wanted := inside.TakeMatrix[T](work, n, n), sums[:0]
-	if clear(sums); o.Center && !o.Scale {
+	if o.Center && !o.Scale {
 		wanted = sums[:n+1]
 	}
-	err := d.host.SampledGram(ctx, ofX, wanted, nil, 1)
-	if err == nil && len(wanted) > 0 {
-		err = d.a.describe(sums[:n], sums[n+1:], o)
-	}
-	if err != nil {
+	if err := d.host.SampledGram(ctx, ofX, wanted, nil, 1); err != nil {
 		return err
+	}
+	if len(wanted) > 0 {
+		d.a.center(sums[:n])
 	}
 	return d.lockFromGram(ctx, ofX)
 }
