@@ -4,13 +4,18 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ballast/ballast/bench/internal/must"
+	"github.com/ballast/ballast/blas/npy"
 	"github.com/ballast/ballast/blas/sparse/libsvm"
 	"github.com/ballast/ballast/blas/sparse/mtx"
 )
@@ -42,6 +47,52 @@ func BenchmarkReadLIBSVM(b *testing.B) {
 			path := generateFile(b, "x.svm", func(w *bufio.Writer) { writeLabelledRows(w, megabytes) })
 			timeReading(b, path, beside(py, func() { must.Get(libsvm.ReadFile[float64](path)) },
 				statement{"sklearn", fmt.Sprintf("sklearn.datasets.load_svmlight_file(%q)", path), oneThread}))
+		})
+	}
+}
+
+// A dense array has 1 GB, and a sparse one 50M entries, or 5M if it is compressed. Both sides read into fresh memory, and end with rows.
+func BenchmarkReadNumPy(b *testing.B) {
+	py := startPython(b)
+	if py == nil {
+		b.Skip("the files come from Python")
+	}
+	const dense, packed = "np.random.default_rng(1).random((1_250_000, 100))", "scipy.sparse.random_array((5_000_000, 100_000), density=1e-4, rng=1, format=%q)"
+	readDense, readSparse := func(path string) { must.Get(npy.ReadFile[float64](path)) }, func(path string) { must.Get(npy.ReadSparseFile[float64](path)) }
+	for _, c := range []struct {
+		name, save, load string
+		ours             func(path string)
+	}{
+		{"dense.npy", "np.save(path, " + dense + ")", "np.load(path)", readDense},
+		{"fortran.npy", "np.save(path, np.asfortranarray(" + dense + "))", "np.ascontiguousarray(np.load(path))", readDense},
+		{"dense.npz", "np.savez(path, " + dense + ")", "np.load(path)['arr_0']", readDense},
+		{"csr.npz", "scipy.sparse.save_npz(path, " + fmt.Sprintf(packed, "csr") + ", False)", "scipy.sparse.load_npz(path)", readSparse},
+		{"compressed.npz", "scipy.sparse.save_npz(path, " + fmt.Sprintf(packed, "csr") + "[:500_000])", "scipy.sparse.load_npz(path)", readSparse},
+		{"csc.npz", "scipy.sparse.save_npz(path, " + fmt.Sprintf(packed, "csc") + ", False)", "scipy.sparse.load_npz(path).tocsr()", readSparse},
+		{"coo.npz", "scipy.sparse.save_npz(path, " + fmt.Sprintf(packed, "coo") + ", False)", "scipy.sparse.load_npz(path).tocsr()", readSparse},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			path := filepath.Join(b.TempDir(), c.name)
+			py.Run("path = %q; _ = %s", path, c.save)
+			ours, theirs, copies := math.Inf(1), math.Inf(1), 0.0
+			for range 1 + *rounds {
+				var before, after runtime.MemStats
+				debug.FreeOSMemory()
+				runtime.ReadMemStats(&before)
+				start := time.Now()
+				c.ours(path)
+				ours = min(ours, time.Since(start).Seconds())
+				runtime.ReadMemStats(&after)
+				copies = float64(after.TotalAlloc-before.TotalAlloc) / float64(must.Get(os.Stat(path)).Size())
+				debug.FreeOSMemory()
+				start = time.Now()
+				py.Run("loaded = %s", c.load)
+				theirs = min(theirs, time.Since(start).Seconds())
+				py.Run("del loaded")
+			}
+			b.ReportMetric(1e9*ours, "ns/op")
+			b.ReportMetric(theirs/ours, "peer/ballast")
+			b.ReportMetric(copies, "allocated/file")
 		})
 	}
 }

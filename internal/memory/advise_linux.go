@@ -28,18 +28,21 @@ var hugePagesOnRequest = sync.OnceValue(func() bool {
 	return bytes.Contains(setting, []byte("[madvise]"))
 })
 
-// prefaultHugePages withdraws its advice at once. Advice belongs to the addresses, so it would outlive the array: the
-// kernel would then fill in again the free pages that the Go runtime gives back, without the runtime's knowledge.
-func prefaultHugePages(zeros []byte) {
-	const hugePage = 2 << 20
+// requestHugePages advises the whole huge pages within zeros, and returns them. The caller must withdraw that advice. It belongs
+// to the addresses, so it would outlive the array: the kernel would then fill in again the free pages that the Go runtime gives
+// back, without the runtime's knowledge.
+func requestHugePages(zeros []byte) (advised []byte) {
 	if !hugePagesOnRequest() {
-		return
+		return nil
 	}
 	zeros = zeros[-uintptr(unsafe.Pointer(&zeros[0]))%hugePage:]
-	zeros = zeros[:len(zeros)/hugePage*hugePage]
-	adviseHugePages(zeros)
-	for i := 0; i < len(zeros); i += hugePage {
-		zeros[i] = 0
+	advised = zeros[:len(zeros)/hugePage*hugePage]
+	adviseHugePages(advised)
+	return advised
+}
+
+func withdrawHugePages(advised []byte) {
+	if len(advised) > 0 {
+		_ = syscall.Madvise(advised, syscall.MADV_NOHUGEPAGE)
 	}
-	_ = syscall.Madvise(zeros, syscall.MADV_NOHUGEPAGE)
 }

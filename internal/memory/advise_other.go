@@ -6,4 +6,6 @@ func adviseHugePages([]byte) {}
 
 func discard([]byte, int) {}
 
-func prefaultHugePages([]byte) {}
+func requestHugePages([]byte) []byte { return nil }
+
+func withdrawHugePages([]byte) {}

@@ -24,6 +24,7 @@ func TestUsersCompileLittle(t *testing.T) {
 			"sparse", []string{"blas", "blas/sparse", "blas/sparse/mtx"},
 			`func F(x, y []float64) { a, _ := mtx.ReadFile[float64]("a"); sparse.Gemv(blas.NoTrans, 1, a, x, 0, y) }`, 250,
 		},
+		{"npy", []string{"blas/npy"}, `func F() error { a, _ := npy.ReadFile[complex64]("a"); return npy.WriteFile("b", a) }`, 100},
 		{
 			"Operator", []string{"blas", "mmchain"}, `func F(x blas.Matrix[float64], dst, v, w []float64) error {
 				op, _ := mmchain.FromDense(nil, x)

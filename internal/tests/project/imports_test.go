@@ -18,7 +18,7 @@ var layers = [][]string{
 
 	{"mmchain/mpi", "mmchain/glm", "mmchain/solve"},
 	{"mmchain", "internal/libmpi"},
-	{"internal/product", "internal/krylov"},
+	{"internal/product", "internal/krylov", "blas/npy"},
 	{"internal/inside"},
 	{"blas/sparse/libsvm", "blas/sparse/mtx", "internal/operand", "internal/account"},
 	{"lapack/auto"},
