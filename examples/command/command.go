@@ -1,5 +1,5 @@
 // Package command is the frame that logreg, ridge and pca share, so that each can be copied into a module of your own: the flags
-// for data and memory, a LIBSVM file or a generated problem, MPI ranks, Ctrl-C, and exit statuses.
+// for data and memory, a file or a generated problem, MPI ranks, Ctrl-C, and exit statuses.
 //
 // A program with data of its own needs none of it. It builds an mmchain operator, and calls package glm or solve.
 package command
@@ -23,9 +23,9 @@ import (
 	"github.com/ballast/ballast/mmchain/mpi"
 )
 
-// Program is a command that works on a LIBSVM file, or on a generated problem.
+// Program is a command that works on a file, or on a generated problem.
 type Program struct {
-	// Does begins the help's first sentence, which ends "a LIBSVM file, or a generated problem".
+	// Does begins the help's first sentence, which ends "a file, or a generated problem".
 	Name, Does string
 	// Classifies makes a generated problem's labels classes, and adds the flag -classes.
 	Classifies bool
@@ -47,8 +47,8 @@ type Job struct {
 	Stdout io.Writer
 	Log    *log.Logger
 	World  *mpi.World
-	// Path is the FILE argument, or empty.
-	Path string
+	// Path is the FILE argument, or empty. Labels is the file of its labels, which a task may set.
+	Path, Labels string
 
 	config  config
 	started time.Time

@@ -24,22 +24,23 @@ type Data struct {
 // Data reads the FILE argument, or else generates the problem that the flags describe.
 func (j *Job) Data(ctx context.Context) (Data, error) {
 	if j.Path != "" {
-		return j.Read(ctx, j.Path)
+		return j.Read(ctx, j.Path, j.Labels)
 	}
 	if err := j.closeData(); err != nil {
 		return Data{}, err
 	}
-	j.Log.Print("data: generated at random; name a LIBSVM file to use your own")
+	j.Log.Print("data: generated at random; name a LIBSVM, .npy, .npz or .mtx file to use your own")
 	return j.adopt(dataset.Generate(ctx, j.config.machine, j.config.recipe))
 }
 
-// Read streams a LIBSVM file into an operator.
-func (j *Job) Read(ctx context.Context, path string) (Data, error) {
+// Read puts a file into an operator. Unless its name ends in .npy, .npz or .mtx, it is in LIBSVM format. Those others have their
+// labels in a second file, or none if that name is empty. One array of an archive is FILE.npz:NAME.
+func (j *Job) Read(ctx context.Context, path, labels string) (Data, error) {
 	if err := j.closeData(); err != nil {
 		return Data{}, err
 	}
 	j.Log.Printf("data: %s", path)
-	return j.adopt(dataset.Load(ctx, j.config.machine, path, j.config.zeroBased))
+	return j.adopt(dataset.Load(ctx, j.config.machine, dataset.File{Name: path, Labels: labels, ZeroBased: j.config.zeroBased}))
 }
 
 func (j *Job) adopt(x dataset.Matrix, y []float64, err error) (Data, error) {
@@ -89,8 +90,8 @@ func (j *Job) CheckOutput(flag, path string, inputs ...string) error {
 		return fmt.Errorf("%s: %w", flag, err)
 	}
 	output, _ := os.Stat(path) // it need not exist
-	for _, input := range append(inputs, j.Path) {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, output) {
+	for _, input := range append(inputs, j.Path, j.Labels) {
+		if info, err := os.Stat(dataset.PathOf(input)); err == nil && os.SameFile(info, output) {
 			return fmt.Errorf("%s would overwrite the data in %s", flag, input)
 		}
 	}

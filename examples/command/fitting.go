@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/examples/internal/dataset"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/glm"
 )
@@ -25,19 +27,22 @@ type Fitting struct {
 	// MostSteps is the default of -iterations.
 	MostSteps int
 
-	options          glm.Options[float64]
-	iterations       int
-	save, load, test string
+	options            glm.Options[float64]
+	iterations         int
+	save, load, test   string
+	labels, testLabels string
 }
 
-// With defines the flags -lambda, -intercept, -iterations, -save, -load and -test, and returns the task.
+// With defines the flags -lambda, -intercept, -iterations, -save, -load, -test, -labels and -test-labels, and returns the task.
 func (f Fitting) With(flags *flag.FlagSet) Task {
 	flags.Float64Var(&f.options.Lambda, "lambda", 1, "strength of the L2 penalty")
 	flags.BoolVar(&f.options.Intercept, "intercept", false, "fit an intercept, which is not penalised")
 	flags.IntVar(&f.iterations, "iterations", f.MostSteps, "most steps to take")
 	flags.StringVar(&f.save, "save", "", "write the model to this `MODEL` file, as JSON")
 	flags.StringVar(&f.load, "load", "", "take the model from this `MODEL` file, and do not train")
-	flags.StringVar(&f.test, "test", "", "also score the model on this LIBSVM `FILE`")
+	flags.StringVar(&f.test, "test", "", "also score the model on this `FILE`")
+	flags.StringVar(&f.labels, "labels", "", "the `FILE` of labels for a .npy, .npz or .mtx matrix: one of those, or text with one on each line")
+	flags.StringVar(&f.testLabels, "test-labels", "", "the `FILE` of labels for -test")
 	return fitting{&f}
 }
 
@@ -49,7 +54,7 @@ func (f fitting) Check(given map[string]bool) error {
 			return fmt.Errorf("-%s is for training, which -load leaves out", name)
 		}
 	}
-	for name, path := range map[string]string{"save": f.save, "load": f.load, "test": f.test} {
+	for name, path := range map[string]string{"save": f.save, "load": f.load, "test": f.test, "labels": f.labels, "test-labels": f.testLabels} {
 		if given[name] && path == "" {
 			return fmt.Errorf("-%s is an empty string", name)
 		}
@@ -66,6 +71,7 @@ func (f fitting) Check(given map[string]bool) error {
 // Run prints the test data's line, the training data's, and last the objective. With -load and -test and no FILE, it prints
 // only the first.
 func (f fitting) Run(ctx context.Context, job *Job) error {
+	job.Labels = f.labels
 	if err := job.World.Agree(f.checkFiles(job)); err != nil {
 		return err
 	}
@@ -105,7 +111,7 @@ func (f fitting) obtain(ctx context.Context, job *Job) (model *glm.Model[float64
 	if err != nil {
 		return nil, "", "", err
 	}
-	score, err := scoreOn(ctx, model, data)
+	score, err := scoreOn(ctx, model, data, job.Path)
 	return model, fmt.Sprintf("%s\nobjective: %#.12g\n", f.Describe(score), score.Objective), outcome, err
 }
 
@@ -145,26 +151,43 @@ func (f fitting) train(ctx context.Context, job *Job, data Data) (model *glm.Mod
 
 // checkFiles finds a mistyped name before the training, and not after it.
 func (f fitting) checkFiles(job *Job) error {
-	if f.test != "" && !strings.Contains(f.test, "{rank}") {
-		if _, err := os.Stat(f.test); err != nil {
+	if err := cmp.Or(checkLabels(job.Path, "-labels", f.labels), checkLabels(f.test, "-test-labels", f.testLabels)); err != nil {
+		return err
+	}
+	for _, name := range []string{f.labels, f.test, f.testLabels} {
+		if _, err := os.Stat(dataset.PathOf(name)); err != nil && name != "" && !strings.Contains(name, "{rank}") {
 			return err
 		}
 	}
-	return job.CheckOutput("-save", f.save, f.test)
+	return job.CheckOutput("-save", f.save, f.test, f.testLabels)
+}
+
+func checkLabels(data, flag, labels string) error {
+	switch needsLabels := !dataset.HasLabels(data); {
+	case needsLabels && labels == "":
+		return fmt.Errorf("%s is a matrix without labels; name their file with %s", data, flag)
+	case !needsLabels && labels != "":
+		return fmt.Errorf("%s is only for data in a .npy, .npz or .mtx file", flag)
+	}
+	return nil
 }
 
 func (f fitting) scoreFile(ctx context.Context, job *Job, model *glm.Model[float64]) (glm.Score, error) {
-	data, err := job.Read(ctx, f.test)
+	data, err := job.Read(ctx, f.test, f.testLabels)
 	if err != nil {
 		return glm.Score{}, err
 	}
-	return scoreOn(ctx, model, data)
+	return scoreOn(ctx, model, data, f.test)
 }
 
-// scoreOn allows for a file whose last column differs from the model's. A feature that the model never saw counts for nothing.
-func scoreOn(ctx context.Context, model *glm.Model[float64], data Data) (glm.Score, error) {
+// scoreOn allows for a LIBSVM file whose last column differs from the model's, since that format has no count of columns.
+// A feature that the model never saw counts for nothing.
+func scoreOn(ctx context.Context, model *glm.Model[float64], data Data, name string) (glm.Score, error) {
 	resized, w := *model, model.Coefficients
 	_, cols := data.X.Dims()
+	if cols != w.Rows && !dataset.HasLabels(name) {
+		return glm.Score{}, fmt.Errorf("%s has %d columns, but the model has %d", name, cols, w.Rows)
+	}
 	resized.Coefficients = w.Slice(0, min(cols, w.Rows), 0, w.Cols)
 	if cols > w.Rows {
 		// Planning for them first turns an absurd index into an error.

@@ -28,7 +28,7 @@ func (p Program) flagSet(c *config) (*flag.FlagSet, Task) {
 	if c.recipe.Classes = 1; p.Classifies {
 		flags.IntVar(&c.recipe.Classes, "classes", 2, "classes of the generated problem")
 	}
-	flags.BoolVar(&c.zeroBased, "zero-based", false, "files count their columns from 0, as scikit-learn writes them")
+	flags.BoolVar(&c.zeroBased, "zero-based", false, "LIBSVM files count their columns from 0, as scikit-learn writes them")
 	cli.SizeFlag(flags, &c.machine.Memory, "memory", "most memory for each process, a `SIZE` such as 2GiB; what does not fit goes to disk")
 	flags.StringVar(&c.machine.SpillDir, "spill-dir", "", "the `directory` for what does not fit (default the temporary one)")
 	flags.BoolVar(&c.verbose, "v", false, "show how the backend was chosen, and the whole plan")
@@ -37,8 +37,9 @@ func (p Program) flagSet(c *config) (*flag.FlagSet, Task) {
 
 func (p Program) usage() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "usage: %s [flags] [FILE]\n\n%s a LIBSVM file, or a generated problem.\n", p.Name, p.Does)
-	text.WriteString("Built with -tags mpi, it runs under mpirun. Each rank reads its part of FILE, or all of a FILE with {rank} in its name.\n\n")
+	fmt.Fprintf(&text, "usage: %s [flags] [FILE]\n\n%s a file, or a generated problem.\n", p.Name, p.Does)
+	text.WriteString("FILE is in LIBSVM format, unless its name ends in .npy, .npz or .mtx. One array of an archive is FILE.npz:NAME.\n")
+	text.WriteString("Built with -tags mpi, it runs under mpirun. Each rank reads its part of FILE, or all of a LIBSVM FILE with {rank} in its name.\n\n")
 	flags, _ := p.flagSet(new(config))
 	flags.SetOutput(&text)
 	flags.PrintDefaults()

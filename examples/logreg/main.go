@@ -4,8 +4,8 @@
 //
 //	logreg [flags] [FILE]
 //
-// FILE is in LIBSVM format, with indices from 1, and may be compressed. Without it, logreg generates a seeded problem.
-// It minimises
+// FILE is in LIBSVM format, with indices from 1, and may be compressed. Or it is a .npy, .npz or .mtx matrix, whose labels are in
+// the file of -labels. Without it, logreg generates a seeded problem. It minimises
 //
 //	Σᵢ log-loss(xᵢ·W + b, yᵢ) + (λ/2)‖W‖²
 //

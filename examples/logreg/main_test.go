@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -162,6 +163,48 @@ func TestSaveLoadAndTest(t *testing.T) {
 	clitest.WantFailure(t, program, cli.ExitFailure, "absent", "-test", "absent", train)
 	clitest.WantFailure(t, program, cli.ExitFailure, "bad model", "-load", train, train)
 	clitest.WantFailure(t, program, cli.ExitUsage, "-lambda is for training", "-load", model, "-lambda", "2", train)
+}
+
+func TestEveryFormatGivesOneResult(t *testing.T) {
+	reference, labelsOf := clitest.Formats(t)
+	want := run(t, reference)
+	for matrix, labels := range labelsOf {
+		if got := run(t, "-labels", labels, matrix); !clitest.Near(got.objective, want.objective, 1e-11) || got.correct != want.correct {
+			t.Errorf("%s: got %+v, want %+v", matrix, got, want)
+		}
+		_, stdout, stderr := clitest.Alone(program)(t, "-test", matrix, "-test-labels", labels, reference)
+		if !strings.HasPrefix(stdout, fmt.Sprintf("test correct: %d of 41\n", want.correct)) {
+			t.Errorf("%s: got %s%s", matrix, stderr, stdout)
+		}
+	}
+}
+
+func TestMistakesWithMatrices(t *testing.T) {
+	reference, _ := clitest.Formats(t)
+	short := clitest.WriteFile(t, "1 1:1\n2 2:1\n")
+	t.Chdir(filepath.Dir(reference))
+	filetest.Check(t, errors.Join(os.WriteFile("two.txt", []byte("1\n2\n"), 0o600), os.WriteFile("titled.txt", []byte("label\n1\n"), 0o600)))
+	for args, message := range map[string]string{
+		"x.npy":                                   "name their file with -labels",
+		"-test x.npy x.svm":                       "with -test-labels",
+		"-labels y.txt x.svm":                     "-labels is only for",
+		"-labels absent.txt x.npy":                "absent.txt",
+		"-labels two.txt x.npy":                   "two.txt has 2 labels, but x.npy has 41 rows",
+		"-labels titled.txt x.npy":                "one number on each line",
+		"-labels x.svm x.npy":                     "more than a label",
+		"-labels x.npy x.npy":                     "not a vector's",
+		"-labels x.mtx.gz x.npy":                  "one row or one column",
+		"-labels y.txt both.npz":                  "FILE.npz:NAME",
+		"-labels both.npz x.npy":                  "FILE.npz:NAME",
+		"-labels y.txt both.npz:Z":                `no array "Z"`,
+		"-labels y.txt -save y.txt x.npy":         "would overwrite",
+		"-labels y.txt -save both.npz both.npz:X": "would overwrite",
+		"-labels y.txt -memory 1MiB sparse.npz":   "read whole",
+		"-labels y.txt -memory 1MiB x.mtx.gz":     "read whole",
+		"-test x.npy -test-labels y.txt " + short: "x.npy has 5 columns, but the model has 2",
+	} {
+		clitest.WantFailure(t, program, cli.ExitFailure, message, strings.Fields(args)...)
+	}
 }
 
 func TestIterationsCapsTheSteps(t *testing.T) {

@@ -40,6 +40,16 @@ func TestRanksFitTheSameProblem(t *testing.T) {
 	}
 }
 
+func TestRanksShareAMatrixFile(t *testing.T) {
+	reference, labelsOf := clitest.Formats(t)
+	want := run(t, reference)
+	for matrix, labels := range labelsOf {
+		if got := runOn(t, clitest.OnRanks(3), "-labels", labels, matrix); !clitest.Near(got.objective, want.objective, 1e-11) || got.correct != want.correct {
+			t.Errorf("%s: got %+v, want %+v", matrix, got, want)
+		}
+	}
+}
+
 func TestRankZeroReportsAnyRanksFault(t *testing.T) {
 	good := strings.Repeat("0 1:1\n1 2:1\n", 10)
 	own := filepath.Join(t.TempDir(), "part")

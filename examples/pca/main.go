@@ -4,21 +4,25 @@
 //
 //	pca [-k N] [-center] [-scale] [-components FILE] [-memory SIZE] [flags] [FILE]
 //
-// FILE is in LIBSVM format, with indices from 1, and may be compressed. Its labels are ignored. Without it, pca generates a
+// FILE is a .npy, .npz or .mtx matrix, or else in LIBSVM format, whose labels are ignored. Without it, pca generates a
 // seeded problem. A sparse matrix stays sparse when it is centred or scaled.
 //
 // With -memory, the rows that do not fit go to disk, and the result is the same.
 // Built with -tags mpi, it spreads the rows over the ranks that mpirun starts, and only rank 0 reports.
 //
-// Progress goes to standard error. Standard output gets the singular values. -components writes a Matrix Market array with a row for
-// each column of FILE, and a column for each value.
+// Progress goes to standard error. Standard output gets the singular values. -components writes a .npy file, or under another name a
+// Matrix Market array, with a row for each column of FILE, and a column for each value.
 package main
 
 import (
 	"context"
 	"flag"
 	"fmt"
+	"path/filepath"
+	"strings"
 
+	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/blas/npy"
 	"github.com/ballast/ballast/blas/sparse/mtx"
 	"github.com/ballast/ballast/examples/command"
 	"github.com/ballast/ballast/mmchain/solve"
@@ -40,7 +44,7 @@ func newTask(flags *flag.FlagSet) command.Task {
 	flags.IntVar(&t.k, "k", 10, "how many values to find; by default no more than the matrix has")
 	flags.BoolVar(&t.options.Center, "center", false, "subtract each column's mean")
 	flags.BoolVar(&t.options.Scale, "scale", false, "divide each column by its standard deviation")
-	flags.StringVar(&t.components, "components", "", "write the components to this Matrix Market `FILE`")
+	flags.StringVar(&t.components, "components", "", "write the components to this .npy or Matrix Market `FILE`")
 	return t
 }
 
@@ -71,7 +75,7 @@ func (t *task) Run(ctx context.Context, job *command.Job) error {
 	}
 	triplets, report, err := solve.SVD(ctx, data.X, t.k, t.options)
 	if err == nil && t.components != "" && job.World.Rank() == 0 {
-		err = mtx.WriteDenseFile(t.components, triplets.V)
+		err = write(t.components, triplets.V)
 	}
 	if err != nil {
 		return err
@@ -84,4 +88,11 @@ func (t *task) Run(ctx context.Context, job *command.Job) error {
 	}
 	_, err = fmt.Fprintln(job.Stdout, line)
 	return err
+}
+
+func write(path string, m blas.Matrix[float64]) error {
+	if strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".np") {
+		return npy.WriteFile(path, m)
+	}
+	return mtx.WriteDenseFile(path, m)
 }

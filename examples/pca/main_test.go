@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/blas/npy"
 	"github.com/ballast/ballast/blas/sparse/mtx"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/examples/internal/cli/clitest"
@@ -53,6 +54,20 @@ func TestCentringAndScaling(t *testing.T) {
 	for flags, want := range map[string][]float64{"-center": {4, 2}, "-center -k 1": {4}, "-center -scale": {2, 2}} {
 		if got, _ := run(t, clitest.Alone(program), append(strings.Fields(flags), path)...); !areNear(got, want) {
 			t.Errorf("%s: got %v, want %v", flags, got, want)
+		}
+	}
+}
+
+func TestEveryFormatGivesOneResult(t *testing.T) {
+	reference, labelsOf := clitest.Formats(t)
+	components := filepath.Join(t.TempDir(), "v.npy")
+	want, _ := run(t, clitest.Alone(program), "-k", "2", "-components", components, reference)
+	if v, err := npy.ReadFile[float64](components); err != nil || v.Rows != 5 || v.Cols != 2 {
+		t.Errorf("got the components %v, %v", v, err)
+	}
+	for matrix := range labelsOf {
+		if got, _ := run(t, clitest.Alone(program), "-k", "2", matrix); !areNear(got, want) {
+			t.Errorf("%s: got %v, want %v", matrix, got, want)
 		}
 	}
 }

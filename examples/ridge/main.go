@@ -4,8 +4,8 @@
 //
 //	ridge [flags] [FILE]
 //
-// FILE is in LIBSVM format, with indices from 1, and may be compressed. Its labels are the targets y.
-// Without it, ridge generates a seeded problem. It minimises
+// FILE is in LIBSVM format, with indices from 1, and may be compressed. Or it is a .npy, .npz or .mtx matrix, whose labels are in
+// the file of -labels. The labels are the targets y. Without it, ridge generates a seeded problem. It minimises
 //
 //	½‖X·w + b − y‖² + (λ/2)‖w‖²
 //

@@ -1,4 +1,4 @@
-// Package dataset gives the examples something to fit: a LIBSVM file, or a generated problem.
+// Package dataset gives the examples something to fit: a file, or a generated problem.
 package dataset
 
 import (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas/sparse/libsvm"
+	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/mpi"
 )
 
@@ -22,13 +23,18 @@ const (
 	memoryPerLineByte, mostLineBytes = 128, 256 << 20
 )
 
-// Load streams this rank's part of a LIBSVM file into an operator, and returns it with the labels. The file must have
-// rows and features.
+// File names the data: a LIBSVM file, or a NumPy or Matrix Market one with any labels in a second.
+type File struct {
+	Name, Labels string
+	ZeroBased    bool
+}
+
+// Load puts this rank's part of a file into an operator, and returns it with the labels. The file must have rows and features.
 //
 // If ctx ends first, a process that runs alone abandons the read, even one that is waiting on a pipe.
-func Load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, []float64, error) {
+func Load(ctx context.Context, m Machine, file File) (Matrix, []float64, error) {
 	if m.World.Size() > 1 {
-		return load(ctx, m, path, zeroBased)
+		return load(ctx, m, file)
 	}
 	type result struct {
 		x      Matrix
@@ -37,7 +43,7 @@ func Load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, 
 	}
 	done := make(chan result)
 	go func() {
-		x, labels, err := load(ctx, m, path, zeroBased)
+		x, labels, err := load(ctx, m, file)
 		select {
 		case done <- result{x, labels, err}:
 		case <-ctx.Done():
@@ -54,24 +60,15 @@ func Load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, 
 	}
 }
 
-func load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, []float64, error) {
-	var format []libsvm.Option
-	if zeroBased {
-		format = append(format, libsvm.ZeroBased())
-	}
+func load(ctx context.Context, m Machine, file File) (Matrix, []float64, error) {
 	m.parserBytes = parserBytesPerThread * int64(backend.Current().Threads)
-	if m.Memory > 0 {
-		format = append(format, libsvm.MaxLineBytes(int(min(max(m.Memory/memoryPerLineByte, 1), mostLineBytes))))
+	read, path := m.loadMatrix, file.Name
+	if HasLabels(path) {
+		read = m.loadLIBSVM
 	}
-	op, labels, err := mpi.Load[float64](ctx, m.World, path, format, m.options(labelBytesWhileReading)...)
-	if errors.Is(err, libsvm.ErrZeroIndex) {
-		return Matrix{}, nil, fmt.Errorf("%w; here, that is the flag -zero-based", err)
-	}
-	if errors.Is(err, bufio.ErrTooLong) && m.Memory > 0 && m.Memory/memoryPerLineByte < mostLineBytes {
-		return Matrix{}, nil, fmt.Errorf("%w; here, a line may have 1/%d of -memory", err, memoryPerLineByte)
-	}
+	op, labels, err := read(ctx, file)
 	if err != nil {
-		return Matrix{}, nil, m.Explain(err)
+		return Matrix{}, nil, err
 	}
 	x, err := m.count(ctx, op)
 	switch _, cols := op.Dims(); {
@@ -79,6 +76,8 @@ func load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, 
 		return Matrix{}, nil, err
 	case x.AllRows == 0:
 		return Matrix{}, nil, errors.Join(fmt.Errorf("%s: the file has no rows", path), x.Close())
+	case cols == 0 && !HasLabels(path):
+		return Matrix{}, nil, errors.Join(fmt.Errorf("%s: the matrix has no columns", path), x.Close())
 	case cols == 0:
 		return Matrix{}, nil, errors.Join(fmt.Errorf("%s: the file has labels but no index:value features", path), x.Close())
 	}
@@ -90,4 +89,22 @@ func load(ctx context.Context, m Machine, path string, zeroBased bool) (Matrix, 
 		return Matrix{}, nil, errors.Join(fmt.Errorf("%s: %w", path, m.Explain(err)), x.Close())
 	}
 	return x, labels, nil
+}
+
+func (m Machine) loadLIBSVM(ctx context.Context, file File) (*mmchain.Operator[float64], []float64, error) {
+	var format []libsvm.Option
+	if file.ZeroBased {
+		format = append(format, libsvm.ZeroBased())
+	}
+	if m.Memory > 0 {
+		format = append(format, libsvm.MaxLineBytes(int(min(max(m.Memory/memoryPerLineByte, 1), mostLineBytes))))
+	}
+	op, labels, err := mpi.Load[float64](ctx, m.World, file.Name, format, m.options(labelBytesWhileReading)...)
+	switch {
+	case errors.Is(err, libsvm.ErrZeroIndex):
+		return nil, nil, fmt.Errorf("%w; here, that is the flag -zero-based", err)
+	case errors.Is(err, bufio.ErrTooLong) && m.Memory > 0 && m.Memory/memoryPerLineByte < mostLineBytes:
+		return nil, nil, fmt.Errorf("%w; here, a line may have 1/%d of -memory", err, memoryPerLineByte)
+	}
+	return op, labels, m.Explain(err)
 }

@@ -39,6 +39,8 @@ func (m Machine) operatorLimit() int64 {
 	return max(m.Memory-m.Memory/16*m.sixteenthsLeft()-m.otherBytes(), 0)
 }
 
+func (m Machine) available() int64 { return min(m.operatorLimit(), budget.Default().Headroom()) }
+
 // sixteenthsLeft is the part of the memory that is left for garbage and, while a file is read, for its longest line.
 func (m Machine) sixteenthsLeft() int64 {
 	if m.parserBytes > 0 {
@@ -68,7 +70,7 @@ func (m Machine) options(bytesPerRow int64) []mmchain.Option {
 func (m Machine) check(x plan.Shape, classes int) error {
 	_, err := plan.Choose(plan.Problem{
 		X: x, BytesPerRow: labelBytes, BytesPerColumn: 8 * int64(classes), Threads: 1,
-		Limits: plan.Limits{Memory: min(m.operatorLimit(), budget.Default().Headroom()), Disk: plan.Unlimited},
+		Limits: plan.Limits{Memory: m.available(), Disk: plan.Unlimited},
 	})
 	return m.Explain(err)
 }

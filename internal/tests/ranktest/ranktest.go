@@ -44,6 +44,13 @@ func Command(t testing.TB, ranks int, arguments ...string) *exec.Cmd {
 	job.Env = append(os.Environ(), marker+"=1", "OMPI_MCA_hwloc_base_binding_policy=none", "OMPI_MCA_pml=ob1", "UCX_TLS=self,sm", "FI_PROVIDER=shm")
 	// As an option, this would stop Open MPI 5, which refuses loopback for the daemons of other hosts. There are none.
 	job.Env = append(job.Env, "OMPI_MCA_oob_tcp_if_include=lo")
+	// Jobs that start at once would race to create one session folder. Its path must be short enough for a socket's.
+	folder, err := os.MkdirTemp("", "mpi")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(folder) })
+	job.Env = append(job.Env, "OMPI_MCA_orte_tmpdir_base="+folder)
 	job.Cancel = func() error { return job.Process.Signal(syscall.SIGTERM) } // which mpirun passes on
 	return job
 }
