@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,18 +48,36 @@ func pages(t *testing.T) []string {
 	return append(paths, filepath.Join(root, "README.md"))
 }
 
+// runProgram runs one in a copy of testdata, which has the files that the guide shows.
+func runProgram(t *testing.T, source string) string {
+	folder := t.TempDir()
+	path, binary := filepath.Join(folder, "main.go"), filepath.Join(folder, "main.exe")
+	if err := errors.Join(os.CopyFS(folder, os.DirFS("testdata")), os.WriteFile(path, []byte(source), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	runGo(t, "build", "-o", binary, path)
+	command := exec.CommandContext(t.Context(), binary)
+	command.Dir = folder
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Error(err)
+	}
+	return string(output)
+}
+
 func TestTheManualsProgramsPrintWhatItSays(t *testing.T) {
 	programs := 0
 	for _, page := range pages(t) {
 		for _, program := range regexp.MustCompile("(?s)```go\n(package main\n.*?)```").FindAllStringSubmatch(read(t, page), -1) {
-			path, want := filepath.Join(t.TempDir(), "main.go"), ""
+			want := ""
 			for _, comment := range regexp.MustCompile(`// prints (.*\n)`).FindAllStringSubmatch(program[1], -1) {
 				want += comment[1]
 			}
-			if err := os.WriteFile(path, []byte(program[1]), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			if got := runGo(t, "run", path); got != want || want == "" {
+			if strings.Contains(program[1], "gorgonia.org") { // which the gate runs in a module of its own
+				if program[1] != read(t, "../gorgonia/main.go") {
+					t.Errorf("%s differs from internal/tests/gorgonia", page)
+				}
+			} else if got := runProgram(t, program[1]); got != want || want == "" {
 				t.Errorf("%s: got %q from\n%s", page, got, program[1])
 			}
 			programs++
@@ -77,7 +96,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
-			headings := strings.NewReplacer(" ", "-", ",", "").Replace(strings.ToLower(read(t, target)))
+			headings := strings.NewReplacer(" ", "-", ",", "", "`", "").Replace(strings.ToLower(read(t, target)))
 			if link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
 				t.Errorf("%s: %s has no heading %s", page, target, link[2])
 			}

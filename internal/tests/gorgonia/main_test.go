@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: [7 10 15 22] on blas.Implementation
+}
