@@ -12,7 +12,7 @@ import (
 // Read returns the array in r, which holds a .npy file or an .npz archive. A vector becomes a matrix of one column.
 //
 // It reads no further than a .npy's last element, so it can be called again for arrays that were saved one after another.
-// An archive must be all the rest of r.
+// An archive must be all the rest of r. If r decompresses, read it to its end afterwards, since its checksum may come only then.
 func Read[T blas.Number](r io.Reader, options ...Option) (blas.Matrix[T], error) {
 	return denseFor[T]().matrix(fromReader(r, options))
 }

@@ -3,6 +3,7 @@ package npy_test
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -85,7 +86,7 @@ func TestConversions(t *testing.T) {
 
 // The sizes take several tiles and bands, in both directions.
 func TestOrdersAndRows(t *testing.T) {
-	for _, size := range [][2]int{{2, 3}, {8200, 70}, {20, 30_000}} {
+	for _, size := range [][2]int{{2, 3}, {8200, 70}, {35, 20_000}} {
 		rows, cols := size[0], size[1]
 		want, byRows, byColumns := blas.NewMatrix[float64](rows, cols), make([]int32, rows*cols), make([]int32, rows*cols)
 		for i := range want.Data {
@@ -252,6 +253,14 @@ func TestDamagedAndLyingArchives(t *testing.T) {
 		const sizeOffset = 24
 		binary.LittleEndian.PutUint32(lying[bytes.Index(lying, []byte("PK\x01\x02"))+sizeOffset:], uint32(len(header)+4*20000*20000))
 		expectRefusal(t, lying, io.ErrUnexpectedEOF, "")
+	}
+}
+
+func TestAnErrorWithTheLastBytesIsKept(t *testing.T) {
+	damaged := []byte(filetest.Gzip(string(list("<f8", 1.0, 2))))
+	damaged[len(damaged)-8]++ // in its checksum
+	if v, err := npy.ReadVector[float64](must(gzip.NewReader(bytes.NewReader(damaged)))); !errors.Is(err, gzip.ErrChecksum) {
+		t.Errorf("got %v, %v", v, err)
 	}
 }
 

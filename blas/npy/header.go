@@ -108,10 +108,15 @@ func (h *header) encode() []byte {
 	return append(binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(text))), text...)
 }
 
-// readFull is io.ReadFull for bytes that must be there.
-func readFull(r io.Reader, dst []byte) error {
-	_, err := io.ReadFull(r, dst)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+// readFull fills dst. Unlike io.ReadFull, it keeps an error that comes with the last bytes, as a decompressor's checksum may.
+func readFull(r io.Reader, dst []byte) (err error) {
+	for n := 0; len(dst) > 0 && err == nil; dst = dst[n:] {
+		n, err = r.Read(dst)
+	}
+	switch isEnd := errors.Is(err, io.EOF); {
+	case isEnd && len(dst) == 0:
+		return nil
+	case isEnd || errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%w: it is cut short", io.ErrUnexpectedEOF)
 	}
 	return err

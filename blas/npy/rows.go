@@ -12,7 +12,7 @@ import (
 )
 
 // Rows yields the rows of the dense array in r, in the form that mmchain.FromRows takes. Each has all its elements, zeros too, and
-// is valid until the next. Its memory is a few megabytes, or one row, however many there are.
+// is valid until the next. However many there are, its memory is a few megabytes, or one row, or in Fortran order 32.
 //
 // An error is the last thing that it yields. An archive's checksum comes after its data, so trust the rows only if the loop
 // ends without one. An array in Fortran order must be a .npy in a reader that can seek, such as a file.
@@ -57,7 +57,8 @@ func eachBand[T blas.Float](a *array, d *decoder[T], rows, cols int, use func(bl
 			return fmt.Errorf("%w: the rows of an array in Fortran order cannot be read in turn from an archive or a stream; "+
 				"save it as a .npy file, or after np.ascontiguousarray", errors.ErrUnsupported)
 		}
-		bandElements = 1 << 19 // each column takes a read of its own for each band
+		const leastRows = 32 // each column takes a read of its own for each band
+		bandElements = max(1<<19, min(cols, math.MaxInt/leastRows)*leastRows)
 	}
 	height, band := max(bandElements/max(cols, 1), 1), blas.Matrix[T]{Cols: cols, Stride: cols}
 	for first := 0; first < rows; first += band.Rows {

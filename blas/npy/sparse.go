@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ballast/ballast/blas"
@@ -76,9 +77,13 @@ func sparseOf[T blas.Float](z *archive) (*sparse.CSR[T], error) {
 		}
 	} else if from.isInteger() {
 		err = checkSums(s, values, len(values)-len(sums))
+	} else if slices.ContainsFunc(sums, isInf) && !slices.ContainsFunc(values, isInf) {
+		err = fmt.Errorf("%w: a sum of repeated entries is too large for %T", ErrInexact, T(0))
 	}
 	return m, err
 }
+
+func isInf[T blas.Float](x T) bool { return math.IsInf(float64(x), 0) }
 
 // readList returns a member that has one dimension.
 func readList[E any](z *archive, name string, newDecoder func(descr string) (decoder[E], error)) (list []E, from element, err error) {

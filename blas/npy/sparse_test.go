@@ -73,6 +73,7 @@ func TestSparseRefusals(t *testing.T) {
 		{sparseFile("csc", parts{"shape": list[int64]("<i8", 2e9, 3)}), npy.ErrTooLarge, "MaxEmptyBytes"},
 		{sparseFile("csr", parts{"shape": list[int64]("<i8", 2, 1<<31)}), npy.ErrTooLarge, "2147483648"},
 		{sparseFile("coo", parts{"row": atOnePlace, "col": atOnePlace, "data": list[int32]("<i4", 1<<24, 1)}), npy.ErrInexact, "repeated integers"},
+		{sparseFile("coo", parts{"row": atOnePlace, "col": atOnePlace, "data": list("<f8", 3e38, 3e38)}), npy.ErrInexact, "too large"},
 	} {
 		var m *sparse.CSR[float32]
 		var err error

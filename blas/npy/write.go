@@ -10,6 +10,7 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/diskfile"
+	"github.com/ballast/ballast/internal/textfile"
 )
 
 // Write writes m as a .npy file, with every bit of its elements.
@@ -74,6 +75,8 @@ func toPath(path string, o output) error {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case o.mistake != nil:
 		return named(path+": ", o.mistake)
+	case textfile.Compression(path) != "" && (extension != ".zip" || !o.isArchive):
+		return named(path+": ", fmt.Errorf("%w: cannot write %s; for compression, write an archive with Compressed", errors.ErrUnsupported, extension))
 	case extension == ".npz" && !o.isArchive:
 		return named(path+": ", fmt.Errorf("%w: one array makes a .npy file; WriteArchiveFile writes .npz", errors.ErrUnsupported))
 	case extension == ".npy" && o.isArchive:

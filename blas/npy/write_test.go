@@ -39,6 +39,7 @@ func TestAMistakeLeavesTheEarlierFile(t *testing.T) {
 		"matrix is nil":     npy.WriteSparseFile[float64](path, nil),
 		"after NewCSR":      npy.WriteSparseFile(path, changed),
 		"WriteArchiveFile":  npy.WriteVectorFile(path+".npz", v),
+		"cannot write .gz":  npy.WriteVectorFile(path+".npy.gz", v),
 		"makes an .npz":     npy.WriteArchiveFile(path+".npy", nil),
 		"writer is nil":     npy.WriteVector(nil, v),
 	} {

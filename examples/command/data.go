@@ -40,6 +40,9 @@ func (j *Job) Read(ctx context.Context, path, labels string) (Data, error) {
 		return Data{}, err
 	}
 	j.Log.Printf("data: %s", path)
+	if err := j.World.Agree(dataset.Check(path)); err != nil {
+		return Data{}, err
+	}
 	return j.adopt(dataset.Load(ctx, j.config.machine, dataset.File{Name: path, Labels: labels, ZeroBased: j.config.zeroBased}))
 }
 

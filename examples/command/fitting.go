@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 
 	"github.com/ballast/ballast/blas"
@@ -85,7 +84,9 @@ func (f fitting) Run(ctx context.Context, job *Job) error {
 	if err == nil && f.test != "" {
 		var score glm.Score
 		score, err = f.scoreFile(ctx, job, model)
-		summary = "test " + f.Describe(score) + "\n" + summary
+		if summary = "test " + f.Describe(score) + "\n" + summary; f.Classifies && math.IsInf(score.Loss, 1) {
+			job.Log.Printf("warning: some labels of %s are none of the model's classes, %v, and count as wrong", f.test, model.Classes)
+		}
 	}
 	if err != nil {
 		return err
@@ -155,7 +156,7 @@ func (f fitting) checkFiles(job *Job) error {
 		return err
 	}
 	for _, name := range []string{f.labels, f.test, f.testLabels} {
-		if _, err := os.Stat(dataset.PathOf(name)); err != nil && name != "" && !strings.Contains(name, "{rank}") {
+		if err := dataset.Check(name); err != nil && name != "" {
 			return err
 		}
 	}

@@ -65,6 +65,8 @@ func (p Program) parseFlags(job *Job, args []string) (Task, error) {
 		return nil, err
 	case job.Path == "" && c.zeroBased && !given["test"]:
 		return nil, errors.New("-zero-based describes a FILE, but none is given")
+	case c.zeroBased && !dataset.HasLabels(job.Path) && !given["test"]:
+		return nil, errors.New("-zero-based is only for LIBSVM files")
 	case job.Path == "":
 		return task, p.checkRecipe(c.recipe)
 	}

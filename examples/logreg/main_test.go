@@ -14,11 +14,14 @@ import (
 	"testing"
 
 	"github.com/ballast/ballast/backend"
+	"github.com/ballast/ballast/blas/npy"
+	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/examples/internal/cli/clitest"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/backendtest"
 	"github.com/ballast/ballast/internal/tests/filetest"
+	"github.com/ballast/ballast/internal/tests/optest"
 )
 
 func TestOtherBackends(t *testing.T) { backendtest.Others(t) }
@@ -158,6 +161,9 @@ func TestSaveLoadAndTest(t *testing.T) {
 	if got := output("-load", model, train); got != trained {
 		t.Errorf("got %q, want %q", got, trained)
 	}
+	if _, _, stderr := clitest.Alone(program)(t, "-load", model, "-test", clitest.WriteFile(t, "-1 1:1\n")); !strings.Contains(stderr, "none of the model's classes, [3 5 9]") {
+		t.Errorf("want a warning in\n%s", stderr)
+	}
 	clitest.WantFailure(t, program, cli.ExitFailure, "would overwrite", "-save", train, train)
 	clitest.WantFailure(t, program, cli.ExitFailure, "absent", "-save", filepath.Join("absent", "model"), train)
 	clitest.WantFailure(t, program, cli.ExitFailure, "absent", "-test", "absent", train)
@@ -184,24 +190,33 @@ func TestMistakesWithMatrices(t *testing.T) {
 	short := clitest.WriteFile(t, "1 1:1\n2 2:1\n")
 	t.Chdir(filepath.Dir(reference))
 	filetest.Check(t, errors.Join(os.WriteFile("two.txt", []byte("1\n2\n"), 0o600), os.WriteFile("titled.txt", []byte("label\n1\n"), 0o600)))
+	tall := optest.Must(sparse.NewBuilder[float64](500_000, 3).Build())
+	filetest.Check(t, errors.Join(os.Mkdir("folder.npy", 0o700), npy.WriteSparseFile("tall.npz", tall),
+		os.WriteFile("tall.mtx", []byte("%%MatrixMarket matrix coordinate real general\n9 9 9000000\n"), 0o600)))
+	backend.SetThreads(2) // each has a parser
+	defer backend.SetThreads(0)
 	for args, message := range map[string]string{
-		"x.npy":                                   "name their file with -labels",
-		"-test x.npy x.svm":                       "with -test-labels",
-		"-labels y.txt x.svm":                     "-labels is only for",
-		"-labels absent.txt x.npy":                "absent.txt",
-		"-labels two.txt x.npy":                   "two.txt has 2 labels, but x.npy has 41 rows",
-		"-labels titled.txt x.npy":                "one number on each line",
-		"-labels x.svm x.npy":                     "more than a label",
-		"-labels x.npy x.npy":                     "not a vector's",
-		"-labels x.mtx.gz x.npy":                  "one row or one column",
-		"-labels y.txt both.npz":                  "FILE.npz:NAME",
-		"-labels both.npz x.npy":                  "FILE.npz:NAME",
-		"-labels y.txt both.npz:Z":                `no array "Z"`,
-		"-labels y.txt -save y.txt x.npy":         "would overwrite",
-		"-labels y.txt -save both.npz both.npz:X": "would overwrite",
-		"-labels y.txt -memory 1MiB sparse.npz":   "read whole",
-		"-labels y.txt -memory 1MiB x.mtx.gz":     "read whole",
-		"-test x.npy -test-labels y.txt " + short: "x.npy has 5 columns, but the model has 2",
+		"x.npy":                                          "name their file with -labels",
+		"-test x.npy x.svm":                              "with -test-labels",
+		"-labels y.txt x.svm":                            "-labels is only for",
+		"-labels absent.txt x.npy":                       "absent.txt",
+		"-labels two.txt x.npy":                          "two.txt has 2 labels, but x.npy has 41 rows",
+		"-labels titled.txt x.npy":                       "one number on each line",
+		"-labels x.svm x.npy":                            "more than a label",
+		"-labels x.npy x.npy":                            "x.npy has 205 labels",
+		"-labels sparse.npz x.npy":                       "a dense array",
+		"-labels y.txt folder.npy":                       "regular file",
+		"-test both.npz:Z -test-labels y.txt absent.svm": `no array "Z"`,
+		"-labels x.mtx.gz x.npy":                         "one row or one column",
+		"-labels y.txt both.npz":                         "FILE.npz:NAME",
+		"-labels both.npz x.npy":                         "FILE.npz:NAME",
+		"-labels y.txt both.npz:Z":                       `no array "Z"`,
+		"-labels y.txt -save y.txt x.npy":                "would overwrite",
+		"-labels y.txt -save both.npz both.npz:X":        "would overwrite",
+		"-labels y.txt -memory 1MiB sparse.npz":          "that is -memory",
+		"-labels y.NPY -memory 30MiB tall.npz":           "read whole",
+		"-labels y.txt -memory 200MiB tall.mtx":          "read whole",
+		"-test x.npy -test-labels y.txt " + short:        "x.npy has 5 columns, but the model has 2",
 	} {
 		clitest.WantFailure(t, program, cli.ExitFailure, message, strings.Fields(args)...)
 	}

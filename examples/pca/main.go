@@ -16,6 +16,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"path/filepath"
@@ -51,6 +52,9 @@ func newTask(flags *flag.FlagSet) command.Task {
 func (t *task) Check(given map[string]bool) error {
 	if t.isKGiven = given["k"]; t.k < 1 {
 		return fmt.Errorf("-k is %d, but must be at least 1", t.k)
+	}
+	if name := strings.ToLower(filepath.Base(t.components)); strings.Contains(name, ".npz") || strings.Contains(name, ".npy.") {
+		return errors.New("-components writes a plain .npy file, or Matrix Market")
 	}
 	return nil
 }
@@ -91,7 +95,7 @@ func (t *task) Run(ctx context.Context, job *command.Job) error {
 }
 
 func write(path string, m blas.Matrix[float64]) error {
-	if strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".np") {
+	if strings.EqualFold(filepath.Ext(path), ".npy") {
 		return npy.WriteFile(path, m)
 	}
 	return mtx.WriteDenseFile(path, m)

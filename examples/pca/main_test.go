@@ -85,6 +85,9 @@ func TestSameResultFromDisk(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	path := clitest.WriteFile(t, "0 1:1\n0 2:1\n")
 	clitest.WantFailure(t, program, cli.ExitUsage, "-k is 0", "-k", "0", path)
+	clitest.WantFailure(t, program, cli.ExitUsage, "plain .npy", "-components", "v.npy.gz", path)
+	clitest.WantFailure(t, program, cli.ExitUsage, "only for LIBSVM", "-zero-based", "x.npy")
+	clitest.WantFailure(t, program, cli.ExitFailure, "decompress", "x.npy.gz")
 	clitest.WantFailure(t, program, cli.ExitFailure, "has 2 singular values", "-k", "3", path)
 	clitest.WantFailure(t, program, cli.ExitFailure, "would overwrite", "-components", path, path)
 	clitest.WantFailure(t, program, cli.ExitFailure, "overflowed", clitest.WriteFile(t, "0 1:1e200\n"))

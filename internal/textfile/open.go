@@ -16,8 +16,8 @@ func Load[V any](path string, read func(*os.File) (V, error)) (none V, _ error) 
 	}
 	defer func() { _ = file.Close() }()
 	// A compressed file cut to nothing would otherwise pass for an empty text.
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() == 0 && compression(path) != "" {
-		return none, fmt.Errorf("%s: an empty file is no %s stream: %w", path, compression(path), io.ErrUnexpectedEOF)
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() == 0 && Compression(path) != "" {
+		return none, fmt.Errorf("%s: an empty file is no %s stream: %w", path, Compression(path), io.ErrUnexpectedEOF)
 	}
 	value, err := read(file)
 	if err != nil {
@@ -26,8 +26,8 @@ func Load[V any](path string, read func(*os.File) (V, error)) (none V, _ error) 
 	return value, nil
 }
 
-// compression returns the extension of a name that promises compressed content, or "".
-func compression(path string) string {
+// Compression returns the extension of a name that promises compressed content, or "".
+func Compression(path string) string {
 	switch extension := strings.ToLower(filepath.Ext(path)); extension {
 	case ".gz", ".bz2", ".xz", ".zst", ".zip":
 		return extension

@@ -25,7 +25,7 @@ func WriteLines(w io.Writer, lines iter.Seq[[]byte]) error {
 // Save makes the file at path hold what write writes, compressed if the name ends in .gz. On failure it leaves
 // path as it was. A file that is replaced keeps its permissions and the symbolic links to it.
 func Save(path string, write func(io.Writer) error) (err error) {
-	switch extension := compression(path); extension {
+	switch extension := Compression(path); extension {
 	case "":
 		err = diskfile.Replace(path, write)
 	case ".gz":

@@ -5,20 +5,22 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"os"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/npy"
 	"github.com/ballast/ballast/blas/sparse"
-	"github.com/ballast/ballast/blas/sparse/libsvm"
 	"github.com/ballast/ballast/blas/sparse/mtx"
 )
 
 // A file's name gives its format. One array of an archive is FILE.npz:NAME.
 var (
-	numPyName  = regexp.MustCompile(`(?is)^(.*\.np[yz])$|^(.*?\.npz):(.+)$`)
-	marketName = regexp.MustCompile(`(?i)\.(mtx|mm)(\.gz|\.bz2)?$`)
+	numPyName           = regexp.MustCompile(`(?is)^(.*\.np[yz])$|^(.*?\.npz):(.+)$`)
+	compressedNumPyName = regexp.MustCompile(`(?i)\.np[yz]\.(gz|bz2|xz|zst)$`)
+	marketName          = regexp.MustCompile(`(?i)\.(mtx|mm)(\.gz|\.bz2)?$`)
 )
 
 // HasLabels reports whether a name is that of a LIBSVM file, and not of a matrix alone.
@@ -46,47 +48,94 @@ type rowSource struct {
 	heldBytes  int64
 }
 
-// peakPerEntry bounds the memory for reading a whole matrix: about three copies, of two entries each if it is symmetric.
-const peakPerEntry = 96
+// The memory for reading a whole matrix, for each entry or row. A symmetric text stands for twice its entries.
+const peakPerSparseEntry, peakPerTextEntry, peakPerDenseEntry = 56, 96, 16
+
+// numPyFile is the headers of one.
+type numPyFile struct {
+	path, array string
+	arrays      []npy.Info
+}
+
+// listNumPy checks that a name's file has its array, if it names one.
+func listNumPy(name string) (f numPyFile, err error) {
+	f.path, f.array = splitName(name)
+	if info, err := os.Stat(f.path); err == nil && !info.Mode().IsRegular() {
+		return f, fmt.Errorf("%s is read twice, so it must be a regular file", f.path)
+	}
+	if f.arrays, err = npy.ListFile(f.path); err != nil {
+		return f, err
+	}
+	if _, found := f.dense(); !found && !f.isSparse() { // the reader words the error
+		_, err = npy.ReadFile[float64](f.path, named(f.array)...)
+	}
+	if errors.Is(err, npy.ErrAmbiguous) {
+		err = fmt.Errorf("%w; here, that is FILE.npz:NAME", err)
+	}
+	return f, err
+}
+
+func (f numPyFile) has(name string) bool {
+	return slices.ContainsFunc(f.arrays, func(a npy.Info) bool { return a.Name == name })
+}
+
+func (f numPyFile) isSparse() bool {
+	return f.array == "" && f.has("format") && f.has("shape") && f.has("data")
+}
+
+func (f numPyFile) dense() (info npy.Info, found bool) {
+	for _, a := range f.arrays {
+		if a.Name == f.array || f.array == "" && len(f.arrays) == 1 {
+			return a, true
+		}
+	}
+	return info, false
+}
+
+// Check finds a missing file or array, and reads no data. A LIBSVM name may be each rank's own.
+func Check(name string) (err error) {
+	switch {
+	case numPyName.MatchString(name):
+		_, err = listNumPy(name)
+	case compressedNumPyName.MatchString(name):
+		err = fmt.Errorf("%s: decompress it first", name)
+	case !HasLabels(name) || !strings.Contains(name, "{rank}"):
+		_, err = os.Stat(name)
+	}
+	return err
+}
 
 // openRows streams a dense NumPy array. Other matrices are read whole, if that takes no more than the given memory.
 func openRows(name string, memory int64) (rowSource, error) {
 	if marketName.MatchString(name) {
-		return heldRows(mtx.ReadFile[float64](name, mtx.MaxEntries(memory/peakPerEntry), mtx.MaxEmptyBytes(memory/8)))
+		return heldRows(mtx.ReadFile[float64](name, mtx.MaxEntries(memory/peakPerTextEntry), mtx.MaxEmptyBytes(memory/8)))
 	}
-	path, array := splitName(name)
-	arrays, err := npy.ListFile(path)
+	f, err := listNumPy(name)
 	if err != nil {
 		return rowSource{}, err
 	}
-	find := func(name string) int {
-		return slices.IndexFunc(arrays, func(a npy.Info) bool { return a.Name == name })
-	}
-	limits := []npy.Option{npy.MaxExpandedBytes(memory / 4), npy.MaxEmptyBytes(memory / 8)}
-	if data := find("data"); array == "" && data >= 0 && find("format") >= 0 {
-		if err := checkHeld(path, arrays[data], memory/peakPerEntry); err != nil {
-			return rowSource{}, err
+	// The headers are checked against the memory here, and the reader holds each array to its header.
+	options := append(named(f.array), npy.MaxExpandedBytes(math.MaxInt64), npy.MaxEmptyBytes(memory/8))
+	if f.isSparse() {
+		for _, part := range f.arrays {
+			if err := checkHeld(f.path, part, memory/peakPerSparseEntry); err != nil {
+				return rowSource{}, err
+			}
 		}
-		return heldRows(npy.ReadSparseFile[float64](path, limits...))
+		return heldRows(npy.ReadSparseFile[float64](f.path, options...))
 	}
-	chosen := find(array)
-	if array == "" && len(arrays) == 1 {
-		chosen = 0
-	}
-	if chosen < 0 { // the reader words the error
-		_, err := npy.ReadFile[float64](path, named(array)...)
-		return rowSource{}, explainName(err)
-	}
-	info := arrays[chosen]
+	info, _ := f.dense()
 	if isInArchive := info.Name != ""; isInArchive && info.ByColumns {
-		const twoCopies = 16
-		if err := checkHeld(path, info, memory/twoCopies); err != nil {
+		if err := checkHeld(f.path, info, memory/peakPerDenseEntry); err != nil {
 			return rowSource{}, err
 		}
-		return denseRows(npy.ReadFile[float64](path, append(named(array), npy.MaxExpandedBytes(memory))...))
+		return denseRows(npy.ReadFile[float64](f.path, options...))
 	}
-	shape := append(info.Shape, 1, 1)
-	return rowSource{rows: shape[0], cols: shape[1], each: npy.FileRows[float64](path, append(named(array), npy.MaxExpandedBytes(math.MaxInt64))...)}, nil
+	shape, heldRows := append(info.Shape, 1, 1), 1
+	if info.ByColumns {
+		heldRows = min(shape[0], 32) // as npy.Rows says
+	}
+	return rowSource{shape[0], shape[1], npy.FileRows[float64](f.path, options...), int64(8*heldRows+4) * int64(min(shape[1], math.MaxInt32))}, nil
 }
 
 func named(array string) []npy.Option {
@@ -96,20 +145,17 @@ func named(array string) []npy.Option {
 	return []npy.Option{npy.Name(array)}
 }
 
-func explainName(err error) error {
-	if errors.Is(err, npy.ErrAmbiguous) {
-		return fmt.Errorf("%w; here, that is FILE.npz:NAME", err)
-	}
-	return err
-}
-
-func checkHeld(path string, array npy.Info, mostElements int64) error {
+func elementsOf(array npy.Info) float64 {
 	elements := 1.0
 	for _, length := range array.Shape {
 		elements *= float64(length)
 	}
-	if elements > float64(mostElements) {
-		return fmt.Errorf("%s: %w: it has %.0f elements, and there is memory for %d", path, npy.ErrTooLarge, elements, mostElements)
+	return elements
+}
+
+func checkHeld(path string, array npy.Info, mostElements int64) error {
+	if elements := elementsOf(array); elements > float64(mostElements) {
+		return fmt.Errorf("%s: %w: %q has %.0f elements, and there is memory for %d", path, npy.ErrTooLarge, array.Name, elements, mostElements)
 	}
 	return nil
 }
@@ -136,29 +182,4 @@ func eachOf(rows int, row func(i int) sparse.Vector[float64]) iter.Seq2[sparse.V
 		for i := 0; i < rows && yield(row(i), nil); i++ {
 		}
 	}
-}
-
-// readLabels reads a vector from a NumPy or Matrix Market file, or from text with one number on each line.
-func readLabels(name string, memory int64) (labels []float64, err error) {
-	if path, array := splitName(name); numPyName.MatchString(name) {
-		labels, err = npy.ReadVectorFile[float64](path, append(named(array), npy.MaxExpandedBytes(memory))...)
-		return labels, explainName(err)
-	}
-	if marketName.MatchString(name) {
-		m, err := mtx.ReadDenseFile[float64](name, mtx.MaxEmptyBytes(memory))
-		if err == nil && m.Rows != 1 && m.Cols != 1 {
-			return nil, fmt.Errorf("%s: labels must be one row or one column, and not %d×%d", name, m.Rows, m.Cols)
-		}
-		return m.Data, err
-	}
-	for row, err := range libsvm.FileRows[float64](name) {
-		if err != nil {
-			return nil, fmt.Errorf("the labels must be one number on each line: %w", err)
-		}
-		if len(row.Features.Indices) > 0 {
-			return nil, fmt.Errorf("%s: row %d has more than a label", name, len(labels)+1)
-		}
-		labels = append(labels, row.Label)
-	}
-	return labels, nil
 }

@@ -18,6 +18,7 @@ const (
 	// The labels are held twice as they are joined into one list, which may have spare capacity.
 	labelBytesWhileReading = 18
 	parserBytesPerThread   = 12 << 20
+	numPyBytes             = 6 << 20
 	// A line takes up to eight times its length as it is read and parsed. So this bound keeps it to the sixteenth of the
 	// memory that operatorLimit leaves for it.
 	memoryPerLineByte, mostLineBytes = 128, 256 << 20
@@ -62,6 +63,9 @@ func Load(ctx context.Context, m Machine, file File) (Matrix, []float64, error) 
 
 func load(ctx context.Context, m Machine, file File) (Matrix, []float64, error) {
 	m.parserBytes = parserBytesPerThread * int64(backend.Current().Threads)
+	if isBinary := numPyName.MatchString; isBinary(file.Name) && (file.Labels == "" || isBinary(file.Labels)) {
+		m.parserBytes = numPyBytes
+	}
 	read, path := m.loadMatrix, file.Name
 	if HasLabels(path) {
 		read = m.loadLIBSVM

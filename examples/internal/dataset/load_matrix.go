@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime/debug"
 	"slices"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/ballast/ballast/blas/npy"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/blas/sparse/mtx"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/mpi"
+	"github.com/ballast/ballast/mmchain/plan"
 )
 
 // loadMatrix is for a NumPy or Matrix Market file. Every rank reads it, and keeps its share of the rows and of any labels.
@@ -41,22 +45,27 @@ func (m Machine) loadMatrix(ctx context.Context, file File) (*mmchain.Operator[f
 }
 
 func (m Machine) openMatrix(file File) (source rowSource, labels []float64, err error) {
-	memory := m.available()
-	source, err = openRows(file.Name, memory)
+	// A limit that is too small for any matrix gets the usual advice.
+	if err := m.check(plan.Shape{Rows: 1, Cols: 1, NonZeros: 1}, 1); err != nil {
+		return source, nil, err
+	}
+	source, err = openRows(file.Name, m.available())
 	if errors.Is(err, npy.ErrTooLarge) || errors.Is(err, mtx.ErrTooLarge) {
-		err = fmt.Errorf("%w; such a file is read whole, in %d bytes of memory here, while .npy and LIBSVM files of any size are streamed", err, memory)
+		err = fmt.Errorf("%w; such a file is read whole, and -memory or the machine leaves %s for that, while .npy and LIBSVM files of any size are streamed",
+			err, humanize.IBytesN(uint64(m.available()), 3))
 	}
 	if err != nil || file.Labels == "" {
 		return source, nil, err
 	}
-	if left := memory - source.heldBytes; int64(source.rows) > left/peakPerLabel {
-		return source, nil, fmt.Errorf("%s: reading %d labels takes %d bytes each, but there are %d bytes of memory for them", file.Labels, source.rows, peakPerLabel, left)
+	// Every rank reads all the labels, and then copies its share.
+	const copies = 2
+	m.parserBytes += source.heldBytes
+	if err := m.check(plan.Shape{Rows: copies * int64(min(source.rows, math.MaxInt/copies)), Cols: 1}, 1); err != nil {
+		return source, nil, fmt.Errorf("%s: %w", file.Labels, err)
 	}
-	if labels, err = readLabels(file.Labels, memory); err == nil && len(labels) != source.rows {
-		err = fmt.Errorf("%s has %d labels, but %s has %d rows", file.Labels, len(labels), file.Name, source.rows)
+	labels, count, err := readLabels(file.Labels, source.rows)
+	if err == nil && count != source.rows {
+		err = fmt.Errorf("%s has %d labels, but %s has %d rows", file.Labels, count, file.Name, source.rows)
 	}
 	return source, labels, err
 }
-
-// peakPerLabel allows for a list that grows, and for this rank's copy of its share.
-const peakPerLabel = 24

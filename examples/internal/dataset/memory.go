@@ -85,7 +85,7 @@ func (m Machine) Explain(err error) error {
 		least := (noFit.LeastMemory/mebibyte+1+m.otherBytes()/mebibyte)*16/(16-m.sixteenthsLeft()) + 1
 		advice := fmt.Sprintf("-memory %s is too little: the data and the fit need at least %s; with the rest of the process, that is -memory %dMiB",
 			humanize.IBytesN(uint64(m.Memory), 3), humanize.IBytesN(uint64(noFit.LeastMemory), 3), least)
-		if m.parserBytes > 0 {
+		if m.parserBytes > numPyBytes {
 			advice += fmt.Sprintf(", and each further row of the file needs %d bytes more", labelBytesWhileReading)
 		}
 		// The operator's own text gives its share of -memory as the limit, a number that the user never chose.
