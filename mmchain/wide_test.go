@@ -49,7 +49,7 @@ var wideShapes = []wideShape{
 	{"runs", 24_000, 8200, 14, 65, true},
 	{"runs of narrow panels", 20_000, 66_000, 9, 9, true},
 	{"runs of one column", 70_000, 530_000, 16, 1, true},
-	{"too few entries for panels", 2000, 70_000, 5, 10, false},
+	{"too few entries for panels", 85_000, 70_000, 1, 10, false}, // but enough for two partitions
 }
 
 func wideFixture[T blas.Float](s wideShape, value func(*rand.Rand) T) (fixture[T], *rand.Rand) {
