@@ -110,8 +110,10 @@ func (h *header) encode() []byte {
 
 // readFull fills dst. Unlike io.ReadFull, it keeps an error that comes with the last bytes, as a decompressor's checksum may.
 func readFull(r io.Reader, dst []byte) (err error) {
-	for n := 0; len(dst) > 0 && err == nil; dst = dst[n:] {
+	for len(dst) > 0 && err == nil {
+		var n int
 		n, err = r.Read(dst)
+		dst = dst[n:]
 	}
 	switch isEnd := errors.Is(err, io.EOF); {
 	case isEnd && len(dst) == 0:
