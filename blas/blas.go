@@ -10,7 +10,8 @@
 // functions check. Every routine is safe for concurrent use.
 //
 // On the Go backends, beta = 0 never reads the output, alpha = 0 never reads A or B, 0·NaN is otherwise NaN, and a
-// result has the same bits for any thread count and alignment. docs/numerics.md has the whole contract.
+// result has the same bits for any thread count and alignment, and on avx512, avx2 and neon alike.
+// docs/numerics.md has the whole contract.
 package blas
 
 import (

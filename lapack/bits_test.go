@@ -3,15 +3,14 @@ package lapack_test
 import (
 	"cmp"
 	"crypto/sha256"
-	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
+
+	gonumlapack "gonum.org/v1/gonum/lapack"
 
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
@@ -21,6 +20,7 @@ import (
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/stack"
 	"github.com/ballast/ballast/internal/tests/backendtest"
+	"github.com/ballast/ballast/internal/tests/golden"
 	"github.com/ballast/ballast/lapack"
 )
 
@@ -200,38 +200,58 @@ func TestFactorsServeManyGoroutines(t *testing.T) {
 	}
 }
 
-var update = flag.Bool("update", false, "write the portable backend's hashes, instead of checking them")
-
-// The file holds a hash of each job's results. After a deliberate change to the order of a sum, run
-//
-//	BALLAST_BACKEND=portable go test -run PortableBits . -update
-func TestPortableBitsAreTheSameOnEveryCPU(t *testing.T) {
-	const path = "testdata/portable_bits.txt"
-	if backend.Current().Name != "portable" {
-		t.Skip("other backends have bits of their own")
-	}
-	got := hashes(t, jobs[float32](newRand(), 37, 4100, 5)) + hashes(t, jobs[float64](newRand(), 130, 4100, 9)) +
-		hashes(t, jobs[complex64](newRand(), 19, 40, 5)) + hashes(t, jobs[complex128](newRand(), 19, 40, 5)) +
-		hashes(t, gonumJobs(newRand(), 9000, 3)) +
-		hashes(t, spectralJobs[float64](newRand(), true, 70, 2100, 3)) + hashes(t, spectralJobs[complex64](newRand(), true, 35, 40, 5))
-	if *update {
-		must(t, os.WriteFile(path, []byte(got), 0o600))
-	}
-	want, err := os.ReadFile(path)
-	must(t, err)
-	for line := range strings.Lines(got) {
-		if !strings.Contains(string(want), strings.TrimSpace(line)) {
-			t.Errorf("other bits than those in %s: %s", path, line)
-		}
-	}
+func TestBitsAreTheSameOnEveryCPU(t *testing.T) {
+	golden.Check(t, "lapack", func(s *golden.Section) {
+		addHashes(t, s, "37", jobs[float32](newRand(), 37, 4100, 5))
+		addHashes(t, s, "130", jobs[float64](newRand(), 130, 4100, 9))
+		addHashes(t, s, "19", jobs[complex64](newRand(), 19, 40, 5))
+		addHashes(t, s, "19", jobs[complex128](newRand(), 19, 40, 5))
+		addHashes(t, s, "9000", gonumJobs(newRand(), 9000, 3))
+		addHashes(t, s, "70", spectralJobs[float64](newRand(), true, 70, 2100, 3))
+		addHashes(t, s, "35", spectralJobs[complex64](newRand(), true, 35, 40, 5))
+	})
 }
 
-func hashes[T blas.Number](t *testing.T, jobs []job[T]) (lines string) {
+// The sizes take the slab kernels, recursion, panels, leaves, divide and conquer, and chains of bulges.
+func TestLargeBitsAreTheSameOnEveryCPU(t *testing.T) {
+	golden.CheckLarge(t, "lapack", func(s *golden.Section) {
+		addSizes[float32](t, s)
+		addSizes[float64](t, s)
+		addSizes[complex64](t, s)
+		addSizes[complex128](t, s)
+		addHashes(t, s, "400", jobs[float64](newRand(), 400, 9000, 40))
+		addHashes(t, s, "270", spectralJobs[float64](newRand(), true, 270, 9000, 40))
+		for _, size := range [][2]int{{12, 7}, {300, 140}, {9000, 37}} {
+			addHashes(t, s, fmt.Sprint(size), gonumJobs(newRand(), size[0], size[1]))
+			n, work := size[1], make([]float64, size[1])
+			a, norms := random[float64](newRand(), n, n), []float64{}
+			for _, norm := range []gonumlapack.MatrixNorm{gonumlapack.MaxColumnSum, gonumlapack.MaxRowSum, gonumlapack.Frobenius} {
+				norms = append(norms, impl.Dlange(norm, n, n, a.Data, a.Stride, work), impl.Dlansy(norm, blas.Lower, n, a.Data, a.Stride, work))
+			}
+			golden.Numbers(s, fmt.Sprint("norms ", n), norms)
+		}
+	})
+}
+
+func addSizes[T blas.Number](t *testing.T, s *golden.Section) {
+	for _, size := range [][3]int{{3, 5, 2}, {10, 14, 9}, {50, 300, 35}, {135, 8300, 11}} {
+		addHashes(t, s, fmt.Sprint(size[0]), jobs[T](newRand(), size[0], size[1], size[2]))
+		addHashes(t, s, fmt.Sprint(size[0]), spectralJobs[T](newRand(), true, min(size[0], 100), size[1], size[2]))
+	}
+	a := random[T](newRand(), 41, 41)
+	var lu lapack.LU[T]
+	var qr lapack.QR[T]
+	var schur lapack.Schur[T]
+	must(t, cmp.Or(lu.Factorize(a), schur.Factorize(a), qr.Factorize(random[T](newRand(), 4200, 5))))
+	logAbs, sign := lu.LogDet()
+	golden.Numbers(s, fmt.Sprintf("%T LogDet, Schur and a tall Q", sign), []T{scalar.Make[T](logAbs, 0), sign}, schur.Form().Data, schur.Vectors().Data, qr.Q().Data)
+}
+
+func addHashes[T blas.Number](t *testing.T, s *golden.Section, size string, jobs []job[T]) {
 	for _, j := range jobs {
 		must(t, j.run())
-		lines += fmt.Sprintf("%T %s %.8x\n", T(0), j.name, sha256.Sum256(memory.BytesOf(j.out.Data)))
+		golden.Numbers(s, fmt.Sprintf("%T %s %s", T(0), j.name, size), j.out.Data)
 	}
-	return lines
 }
 
 // Operands on a goroutine's stack must stay there, and helpers must still give the same result.

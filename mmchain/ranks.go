@@ -65,15 +65,12 @@ func buildAcross[T blas.Float](ctx context.Context, s settings, how recipe[T]) (
 	return op, nil
 }
 
+// checkBackends refuses ranks that would round differently, since their solvers would drift apart.
 func checkBackends(team ranks.Team) error {
 	selection := registry.Get()
-	name := selection.Name
-	if selection.Kernels != name {
-		name += " with " + selection.Kernels + " kernels"
-	}
-	all, err := team.Gather(name + " on " + runtime.GOARCH) // the caller's own solver may be compiled with fusion on some
+	all, err := team.Gather(ranks.Rounding(selection.Name, selection.Kernels, runtime.GOARCH))
 	if odd, usual := ranks.Odd(all); odd >= 0 {
-		return team.Blame(odd, fmt.Errorf("%w: it has %s, but rank %d has %s; set BALLAST_BACKEND to one that all can run",
+		return team.Blame(odd, fmt.Errorf("%w: it has %s, but rank %d has %s; use one version of Ballast, and a BALLAST_BACKEND of one kind",
 			ranks.ErrBackend, all[odd], usual, all[usual]))
 	}
 	return err

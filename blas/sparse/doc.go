@@ -7,5 +7,5 @@
 //   - beta = 0 never reads the output, and alpha = 0 never reads the values of the operands.
 //   - An absent entry contributes nothing, even against Inf or NaN. A stored zero is a number like any other.
 //   - A product over an empty dimension is zero.
-//   - On one backend, a result has the same bits on any number of threads.
+//   - A result has the same bits on any number of threads, and on all the vector backends.
 package sparse

@@ -5,6 +5,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/rowblock"
+	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/strided"
@@ -30,14 +31,19 @@ type merging[T blas.Float] struct {
 
 func (p *product[T]) scatter() {
 	s, schedule := scattering[T]{product: *p, stride: p.k.ScatterStride(p.c.cols)}, scheduleOf(p.a.stored)
-	size, inPlace := p.c.rows*s.stride, p.c.isCompact() && s.stride == p.c.cols
+	// The sums start from beta·C where AVX2 could work in place. Otherwise that is added last. Every CPU keeps to this order.
+	startsFromC := p.c.isCompact() && (p.c.cols == 1 || p.c.cols*scalar.Size[T]()%tuning.SumBytes == 0)
+	size, inPlace := p.c.rows*s.stride, startsFromC && s.stride == p.c.cols
 	if inPlace {
 		s.sums = p.c.Data[:size]
 		scal(p.beta, s.sums)
 	} else {
 		s.sums = scratch.Get[T](size)
 		defer scratch.Put(s.sums)
-		scal(0, s.sums)
+		if scal(0, s.sums); startsFromC && p.beta != 0 {
+			update(p.beta, p.c, 0, denseBlock[T]{strided.Plain(s.sums, s.stride), p.c.rows, p.c.cols})
+			s.beta = 0
+		}
 	}
 	for _, s.parts = range schedule.phases {
 		pool.Run(&s, len(s.parts), p.team(p.nanos()/float64(len(schedule.phases))))

@@ -396,6 +396,10 @@ func TestPeakMemoryOnExtremeFiles(t *testing.T) {
 	}
 }
 
+func TestOutputIsTheSameOnEveryCPU(t *testing.T) {
+	clitest.SameOnEveryCPU(t, program, "-rows 3000 -cols 300 -intercept", "-rows 1000 -cols 20 -classes 3")
+}
+
 func TestInterruptStopsAtOnce(t *testing.T) {
 	clitest.Interrupt(t, program, "backend:", "shape:", "step   1")
 }

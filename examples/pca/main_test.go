@@ -93,4 +93,8 @@ func TestBadInput(t *testing.T) {
 	clitest.WantFailure(t, program, cli.ExitFailure, "overflowed", clitest.WriteFile(t, "0 1:1e200\n"))
 }
 
+func TestOutputIsTheSameOnEveryCPU(t *testing.T) {
+	clitest.SameOnEveryCPU(t, program, "-rows 3000 -cols 40 -center", "-rows 50 -cols 300 -k 3")
+}
+
 func TestInterruptStopsAtOnce(t *testing.T) { clitest.Interrupt(t, program, "backend:", "shape:") }

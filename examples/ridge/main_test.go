@@ -113,6 +113,10 @@ func TestBadInput(t *testing.T) {
 	}
 }
 
+func TestOutputIsTheSameOnEveryCPU(t *testing.T) {
+	clitest.SameOnEveryCPU(t, program, "-rows 3000 -cols 300 -intercept")
+}
+
 func TestInterruptStopsAtOnce(t *testing.T) {
 	clitest.Interrupt(t, program, "backend:", "shape:", "step   1")
 }

@@ -19,12 +19,12 @@ type dots[T scalar.Number] struct {
 }
 
 // suitsDots reports whether dot products beat tiles, for an A that is not transposed. It counts vector instructions.
-func suitsDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth int) bool {
+func suitsDots[T scalar.Number](transposedB bool, m, n, depth int) bool {
 	if scalar.IsComplex[T]() || n > tuning.Skinny && (m > tuning.Skinny || !transposedB) {
 		return false
 	}
-	byDots := float64(float64(m) * float64(n) * float64(ceilDiv(depth, k.Lanes())+tuning.DotCost))
-	byTiles := float64(tuning.TileCost * float64(m) * float64(ceilDiv(n, k.Lanes())) * float64(depth))
+	byDots := float64(float64(m) * float64(n) * float64(ceilDiv(depth, nominalLanes[T]())+tuning.DotCost))
+	byTiles := float64(tuning.TileCost * float64(m) * float64(ceilDiv(n, nominalLanes[T]())) * float64(depth))
 	transposing := float64(float64(n) * float64(depth) * float64(scalar.Size[T]()) / tuning.TransposedBytes)
 	if transposedB {
 		return byDots < byTiles+transposing

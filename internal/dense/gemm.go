@@ -42,13 +42,13 @@ func Gemm[T scalar.Number](k *kernel.Set[T], tA, tB blas.Transpose, m, n, depth 
 	case m == 1 && depth > 1 && !strided.Conjugates[T](tA) && !strided.Conjugates[T](tB):
 		_, inc := strided.Of(tA, a, lda).Steps()
 		viewGemv(k, n, depth, alpha, strided.Of(tB, b, ldb).Flip(false), a, inc, beta, c, 1)
-	case tA == blas.NoTrans && alpha != 0 && depth >= tuning.LeastDotVectors*k.Lanes() && suitsDots(k, tB != blas.NoTrans, m, n, depth):
+	case tA == blas.NoTrans && alpha != 0 && depth >= tuning.LeastDotVectors*nominalLanes[T]() && suitsDots[T](tB != blas.NoTrans, m, n, depth):
 		gemmByDots(k, tB != blas.NoTrans, m, n, depth, alpha, a, lda, b, ldb, beta, c, ldc)
 	case isSmall(m, n, depth, alpha, beta):
 		smallGemm(k, tA, tB, m, n, depth, alpha, a, lda, b, ldb, beta, c, ldc)
 	default:
 		p := product[T]{k: k, m: m, n: n, depth: depth, a: strided.Of(tA, a, lda), b: strided.Of(tB, b, ldb), alpha: alpha, beta: beta, c: c, ldc: ldc}
-		p.streamsB = tB == blas.NoTrans && m <= tuning.FewStrips*k.TileRows && n*scalar.Size[T]() >= tuning.StreamedRowBytes
+		p.streamsB = tB == blas.NoTrans && m <= tuning.FewStrips*nominalTileRows[T]() && n*scalar.Size[T]() >= tuning.StreamedRowBytes
 		p.run(true)
 	}
 }

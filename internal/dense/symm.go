@@ -54,7 +54,7 @@ func Symm[T scalar.Number](k *kernel.Set[T], left, upper, hermitian bool, m, n i
 func (s *symmetric[T]) diagonal(part span.Span, beta T) {
 	n := part.Len()
 	if n > tuning.DepthBytes/scalar.Size[T]() {
-		middle := part.From + roundUp(n/2, s.k.TileCols)
+		middle := part.From + roundUp(n/2, nominalTileCols[T]())
 		first, second := span.Of(part.From, middle), span.Of(middle, part.To)
 		s.diagonal(first, beta)
 		s.diagonal(second, beta)

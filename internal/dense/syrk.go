@@ -54,7 +54,7 @@ func rankK[T scalar.Number](k *kernel.Set[T], r *RankK, twice bool, alpha T, a [
 	switch {
 	case (alpha == 0 || depth == 0) && beta == 1:
 		return
-	case isSmallSquare(k, twice, n) && depth > 0 && alpha != 0 && scalar.IsReal(beta):
+	case isSmallSquare[T](twice, n) && depth > 0 && alpha != 0 && scalar.IsReal(beta):
 		square := scratch.Get[T](2 * n * n)
 		Gemm(k, left, right, n, n, depth, alpha, a, lda, b, ldb, 0, square, n)
 		if twice { // the second product is the first one's transpose
@@ -87,8 +87,8 @@ func rankK[T scalar.Number](k *kernel.Set[T], r *RankK, twice bool, alpha T, a [
 // isSmallSquare reports whether to compute the whole n×n product in scratch memory, and copy one triangle of it to C.
 // For syrk that pays only if n is so small that every tile crosses the diagonal anyway. For syr2k it wastes no work, since
 // the second product is the transpose of the first, so it pays while the square stays in cache.
-func isSmallSquare[T scalar.Number](k *kernel.Set[T], twice bool, n int) bool {
-	return n <= 2*k.Lanes() || twice && n <= tuning.SmallSquare
+func isSmallSquare[T scalar.Number](twice bool, n int) bool {
+	return n <= nominalTileCols[T]() || twice && n <= tuning.SmallSquare
 }
 
 // halfBlock computes the part of a block of C that lies in p's triangle. Tiles wholly inside it are computed in place.

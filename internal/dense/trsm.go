@@ -102,7 +102,7 @@ func (t *triangular[T]) recurse(part span.Span, n int, b []T, ldb int) {
 		t.base(part, n, b, ldb)
 		return
 	}
-	w, rows := &t.whole, roundUp(part.Len()/2, t.k.TileRows)
+	w, rows := &t.whole, roundUp(part.Len()/2, nominalTileRows[T]())
 	free, dependent := span.Of(part.From, part.From+rows), span.Of(part.From+rows, part.To)
 	if w.Upper {
 		dependent, free = span.Of(part.From, part.To-rows), span.Of(part.To-rows, part.To)

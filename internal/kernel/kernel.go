@@ -169,7 +169,7 @@ type Table[T scalar.Number] struct {
 	scatterWidePacked []packedKernel[T, float64]
 }
 
-// Uncached returns the kernels for contiguous vectors that are too long for any cache. On x86 those use 128-bit vectors,
+// Uncached returns the kernels for contiguous vectors that are too long for any cache. Those use 128-bit vectors,
 // since wider loads overtake AMD's prefetcher, and end up slower. That set has only level 1, without Swap, Rotate or IndexOfMax.
 func (s *Set[T]) Uncached() *Set[T] {
 	if s.uncached != nil {

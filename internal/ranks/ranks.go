@@ -11,7 +11,7 @@ import (
 )
 
 // ErrBackend means that the ranks compute differently.
-var ErrBackend = errors.New("the ranks use different backends")
+var ErrBackend = errors.New("the ranks would round differently")
 
 // Team is two or more ranks. Each makes the same calls in the same order, between a Begin and its End.
 // Every error but Begin's, and a failure of MPI itself, is returned on all of them.

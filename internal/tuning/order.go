@@ -1,9 +1,16 @@
 // Package tuning is the table of sizes, thresholds and costs by which work is cut and routed.
 //
 // The constants in this file decide the order of some sum, so changing one changes the last bits of results. They must be
-// the same on every CPU that shares a backend. Those in speed.go change no bit, and may follow the machine.
+// the same on every CPU. Those in speed.go change no bit, and may follow the machine.
 // The kernels' register tiles are the generator's, in internal/gen/kernels.
 package tuning
+
+// A route or a cut that decides an order takes these sizes, which are AVX2's, and never those of the kernels in use.
+const (
+	SumBytes     = 32 // of a vector whose lanes are added up
+	TileRowBytes = 64
+	StripRows    = 6 // for a real type. A complex row counts twice.
+)
 
 // Level 1. A long vector is cut into pieces for threads, and a piece into chunks, one for each kernel call.
 const (
@@ -13,7 +20,7 @@ const (
 	FewVectorPieces = 16        // beyond which the pieces first grow to a whole chunk
 	MaxVectorPieces = 256
 	PieceUnitBytes  = 1 << 10  // pieces are multiples of this, so that only the last has a tail
-	UncachedBytes   = 16 << 20 // two vectors of more are beyond any cache, and take narrower kernels on x86
+	UncachedBytes   = 16 << 20 // two vectors of more are beyond any cache, and take narrower kernels
 )
 
 // Level 2.

@@ -27,7 +27,8 @@ var (
 	// ErrConcurrent means that a call began while another was running on the same world. Both fail. Unless
 	// every rank has had as many calls refused, all later ones fail too, with [ErrOutOfStep].
 	ErrConcurrent = errors.New("calls overlap, but a world takes one at a time")
-	// ErrBackend means that the ranks use different backends, whose rounding would make their solvers drift apart.
+	// ErrBackend means that the ranks would round differently, and their solvers drift apart: their versions of Ballast differ
+	// in that, or some are on the portable or the netlib backend. The vector backends may be mixed.
 	ErrBackend = ranks.ErrBackend
 )
 

@@ -22,6 +22,7 @@ import (
 	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/ranks"
 	"github.com/ballast/ballast/internal/tests/ranktest"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/mpi"
@@ -227,6 +228,17 @@ func TestBackendsMustMatch(t *testing.T) {
 	check(t, backend.Init(backend.Options{Name: onRank(2, "portable", "")}))
 	_, err := mmchain.FromDense(t.Context(), ones(4, 2), mpi.Across(world))
 	expectFault(t, err, 2, mpi.ErrBackend, "BALLAST_BACKEND")
+}
+
+func TestVersionsMustRoundAlike(t *testing.T) {
+	if !inJobs(t, 3) {
+		return
+	}
+	if world.Rank() == 1 {
+		ranks.VectorBits, ranks.PortableBits = "later", "later"
+	}
+	_, err := mmchain.FromDense(t.Context(), ones(4, 2), mpi.Across(world))
+	expectFault(t, err, 1, mpi.ErrBackend, "one version of Ballast")
 }
 
 func TestARankThatLeavesEarlyHangsNoOne(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ballast/ballast/backend"
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/internal/tests/optest"
 	"github.com/ballast/ballast/mmchain"
@@ -45,6 +46,9 @@ func allAnswers(t *testing.T, x, square *mmchain.Operator[float64], first int, y
 func TestSolversMatchOneProcess(t *testing.T) {
 	if !inJobs(t, 1, 3) {
 		return
+	}
+	if world.Rank() == 1 { // which on a CPU with AVX-512 mixes the backends, and elsewhere is the default or is missing
+		_ = backend.Init(backend.Options{Name: "avx2"})
 	}
 	spread := func(x blas.Matrix[float64]) *mmchain.Operator[float64] {
 		first, end := world.Share(x.Rows)

@@ -87,7 +87,7 @@ func (w *World) Close() error {
 // The operator's rows are this rank's, and so are w, y, u, the result of Xv, Apply's firstRow, Plan, and the files of
 // Save and Open, whose paths must differ between ranks. Its columns are those of the widest part, if that came from
 // FromRows without Columns; other parts must all have that many. v must be the same on all ranks, and is checked.
-// All ranks must use one backend. In a world of one rank, the option does nothing.
+// The ranks must round alike: see [ErrBackend]. In a world of one rank, the option does nothing.
 func Across(w *World) mmchain.Option {
 	w.mustExist()
 	return joining[mmchain.Option](w)

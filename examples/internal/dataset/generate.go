@@ -11,6 +11,7 @@ import (
 
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
+	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/mmchain"
 	"github.com/ballast/ballast/mmchain/mpi"
 	"github.com/ballast/ballast/mmchain/plan"
@@ -43,9 +44,9 @@ func Generate(ctx context.Context, m Machine, r Recipe) (Matrix, []float64, erro
 	return x, labels, err
 }
 
-// Rows yields the rows from first up to end of a problem whose values are standard normal, and passes on their labels.
+// Rows yields the rows from first up to end of a problem whose values are nearly standard normal, and passes on their labels.
 // Labels come from hidden weights: a class, counted from 0, is drawn from the softmax of the scores, and a regression's
-// target is its score plus standard normal noise.
+// target is its score plus such noise.
 func Rows(r Recipe, first, end int, label func(row int, label float64)) iter.Seq2[sparse.Vector[float64], error] {
 	return func(yield func(sparse.Vector[float64], error) bool) {
 		g := newGenerator(r)
@@ -61,7 +62,7 @@ func Rows(r Recipe, first, end int, label func(row int, label float64)) iter.Seq
 	}
 }
 
-// generator seeds each row from its number alone, so rows can be made in any order and on any machine.
+// generator seeds each row from its number alone, so rows can be made in any order, with the same bits on any CPU.
 type generator struct {
 	Recipe
 	source *rand.PCG
@@ -84,7 +85,7 @@ func newGenerator(r Recipe) *generator {
 	// Scores have a standard deviation near 2 at any row length: classes overlap, but can be learned.
 	scale := 2 / math.Sqrt(float64(r.PerRow))
 	for i := range g.hidden.Data {
-		g.hidden.Data[i] = scale * g.random.NormFloat64()
+		g.hidden.Data[i] = scale * g.bell()
 	}
 	return g
 }
@@ -105,20 +106,34 @@ func (g *generator) fillRow(colIdx []int32, values []float64) float64 {
 	slices.Sort(colIdx)
 	// The largest of the scores plus Gumbel noise is a draw from their softmax.
 	for class := range g.scores {
-		g.scores[class] = -math.Log(g.random.ExpFloat64())
+		g.scores[class] = g.gumbel()
 	}
 	if g.Classes == 1 {
-		g.scores[0] = g.random.NormFloat64()
+		g.scores[0] = g.bell()
 	}
 	for k := range colIdx {
 		colIdx[k] += int32(k)
-		values[k] = g.random.NormFloat64()
+		values[k] = g.bell()
 		for class, weight := range g.hidden.Row(int(colIdx[k])) {
-			g.scores[class] += values[k] * weight
+			g.scores[class] += float64(values[k] * weight)
 		}
 	}
 	if g.Classes == 1 {
 		return g.scores[0]
 	}
 	return float64(slices.Index(g.scores, slices.Max(g.scores)))
+}
+
+// Package rand's normal and exponential numbers differ between CPUs, so these two stand in for them.
+
+// bell returns the sum of four uniform numbers of 16 bits, moved to a mean of 0 and a variance of 1.
+func (g *generator) bell() float64 {
+	const mean, deviation = 2 * math.MaxUint16, (1 << 16) / 1.7320508075688772 // √3
+	bits := g.source.Uint64()
+	return float64(int(bits&0xffff+bits>>16&0xffff+bits>>32&0xffff+bits>>48)-mean) / deviation
+}
+
+func (g *generator) gumbel() float64 {
+	uniform := float64(g.source.Uint64()>>12<<1|1) / (1 << 53) // neither 0 nor 1
+	return -scalar.LogScaled(-scalar.LogScaled(uniform, 0), 0)
 }

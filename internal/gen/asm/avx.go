@@ -94,6 +94,13 @@ func (m *avx) Store(dst Addr, src Vec, p Part) {
 	}
 }
 
+func (m *avx) LoadHalves(dst Vec, low, high Addr) {
+	m.Load(dst, low, 32)
+	m.emit("VINSERTF64X4 $1, %s, Z%d, Z%[2]d", m.addr(high), dst)
+}
+
+func (m *avx) LoadTwice(dst Vec, src Addr) { m.emit("VBROADCASTF64X4 %s, Z%d", m.addr(src), dst) }
+
 func (m *avx) Stream(dst Addr, src Vec) { m.emit("VMOVNTPS %s, %s", m.vec(src), m.addr(dst)) }
 func (m *avx) Fence()                   { m.emit("SFENCE") }
 

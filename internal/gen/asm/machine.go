@@ -144,6 +144,12 @@ type vectorMachine interface {
 	BranchIfAnyEqual(a, b Vec, to Label)
 }
 
+// HalfLoader is a Machine with 64-byte vectors, which can load their halves from different places.
+type HalfLoader interface {
+	LoadHalves(dst Vec, low, high Addr)
+	LoadTwice(dst Vec, src Addr)
+}
+
 // Target describes an instruction set.
 type Target struct {
 	Name, Arch string

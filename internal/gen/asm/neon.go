@@ -8,6 +8,9 @@ var NEON = Target{
 	machine: func(f *Func) Machine { return neon{arm64{f}} },
 }
 
+// NEON128 is NEON for the kernels that are 128 bits wide on every instruction set, as those of [AVX128] are.
+var NEON128 = Target{Name: "neon128", Arch: "arm64", Width: 16, Vecs: 31, regs: arm64Regs, machine: NEON.machine}
+
 const neonTemp Vec = 31 // scratch within a single Machine operation
 
 // neon is the vector half of the arm64 machine. NEON has no masks, so a Masked load or store branches on the count of

@@ -54,6 +54,7 @@ func (b builder) moved(p asm.Reg, name string) asm.Reg {
 
 // dotBand: y += alpha·A·x, by one dot product for each row.
 func dotBand(b builder) {
+	b = b.summing()
 	alpha := b.factor(b.numberArg("alpha"), false)
 	b.eachBandRow(func(i, column, row, n asm.Reg) {
 		sums, x := b.newDotSums(1, 1), b.moved(column, "x")
@@ -75,6 +76,7 @@ func (b builder) addToElement(y asm.Reg, f factor, v asm.Vec) {
 // mirrorBand: y += alpha·A·x and yCols += alpha·Aᴴ·xRows, in one pass over A. This is how the stored half of a
 // Hermitian band also stands for its mirror image across the diagonal.
 func mirrorBand(b builder) {
+	b = b.summing()
 	alpha := b.factor(b.numberArg("alpha"), false)
 	b.eachBandRow(func(i, column, row, n asm.Reg) {
 		sums, factors := b.newDotSums(1, 1), b.rowFactors(1, b.elementOf("xRows", i), true)

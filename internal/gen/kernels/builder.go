@@ -42,6 +42,8 @@ type builder struct {
 	strided bool
 	// unmasked makes a sweep finish without masked loads and stores. See inPlace.
 	unmasked bool
+	// sums says that the kernel adds across lanes, and isHalved that it therefore uses half of each register. See summing.
+	sums, isHalved bool
 	// intel asks for the prefetches that suit Intel's cores, and may change nothing else.
 	intel bool
 }
@@ -92,6 +94,7 @@ func (b builder) combine(op asm.Op, vs []asm.Vec, count int) []asm.Vec {
 // fold reduces all the lanes of vs by op, and returns vs[0], whose lowest bytes hold the result. With bytes the size of
 // a complex element, real and imaginary parts stay apart.
 func (b builder) fold(op asm.Op, vs []asm.Vec, bytes int) asm.Vec {
+	b.requireSumming(op)
 	b.combine(op, vs, 1)
 	for n := b.Width / 2; n >= bytes; n /= 2 {
 		b.Narrowed(max(n, narrowest), func() {

@@ -38,8 +38,7 @@ const (
 	rewriteArguments = "perRow *T, weighs, subtracts bool)"
 )
 
-// vectorKernels lists the level 1 kernels that also have a 128-bit version on x86, for contiguous vectors in main
-// memory.
+// vectorKernels lists the level 1 kernels that also have a 128-bit version, for contiguous vectors in main memory.
 func vectorKernels(e element) []kernel {
 	all := slices.Concat(
 		withStrides("axpy", axpySignature, axpy),
@@ -62,7 +61,7 @@ func vectorKernels(e element) []kernel {
 
 // catalog lists the kernels of one element type.
 func catalog(t asm.Target, e element) []kernel {
-	if t.Name == asm.AVX128.Name {
+	if isUncached(t) {
 		return slices.DeleteFunc(vectorKernels(e), func(k kernel) bool { return k.narrow > 0 })
 	}
 	conjugates := func(variant func(conjugate bool) func(builder)) []func(builder) {

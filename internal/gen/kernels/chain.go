@@ -147,9 +147,10 @@ func (k sparseKernel) chain(x chainedRow, v, sums, temp, number asm.Reg) {
 // that memory is read as four long streams. Each of the two products prefetches two of the streams, which keeps memory
 // busy during both.
 func chainRows(b builder) {
+	b = b.summing()
 	m, a, perRow, ahead := b.IntArg("m"), b.IntArg("a"), b.IntArg("perRow"), b.strideArg("stride")
 	b.AddConst(ahead, denseAhead)
-	unroll := max(2, cacheLine/b.Width)
+	const unroll = 2
 	b.Consume(m, 1, func() {
 		// z = x·v, for each of the four rows x.
 		sums := b.newDotSums(4, 2)
@@ -169,21 +170,24 @@ func chainRows(b builder) {
 		b.Scope(func() { b.rewriteSpread(zs, perRow) })
 
 		// sums += z·xᵀ, while the rows are still in cache.
-		var factors []factor
-		for _, z := range zs {
-			b.Spread(z, z)
-			factors = append(factors, factor{re: z})
-		}
-		b.Scope(func() {
-			rows, n, y := b.spreadRows(a, b.strideArg("gap")), b.IntArg("n"), b.IntArg("sums")
-			b.inPlace().sweep(n, unroll, append(rows, y), func(s step) {
-				s.prefetchAhead(rows[2:], ahead)
-				s.addRows(asm.MulAdd, factors, rows, y)
-			})
-		})
+		b.atFullWidth(func() { b.Scope(func() { b.addChainedRows(zs, a, ahead, unroll) }) })
 
 		b.AddInt(a, a, b.strideArg("stride"))
 		b.AddConst(perRow, b.size())
+	})
+}
+
+// addChainedRows adds each of four rows, times the first element of its z, to the argument sums.
+func (b builder) addChainedRows(zs []asm.Vec, a, ahead asm.Reg, unroll int) {
+	var factors []factor
+	for _, z := range zs {
+		b.Spread(z, z)
+		factors = append(factors, factor{re: z})
+	}
+	rows, n, y := b.spreadRows(a, b.strideArg("gap")), b.IntArg("n"), b.IntArg("sums")
+	b.inPlace().sweep(n, unroll, append(rows, y), func(s step) {
+		s.prefetchAhead(rows[2:], ahead)
+		s.addRows(asm.MulAdd, factors, rows, y)
 	})
 }
 

@@ -8,7 +8,10 @@ import (
 
 // dotColumns is the most columns in a tile of dot products. Each takes five registers, for up to four sums and a vector
 // of B, and one more register holds a vector of A.
-func dotColumns(t asm.Target) int { return min(4, (t.Vecs-1)/5) }
+func dotColumns(t asm.Target) int {
+	vectors := t.Vecs * min(t.Width, sumWidth) / sumWidth
+	return min(4, (vectors-1)/5)
+}
 
 // dots: C = alpha·A·B + beta·C for a strip of rows×n. The rows of A and the columns of B are contiguous, so each
 // element of C is a dot product.
@@ -18,6 +21,7 @@ func dotColumns(t asm.Target) int { return min(4, (t.Vecs-1)/5) }
 func dots(rows int) func(builder) {
 	return func(b builder) {
 		ahead, most := b.IntArg("ahead"), dotColumns(b.Target)
+		b = b.summing()
 		again, done := b.NewLabel("tile"), b.NewLabel("done")
 		// Repeat the widest tile while it fits. At most one narrower tile then takes the remaining columns.
 		b.Place(again)
@@ -66,7 +70,12 @@ func (b builder) dotTile(rows, cols int, ahead asm.Reg) {
 	b.Scope(func() {
 		left, right := b.rowsFrom("a", rows, false), b.rowsFrom("b", cols, true)
 		k, drift := b.IntArg("k"), b.IntArg("drift")
-		b.sweep(k, cacheLine/b.Width, slices.Concat(left, right), func(s step) { s.addTileDots(sums, left, right, ahead, drift) })
+		pointers, unroll := slices.Concat(left, right), cacheLine/b.Width
+		if b.isHalved && rows > 1 {
+			b.Unless(k, asm.Less, unroll*b.perVec(), func() { b.addPairedDots(sums, left, right, k, ahead, drift) })
+			unroll = 1
+		}
+		b.sweep(k, unroll, pointers, func(s step) { s.addTileDots(sums, left, right, ahead, drift) })
 	})
 	b.AddInt(ahead, ahead, b.strideArg("k"))
 	b.writeDots(sums)
@@ -92,6 +101,41 @@ func (s step) addTileDots(sums [][]dotSum, left, right []asm.Reg, ahead, drift a
 	}
 	if startsLine {
 		s.AddInt(ahead, ahead, drift)
+	}
+}
+
+// addPairedDots is the main loop for a machine whose registers hold two vectors. Each has the sums of two rows side by side,
+// which it parts at the end. The sums must start as zeros, and k must be at least a cache line.
+func (b builder) addPairedDots(sums [][]dotSum, left, right []asm.Reg, k, ahead, drift asm.Reg) {
+	halves := b.Machine.(asm.HalfLoader)
+	addPairs := func(offset int) {
+		var columns []asm.Vec
+		for j, p := range right {
+			columns = append(columns, b.Vec())
+			halves.LoadTwice(columns[j], asm.At(p, offset))
+		}
+		for i := 0; i < len(left); i += 2 {
+			a := b.Vec()
+			halves.LoadHalves(a, asm.At(left[i], offset), asm.At(left[i+1], offset))
+			for j, column := range columns {
+				b.atFullWidth(func() { b.Do(asm.MulAdd, sums[j][i].straight[0], a, column) })
+			}
+		}
+	}
+	b.Repeat(k, cacheLine/b.size(), func() {
+		for _, p := range left {
+			b.PrefetchFar(asm.Indexed(p, ahead, 1))
+		}
+		for offset := 0; offset < cacheLine; offset += sumWidth {
+			b.Scope(func() { addPairs(offset) })
+		}
+		b.AddInt(ahead, ahead, drift)
+		b.advance(slices.Concat(left, right), cacheLine)
+	})
+	for _, column := range sums {
+		for i := 0; i < len(left); i += 2 {
+			b.ShiftDown(column[i+1].straight[0], column[i].straight[0], sumWidth)
+		}
 	}
 }
 

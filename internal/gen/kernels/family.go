@@ -31,6 +31,11 @@ func (f family) narrow() family {
 	return f
 }
 
+// uncached has each architecture's target for vectors in main memory.
+var uncached = map[string]asm.Target{"amd64": asm.AVX128, "arm64": asm.NEON128}
+
+func isUncached(t asm.Target) bool { return t.Name == uncached[t.Arch].Name }
+
 // listing collects assembly functions and their Go declarations.
 type listing struct{ text, declarations strings.Builder }
 
@@ -67,9 +72,7 @@ func (f family) writeSizes(e element, table *strings.Builder) {
 	}
 	fmt.Fprintf(table, "TileRows: %d,\nTileCols: %d,\nvectorBytes: %d,\ntransposeSide: %d,\ndotColumns: %d,\nisAssembly: true,\n",
 		shape.rows/e.parts, shape.vectors*f.Width/e.size(), f.Width, f.narrow().Width/e.size(), dotColumns(f.Target))
-	if f.Arch == asm.AVX128.Arch {
-		fmt.Fprintf(table, "uncached: &%s.%s,\n", family{asm.AVX128, f.intel}.name(), e.field)
-	}
+	fmt.Fprintf(table, "uncached: &%s.%s,\n", family{uncached[f.Arch], f.intel}.name(), e.field)
 	if f.intel {
 		table.WriteString("WideBlocks: true,\n")
 	}

@@ -7,7 +7,7 @@ const constraint = "//go:build !purego && !noasm\n\n"
 // Files returns the assembly and its Go declarations, by path from the module's root.
 func Files() map[string]string {
 	files := map[string]string{}
-	for _, t := range []asm.Target{asm.AVX128, asm.AVX2, asm.AVX512, asm.NEON} {
+	for _, t := range []asm.Target{asm.AVX128, asm.AVX2, asm.AVX512, asm.NEON128, asm.NEON} {
 		family{Target: t}.write(files)
 		if t.Arch == asm.AVX2.Arch {
 			family{Target: t, intel: true}.write(files)

@@ -63,13 +63,8 @@ func (b builder) spreadRows(a, gap asm.Reg) []asm.Reg {
 	return rows
 }
 
-// groupHeight is the most rows whose sums and factors fit in the registers together.
-func (b builder) groupHeight() int {
-	if b.isComplex() && b.Vecs <= 16 {
-		return 2
-	}
-	return 4
-}
+// groupHeight is the most rows whose sums and factors fit in AVX2's registers together. It decides the order of sums.
+func (b builder) groupHeight() int { return 4 / b.parts }
 
 // rowFactors returns a factor for each of count rows. The ith maps v to alpha·x[i]·v, or to alpha·x[i]·conj(v).
 func (b builder) rowFactors(count int, x asm.Reg, conjugate bool) []factor {
@@ -149,12 +144,14 @@ func (s step) update(terms []term, rows []asm.Reg, finish func(row int, v asm.Ve
 
 // dotRows: y += alpha·A·x. It takes the dot products of four rows at a time, which share the loads of x.
 func dotRows(b builder) {
+	b = b.summing()
 	y, signs := b.IntArg("y"), b.signs()
 	b.eachRowGroup(4, []asm.Reg{y}, func(rows []asm.Reg) { b.addScaledSums(y, b.rowDots(rows), signs) })
 }
 
 // dotSpreadRows: y += alpha·A·x, like dotRows, but four distant rows at a time. It is for large matrices.
 func dotSpreadRows(b builder) {
+	b = b.summing()
 	alpha := b.factor(b.numberArg("alpha"), false)
 	b.eachSpreadGroup("y", func(rows []asm.Reg, y func(int) asm.Reg) {
 		for i, sum := range b.rowDots(rows) {
@@ -205,6 +202,7 @@ func (b builder) addRowsToY(factors []factor, rows []asm.Reg) {
 // mirrorRows: y += alpha·A·x and yCols += alpha·Aᴴ·xRows, in one pass over A. This is how a stored panel of a Hermitian
 // matrix also stands for its mirror image across the diagonal.
 func mirrorRows(b builder) {
+	b = b.summing()
 	xRows, y, signs := b.IntArg("xRows"), b.IntArg("y"), b.signs()
 	b.eachRowGroup(b.groupHeight(), []asm.Reg{xRows, y}, func(rows []asm.Reg) {
 		sums := b.newDotSums(len(rows), 1)

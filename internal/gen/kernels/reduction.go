@@ -8,6 +8,7 @@ import "github.com/ballast/ballast/internal/gen/asm"
 // In a triangle, each row starts at the line of its diagonal element, and that line has no part in yCols.
 func updateAndMultiply(mirrors bool) func(builder) {
 	return func(b builder) {
+		b = b.summing()
 		height, signs := 2/b.parts, b.signs()
 		i, row, right := b.strideArg("from"), b.strideArg("from"), b.IntArg("right")
 		b.MulIntFrom(row, b.Arg("stride"))

@@ -50,6 +50,7 @@ func (b builder) eachPole(op asm.Op, accumulators []asm.Vec, pointers []asm.Reg,
 
 // secularSums stores Σ y/(distance − shift), and then Σ y/(distance − shift)².
 func secularSums(b builder) {
+	b = b.summing()
 	x, y, m, shift, one, sums := b.IntArg("x"), b.IntArg("y"), b.newPoleMeasure(), b.splat(b.Arg("shift")), b.constant(1), b.Zeros(2)
 	b.eachPole(asm.Add, sums, []asm.Reg{x, y}, func(load func(asm.Reg) asm.Vec, _ asm.Part) {
 		inverse, term := m.distance(load, x), load(y)
@@ -67,6 +68,7 @@ func secularSums(b builder) {
 
 // secularVector sets v = y/(distance − shift), and returns Σ v².
 func secularVector(b builder) {
+	b = b.summing()
 	x, y, v, m, shift, sum := b.IntArg("x"), b.IntArg("y"), b.IntArg("v"), b.newPoleMeasure(), b.splat(b.Arg("shift")), b.Zeros(1)
 	b.eachPole(asm.Add, sum, []asm.Reg{x, y, v}, func(load func(asm.Reg) asm.Vec, part asm.Part) {
 		element := m.distance(load, x)
@@ -80,6 +82,7 @@ func secularVector(b builder) {
 
 // secularProduct returns Π (the distance of origins + shifts)/(the distance of x).
 func secularProduct(b builder) {
+	b = b.summing()
 	x, origins, shifts, m, product := b.IntArg("x"), b.IntArg("origins"), b.IntArg("shifts"), b.newPoleMeasure(), b.constant(1)
 	b.eachPole(asm.Mul, []asm.Vec{product}, []asm.Reg{x, origins, shifts}, func(load func(asm.Reg) asm.Vec, _ asm.Part) {
 		ratio := m.distance(load, origins)

@@ -48,7 +48,11 @@ func (b builder) sweepInto(op asm.Op, lists [][]asm.Vec, n asm.Reg, unroll int, 
 		}
 		// The main loop.
 		b.Unless(n, asm.Less, unroll*perStep, func() {
-			b.Repeat(n, unroll*perStep, func() { run(unroll, unroll) })
+			if b.canPair(lists, unroll) {
+				b.pairedLoop(lists, n, unroll, pointers, body)
+			} else {
+				b.Repeat(n, unroll*perStep, func() { run(unroll, unroll) })
+			}
 			for _, list := range lists {
 				b.combine(op, list, spareSlots)
 			}

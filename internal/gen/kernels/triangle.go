@@ -125,6 +125,7 @@ func (t triangle) common(rows, vectors []asm.Reg, body func(s step, vectors []as
 // mirrorTriangle: y += alpha·A·x, for the Hermitian A of which one triangle is stored.
 func mirrorTriangle(upper bool) func(builder) {
 	return func(b builder) {
+		b = b.summing()
 		t, x, y, signs := b.inPlace().walk(upper, !upper), b.IntArg("x"), b.IntArg("y"), b.signs()
 		t.eachGroup([]asm.Reg{x, y}, func(g triangle) {
 			// Each stored A[i,j] counts twice: in row i's dot product with x, and conjugated, as a term of y[j].

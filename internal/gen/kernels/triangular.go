@@ -13,6 +13,7 @@ import (
 // multiplyTriangle: x = A·x.
 func multiplyTriangle(upper bool) func(builder) {
 	return func(b builder) {
+		b = b.summing()
 		t, x, signs := b.walk(upper, false), b.IntArg("x"), b.signs()
 		t.eachGroup([]asm.Reg{x}, func(g triangle) {
 			// Take each row's dot product with x: first in the corner, and then in the common columns.
@@ -82,6 +83,7 @@ func (t triangle) multiplyColumn(factors []factor, rows []asm.Reg, x asm.Reg, j 
 // solveTriangle: x = A⁻¹·x.
 func solveTriangle(upper bool) func(builder) {
 	return func(b builder) {
+		b = b.summing()
 		t, x, signs := b.walk(upper, true), b.IntArg("x"), b.signs()
 		t.eachGroup([]asm.Reg{x}, func(g triangle) {
 			// The common columns belong to unknowns that are already solved. Sum their terms, then solve the corner.

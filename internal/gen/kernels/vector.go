@@ -106,6 +106,7 @@ func rotate(b builder) {
 // dot: Σ x·y, or Σ conj(x)·y.
 func dot(conjugate bool) func(builder) {
 	return func(b builder) {
+		b = b.summing()
 		n, x, y := b.IntArg("n"), b.IntArg("x"), b.IntArg("y")
 		slots := 8 / b.parts
 		sums := b.newDotSums(1, slots)
@@ -116,11 +117,13 @@ func dot(conjugate bool) func(builder) {
 
 // sumSquares: Σ |x|².
 func sumSquares(b builder) {
+	b = b.summing()
 	b.returnFloat64(reduce(b, asm.Add, func(sum, v asm.Vec) { b.Do(asm.MulAdd, sum, v, v) }))
 }
 
 // sumAbs: Σ |re x| + |im x|.
 func sumAbs(b builder) {
+	b = b.summing()
 	magnitude := b.magnitudeMask()
 	b.returnFloat64(reduce(b, asm.Add, func(sum, v asm.Vec) {
 		b.Do(asm.And, v, v, magnitude)
@@ -130,6 +133,7 @@ func sumAbs(b builder) {
 
 // addAbs: y += |x|, for real types. It returns Σ |x|.
 func addAbs(b builder) {
+	b = b.summing()
 	n, x, y := b.IntArg("n"), b.IntArg("x"), b.IntArg("y")
 	magnitude, sums := b.magnitudeMask(), b.Zeros(4)
 	b.sweepInto(asm.Add, [][]asm.Vec{sums}, n, len(sums), []asm.Reg{x, y}, func(s step) {
@@ -186,7 +190,7 @@ func (b builder) toSizes(v, magnitude asm.Vec) {
 // magnitudeMask returns lanes with every bit set but the sign, so that And takes absolute values.
 func (b builder) magnitudeMask() asm.Vec {
 	v := b.Vec()
-	b.SplatBits(v, 1<<(8*b.Lane-1)-1)
+	b.atFullWidth(func() { b.SplatBits(v, 1<<(8*b.Lane-1)-1) })
 	return v
 }
 
@@ -200,6 +204,7 @@ func reduce(b builder, op asm.Op, take func(accumulator, v asm.Vec)) asm.Vec {
 
 // dotWide: Σ x·y for float32, in float64.
 func dotWide(b builder) {
+	b = b.summing()
 	n, x, y := b.IntArg("n"), b.IntArg("x"), b.IntArg("y")
 	sums := b.Zeros(4)
 	b.sweepWide(n, len(sums), []asm.Reg{x, y}, nil, func(s step, wide []asm.Vec) {

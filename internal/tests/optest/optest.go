@@ -23,10 +23,14 @@ func Must[V any](value V, err error) V {
 
 // Normal returns a matrix of standard normal numbers, of which about the given share are kept and the others zero.
 func Normal(seed uint64, rows, cols int, share float64) blas.Matrix[float64] {
+	return draw(seed, rows, cols, share, (*rand.Rand).NormFloat64)
+}
+
+func draw(seed uint64, rows, cols int, share float64, value func(*rand.Rand) float64) blas.Matrix[float64] {
 	random, m := rand.New(rand.NewPCG(seed, 0)), blas.NewMatrix[float64](rows, cols)
 	for i := range m.Data {
 		if share >= 1 || random.Float64() < share {
-			m.Data[i] = random.NormFloat64()
+			m.Data[i] = value(random)
 		}
 	}
 	return m
@@ -107,4 +111,9 @@ func Distance[T blas.Float](x []T, y []float64) float64 {
 	difference := Convert[float64](x)
 	blas.Axpy(-1, y, difference)
 	return blas.Nrm2(difference)
+}
+
+// Uniform is [Normal] for numbers from −½ to ½, which have the same bits on every CPU.
+func Uniform(seed uint64, rows, cols int, share float64) blas.Matrix[float64] {
+	return draw(seed, rows, cols, share, func(random *rand.Rand) float64 { return float64(random.Float64()) - 0.5 })
 }

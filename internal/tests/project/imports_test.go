@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"bench/internal/cases", "examples/internal/cli/clitest"},
 	{"examples/command"},
 	{"bench/internal/limits", "bench/internal/python", "examples/internal/cli", "internal/tests/filetest"},
-	{"bench/internal/must", "examples/internal/dataset", "internal/tests/backendtest", "internal/tests/ranktest", "internal/tests/optest"},
+	{"bench/internal/must", "examples/internal/dataset", "internal/tests/backendtest", "internal/tests/ranktest", "internal/tests/optest", "internal/tests/golden"},
 
 	{"mmchain/mpi", "mmchain/glm", "mmchain/solve"},
 	{"mmchain", "internal/libmpi"},

@@ -2,16 +2,19 @@
 package clitest
 
 import (
+	"bytes"
 	"context"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/ballast/ballast/examples/command"
 	"github.com/ballast/ballast/examples/internal/cli"
 	"github.com/ballast/ballast/internal/tests/backendtest"
+	"github.com/ballast/ballast/internal/tests/golden"
 )
 
 // Reference is the known answers for one public file.
@@ -80,4 +83,18 @@ func Interrupt(t *testing.T, program command.Program, triggers ...string) {
 			t.Errorf("cancelled at %q: status %d\n%s%s", trigger, status, stderr, &stdout)
 		}
 	}
+}
+
+// SameOnEveryCPU checks the output of some command lines against the golden hashes. Of the log it takes the steps, and not the
+// lines on the machine, its memory and the time.
+func SameOnEveryCPU(t *testing.T, program command.Program, commandLines ...string) {
+	golden.Check(t, program.Name, func(s *golden.Section) {
+		for _, line := range commandLines {
+			status, stdout, stderr := Alone(program)(t, strings.Fields(line)...)
+			if status != 0 {
+				t.Fatal(stderr)
+			}
+			golden.Numbers(s, line, []byte(stdout), bytes.Join(regexp.MustCompile(`(?m)^(step|converged).*`).FindAll([]byte(stderr), -1), nil))
+		}
+	})
 }
