@@ -176,6 +176,7 @@ func (p *product[T]) region(rows, cols span.Span) {
 			a := p.a.From(i, l)
 			if packedA != nil {
 				Transpose(k, step.K, block.Len(), a.Data, a.Stride, packedA, paddedStride[T](depth))
+				pool.NoteCopy(step.K * block.Len() * size)
 				a = strided.Plain(packedA, paddedStride[T](depth))
 				for row := 0; p.weights != nil && row < block.Len(); row++ {
 					multiplyChunk(k, p.weights[l:][:step.K], packedA[row*a.Stride:])
@@ -226,6 +227,7 @@ func paddedStride[T scalar.Number](n int) int {
 }
 
 func packTiles[T scalar.Number](k *kernel.Set[T], depth, n int, b strided.View[T], packed []T) {
+	pool.NoteCopy(depth * n * scalar.Size[T]())
 	if b.Transposed {
 		for j := 0; j < n; j += k.TileCols {
 			k.Transpose(min(k.TileCols, n-j), depth, b.Data[j*b.Stride:], b.Stride, packed[j*depth:], k.TileCols)

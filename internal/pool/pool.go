@@ -63,7 +63,7 @@ func Plan(nanos float64) Team {
 	if nanos < 2*tuning.LeastShare {
 		return Team{}
 	}
-	if nanos < tuning.WakingWork && helpers.Load() == 0 && !watching.Load() {
+	if nanos < tuning.WakingWork && helpers.Load() == 0 && !watching.Load() && !isTraced() {
 		if missedWork.Add(int64(nanos)) < tuning.WakingWork {
 			return Team{}
 		}
@@ -90,6 +90,15 @@ func newTeam(nanos, share float64) Team {
 func Run[J any, P Job[J]](job P, pieces int, team Team) {
 	hidden := stack.Hide(unsafe.Pointer(job))
 	team.Helpers = min(team.Helpers, pieces-1)
+	if isTraced() && team.Helpers > 0 {
+		tracer.BeginJob(team.Helpers)
+		for piece := range pieces {
+			P(hidden).Do(piece)
+			tracer.EndPiece()
+		}
+		tracer.EndJob()
+		return
+	}
 	if team.Helpers > 0 && share(typed[J, P]{}, hidden, stack.WordsWithin((*J)(job)), pieces, team) {
 		runtime.KeepAlive(job)
 		return

@@ -9,7 +9,7 @@ import (
 
 // layers lists every package, from the top. One may import only those of later lines. A * stands for any one name.
 var layers = [][]string{
-	{"bench", "bench/internal/worker", "examples/backends", "examples/chain", "examples/gonum", "examples/logreg", "examples/pca", "examples/plan", "examples/ridge", "examples/service",
+	{"bench", "bench/internal/worker", "bench/scaling", "examples/backends", "examples/chain", "examples/gonum", "examples/logreg", "examples/pca", "examples/plan", "examples/ridge", "examples/service",
 		"internal/tests/conformance", "internal/tests/guest", "internal/tests/pressure", "internal/tests/project", "internal/tests/outside/*"},
 	{"bench/internal/cases", "examples/internal/cli/clitest"},
 	{"examples/command"},

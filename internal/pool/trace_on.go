@@ -1,0 +1,5 @@
+//go:build scaling
+
+package pool
+
+const canTrace = true
