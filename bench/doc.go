@@ -6,4 +6,5 @@
 //
 // Ballast runs on its best Go backend unless BALLAST_BACKEND names another. Every case runs on one thread and on all.
 // The command in the compare directory times the same cases beside more peers, each in its own process.
+// That in the scaling directory models more cores than the machine has.
 package bench

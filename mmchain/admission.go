@@ -49,7 +49,7 @@ func (h *holding) admit(ctx context.Context, d *demand) (loan ledger.Loan, err e
 	return h.borrow(ctx, t, d)
 }
 
-// arrange sets the schedule, for so many bytes of accumulators, copies and runs.
+// arrange sets the schedule, for so many bytes of accumulators and extras.
 func (d *demand) arrange(room int64) {
 	if d.isGram {
 		d.schedule = d.shape.GramSchedule(int64(d.threads))
@@ -91,11 +91,11 @@ func (h *holding) planFor(ctx context.Context, d *demand) error {
 	return nil
 }
 
-// borrow takes a pass's working memory from the default root. If that is refused, it does without copies and runs, and then
+// borrow takes a pass's working memory from the default root. If that is refused, it does without its extras, and then
 // halves the threads until their memory is free. Only for the last thread does it have room made again.
 func (h *holding) borrow(ctx context.Context, t *terms, d *demand) (ledger.Loan, error) {
 	loan, err := ledger.Borrow(ctx, t.workingBytes(d), d.endsByItself, ledger.RunningJobs)
-	if account.IsRefusal(err) && d.schedule.CopyBytes+d.schedule.Runs > 0 {
+	if account.IsRefusal(err) && d.schedule.HasExtras() {
 		d.arrange(0)
 		loan, err = ledger.Borrow(ctx, t.workingBytes(d), d.endsByItself, ledger.RunningJobs)
 	}
@@ -120,7 +120,7 @@ func (t *terms) workingBytes(d *demand) int64 {
 	if !d.isGram {
 		perThread = footprint.ThreadScratch(d.shape.BlockRows, d.shape.Width, d.shape.Sums, d.shape.ElementBytes)
 	}
-	if !d.isGram && s.Runs == 0 {
+	if !d.isGram && s.Runs+s.Batch == 0 {
 		workers = min(threads, max(s.Partitions, 1))
 	}
 	if t.leastResident == 0 { // blocks can go to disk at any time

@@ -133,7 +133,7 @@ func (s subject) call(width int) *timing.Call {
 	t, p := s.holding.terms.Load(), s.Plan()
 	c := &timing.Call{Pass: t.shape(), Bytes: t.total(), DiskBytes: p.DiskBytes, Threads: int64(s.settings.threads), Room: t.callRoom}
 	c.Width, c.Stride, c.Partitions = int64(width), int64(s.sumStride(width)), int64(len(s.layout.summing)-1)
-	c.Multiplies, c.OwnsZ = true, true
+	c.Multiplies, c.OwnsZ, c.IsPlainChain = true, true, width == 1
 	return c
 }
 

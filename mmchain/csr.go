@@ -74,6 +74,11 @@ func (c *csrBlocks[T]) accumulateSquares(k *kernel.Set[T], at visit, z, sum blas
 	return c.verdict(at.Block, c.list.ScatterSquares(k, registry.Kernels[float64](), at.Block, factors(sum, z)))
 }
 
+func (c *csrBlocks[T]) sort(at visit, bins *rowblock.Bins[float64]) error {
+	rowblock.Sort(c.list, at.Block, bins)
+	return nil
+}
+
 func (c *csrBlocks[T]) addMoments(k *kernel.Set[T], at visit, w, first, second []float64) error {
 	wide := registry.Kernels[float64]()
 	return c.verdict(at.Block, c.list.ScatterWide(k, wide, at.Visit, columnFactors(first, w)) && c.list.ScatterSquares(k, wide, at.Block, columnFactors(second, w)))
@@ -93,6 +98,9 @@ func (c *csrBlocks[T]) verdict(block int, inRange bool) error {
 	if inRange {
 		return nil
 	}
-	return fmt.Errorf("mmchain: rows %d to %d changed after the operator was built: %w",
-		c.list.FirstRows[block], c.list.FirstRows[block+1]-1, sparse.ErrMalformed)
+	return changedRows(rowRange{c.list.FirstRows[block], c.list.FirstRows[block+1]})
+}
+
+func changedRows(rows rowRange) error {
+	return fmt.Errorf("mmchain: rows %d to %d changed after the operator was built: %w", rows.from, rows.to-1, sparse.ErrMalformed)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/operand"
 	"github.com/ballast/ballast/internal/packed"
+	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/internal/tuning"
@@ -118,6 +119,11 @@ func (d *denseBlocks[T]) chain(k *kernel.Set[T], at visit, v []T, f kernel.Rewri
 		k.Axpy(f.Of(i, k.Dot(x.Row(i), v)), x.Row(i), *term)
 	}
 	return true, nil
+}
+
+func (d *denseBlocks[T]) sort(_ visit, bins *rowblock.Bins[float64]) error {
+	bins.Skip()
+	return nil
 }
 
 func (d *denseBlocks[T]) accumulateSquares(_ *kernel.Set[T], at visit, z, sum blas.Matrix[float64]) error {

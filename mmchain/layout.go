@@ -14,9 +14,10 @@ type layout struct {
 	blocks       []int // first rows
 	maxBlockRows int
 	work         float64
-	// There are two ways to partition. A pass that sums needs an accumulator for each partition, and uses summing.
+	// A pass that sums needs an accumulator for each partition, and uses summing.
 	// One that does not, such as Xv, can afford more partitions, and uses free.
 	summing, free []int // first blocks
+	fine          []int // for the passes whose schedule asks for more than summing has. Some may be empty.
 }
 
 // newLayout takes the blocks' first rows, and the work in all blocks before a given one.
@@ -34,9 +35,12 @@ func newLayout(blocks []int, cols int, workBefore func(block int) float64) layou
 				return (workBefore(i)+workBefore(i+1))/2 >= l.work*float64(part)/float64(parts)
 			}))
 		}
-		return slices.Compact(append(firsts, count))
+		return append(firsts, count)
 	}
-	l.summing = partition(footprint.SummingPartitions(l.work, int64(cols), int64(count)))
-	l.free = partition(footprint.Partitions(tuning.MostPartitions, int64(count)))
+	l.summing = slices.Compact(partition(footprint.SummingPartitions(l.work, int64(cols), int64(count))))
+	l.free = slices.Compact(partition(footprint.Partitions(tuning.MostPartitions, int64(count))))
+	if len(l.summing) <= tuning.FinePartitions && l.work >= tuning.FinePartitions*tuning.BlockWork {
+		l.fine = partition(tuning.FinePartitions)
+	}
 	return l
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/packed"
 	"github.com/ballast/ballast/internal/registry"
+	"github.com/ballast/ballast/internal/rowblock"
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/mmchain/plan"
 )
@@ -105,6 +106,14 @@ func (r *packedReader[T]) accumulateSquares(k *kernel.Set[T], at visit, z, sum b
 		accumulateDenseSquares(full, z, sum)
 	default:
 		b.ScatterSquares(k, registry.Kernels[float64](), factors(sum, z))
+	}
+	return err
+}
+
+func (r *packedReader[T]) sort(at visit, bins *rowblock.Bins[float64]) error {
+	b, _, err := r.fetch(at.Block)
+	if err == nil {
+		b.Sort(bins)
 	}
 	return err
 }

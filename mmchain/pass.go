@@ -41,8 +41,9 @@ type pass[T blas.Float] struct {
 	totals    totals
 	copyOfV   []T // by panels, or nil
 	runs      []run[T]
-	runMemory []byte
+	runMemory []byte // or that of a batch
 
+	crew    pool.Crew
 	meter   meter
 	failure atomic.Pointer[error]
 }
@@ -138,6 +139,7 @@ func (p *pass[T]) start(ctx context.Context, op *operator[T], r *request[T]) {
 	t, s := op.holding.terms.Load(), &p.shape
 	*s, p.fromDisk = t.shape(), op.store != nil && op.holding.resident.Load() < t.total()
 	s.Width, s.Sums, s.Multiplies, s.OwnsZ = int64(r.width()), int64(len(r.sums)), p.multiplies, r.ownsZ()
+	s.IsPlainChain = p.chains && len(r.sums) == 0
 	switch p.partitions = op.layout.summing; {
 	case r.rewrite == gramOfX:
 		p.stride, p.partitions = op.cols, op.layout.free
@@ -196,6 +198,9 @@ func (p *pass[T]) adopt(d *demand) error {
 	if p.schedule = *s; s.Runs > 0 && p.stride == 0 && len(p.sums) == 0 { // nothing is summed, so a run need not end with a partition
 		p.schedule.Partitions, p.schedule.Joined = 1, s.Partitions
 	}
+	if s.IsFine {
+		p.partitions = p.op.layout.fine
+	}
 	p.panels = newPanels(p.op.cols, max(p.width(), p.dst.Cols*min(p.stride, 1)), int(s.Panel))
 	rest, err := p.totals.reserve(&p.op.holding.spare, p.op.cols*p.stride, len(p.sums), s)
 	if err != nil {
@@ -217,36 +222,9 @@ func (p *pass[T]) partition(i int) (from, to int) {
 }
 
 func (p *pass[T]) run(team pool.Team) error {
-	if _, bands := p.panels.bands(); p.copyOfV != nil {
-		pool.Run(&copying[T]{p}, bands, dense.Plan(p.k, float64(float64(len(p.copyOfV))*tuning.NanosPerMerge)))
-	}
-	count, ranks := int(p.schedule.Partitions), p.op.settings.team
-	if count == 0 { // X has no rows
-		product, sums := p.totals.slot(0)
-		clear(product)
-		clear(sums)
-		p.merge(1, ranks == nil)
-	}
-	for done := 0; done < count; {
-		w := wave[T]{p, done, min(done, 1)}
-		size, threads := min(count-done, p.totals.slots-w.firstSlot), team.Helpers+1
-		if p.schedule.Runs > 0 {
-			size = min(size, int(p.schedule.Runs))
-			w.inRuns(size, team)
-		} else {
-			if size > threads && done+size < count { // or the last round of each wave would leave threads idle
-				size -= size % threads
-			}
-			pool.Run(&w, size, team)
-		}
-		if p.k.Stopped() { // an update was left unfinished
-			p.note(p.ctx.Err())
-		}
-		if err := p.failure.Load(); err != nil {
-			return *err
-		}
-		done += size
-		p.merge(w.firstSlot+size, done == count && ranks == nil)
+	ranks := p.op.settings.team
+	if err := p.runLocally(team, ranks == nil); err != nil {
+		return err
 	}
 	if ranks != nil {
 		if err := p.sumAcross(ranks); err != nil {
@@ -258,6 +236,59 @@ func (p *pass[T]) run(team pool.Team) error {
 	}
 	p.meter.finish(p.op.rows)
 	return nil
+}
+
+// runLocally sums this process's rows into slot 0. If stores is set, it also rounds that into the outputs.
+func (p *pass[T]) runLocally(team pool.Team, stores bool) error {
+	// The products of a dense X look for helpers of their own, which a crew would keep from them.
+	if p.crew.Team = team; !p.shape.Dense && p.rewrite != gramOfX {
+		p.crew = team.Keep()
+	}
+	defer func() {
+		p.crew.Dismiss()
+		p.crew = pool.Crew{}
+	}()
+	if _, bands := p.panels.bands(); p.copyOfV != nil {
+		pool.RunWith(&copying[T]{p}, bands, p.crewToSweep(len(p.copyOfV), 1))
+	}
+	count := int(p.schedule.Partitions)
+	if count == 0 { // X has no rows
+		product, sums := p.totals.slot(0)
+		clear(product)
+		clear(sums)
+		p.merge(1, stores)
+	}
+	for done := 0; done < count; {
+		w := wave[T]{p, done, min(done, 1)}
+		size, threads := min(count-done, p.totals.slots-w.firstSlot), team.Helpers+1
+		switch {
+		case p.schedule.Batch > 0:
+			size = 1
+			p.inBatches(done, w.firstSlot)
+		case p.schedule.Runs > 0:
+			size = min(size, int(p.schedule.Runs))
+			w.inRuns(size)
+		default:
+			if size > threads && done+size < count { // or the last round of each wave would leave threads idle
+				size -= size % threads
+			}
+			pool.RunWith(&w, size, p.crew)
+		}
+		if p.k.Stopped() { // an update was left unfinished
+			p.note(p.ctx.Err())
+		}
+		if err := p.failure.Load(); err != nil {
+			return *err
+		}
+		done += size
+		p.merge(w.firstSlot+size, done == count && stores)
+	}
+	return nil
+}
+
+// crewToSweep returns who may share some sweeps over so many elements.
+func (p *pass[T]) crewToSweep(elements, sweeps int) pool.Crew {
+	return p.crew.Or(dense.Plan(p.k, float64(float64(float64(sweeps)*float64(elements))*tuning.NanosPerMerge)))
 }
 
 // note keeps the pass's first error.

@@ -151,7 +151,7 @@ func (c *calibration) probeMisses() {
 			x.close()
 		}
 	}
-	matrix := c.randomCSR(3<<19, 10, 300_000)
+	matrix := c.randomCSR(3<<19, 10, 400_000) // with too few entries in a column for pairs
 	x := c.fromCSR(1, matrix)
 	c.pass(timing.CSRMiss, x, 1, 3)
 	x.close()

@@ -47,7 +47,7 @@ type staging[T blas.Float] struct {
 }
 
 // inRuns passes over so many of a wave's partitions, which advance together.
-func (w *wave[T]) inRuns(partitions int, team pool.Team) {
+func (w *wave[T]) inRuns(partitions int) {
 	w.runs = make([]run[T], partitions)
 	runs, runBytes := w.runs, int(w.schedule.RunBytes)
 	for i := range runs {
@@ -57,10 +57,10 @@ func (w *wave[T]) inRuns(partitions int, team pool.Team) {
 		_, sums := w.totals.slot(r.slot)
 		clear(sums)
 	}
-	job, parts := &staging[T]{pass: w.pass}, team.Helpers/partitions+1
+	job, parts := &staging[T]{pass: w.pass}, w.crew.Helpers/partitions+1
 	do := func(isNeeded bool, s stage, parts, panels int) {
 		if job.stage, job.parts, job.inPanels = s, parts, panels; isNeeded && w.failure.Load() == nil {
-			pool.Run(job, partitions*parts*panels, team)
+			pool.RunWith(job, partitions*parts*panels, w.crew)
 		}
 	}
 	const partsOfRewrite = 4 // for each thread, since f's time may be uneven

@@ -27,6 +27,8 @@ type blockReader[T blas.Float] interface {
 	accumulate(k *kernel.Set[T], at visit, z blas.Matrix[T], sum blas.Matrix[float64]) error
 	// accumulateSquares adds (X∘X)ᵀ·z for one block to sum, all in float64.
 	accumulateSquares(k *kernel.Set[T], at visit, z, sum blas.Matrix[float64]) error
+	// sort sorts one block's entries into bins, or has those skip it.
+	sort(at visit, bins *rowblock.Bins[float64]) error
 	// addMoments adds Xᵀ·w for one block to first, and (X∘X)ᵀ·w to second.
 	addMoments(k *kernel.Set[T], at visit, w, first, second []float64) error
 	// addDeviations adds one block's entries to d.

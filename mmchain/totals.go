@@ -11,7 +11,6 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/registry"
 	"github.com/ballast/ballast/internal/scratch"
-	"github.com/ballast/ballast/internal/tuning"
 )
 
 // totals is a pass's accumulators. Each live partition has a slot, which holds its Xᵀ·z and then its sums.
@@ -60,6 +59,8 @@ func (t *totals) slot(i int) (product, sums []float64) {
 	return product, slot[t.productLen:][:t.sumsLen]
 }
 
+func (t *totals) whole(i int) []float64 { return t.data[i*t.gap:][:t.gap] }
+
 // tail returns the end of a slot, where a pass may keep so many float64s of its own.
 func (t *totals) tail(i int, length int64) []byte {
 	return memory.BytesOf(t.data[(i+1)*t.gap-int(length) : (i+1)*t.gap])
@@ -84,7 +85,7 @@ func (p *pass[T]) merge(end int, stores bool) {
 	}
 	if stores = stores && p.totals.inPlace == nil; p.totals.productLen > 0 && (stores || end > 1) {
 		_, bands := p.panels.bands()
-		pool.Run(&merging[T]{p, end, stores}, bands, dense.Plan(p.k, float64(float64(float64(end)*float64(p.totals.productLen))*tuning.NanosPerMerge)))
+		pool.RunWith(&merging[T]{p, end, stores}, bands, p.crewToSweep(p.totals.productLen, end))
 	}
 }
 

@@ -16,12 +16,16 @@ type wave[T blas.Float] struct {
 
 // Do passes over one partition, a block at a time.
 func (w *wave[T]) Do(piece int) {
-	product, sums := w.totals.slot(w.firstSlot + piece)
-	clear(product)
-	clear(sums)
 	from, to := w.partition(w.firstPartition + piece)
 	blocks := w.op.source.reader(nil)
 	defer blocks.close()
+	if packed, ok := blocks.(*packedReader[T]); ok && w.schedule.IsPaired {
+		w.chainInPairs(packed, from, to, w.totals.whole(w.firstSlot+piece))
+		return
+	}
+	product, sums := w.totals.slot(w.firstSlot + piece)
+	clear(product)
+	clear(sums)
 	if w.rewrite == gramOfX {
 		w.sumGram(blocks, from, to, w.firstSlot+piece)
 		return

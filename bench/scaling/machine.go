@@ -82,7 +82,7 @@ func (m *machine) lead(j *job, then func()) {
 	var waking time.Duration
 	for range min(j.helpers, len(m.idle)) {
 		delay := m.handOver
-		if m.now-m.idle[len(m.idle)-1] > m.spin {
+		if j.startsAfresh || m.now-m.idle[len(m.idle)-1] > m.spin {
 			waking = cmp.Or(waking, m.wake-m.nextWake) + m.nextWake
 			delay = waking
 		}

@@ -14,8 +14,8 @@ func piecesOf(times ...time.Duration) (pieces []task) {
 }
 
 func TestReplayGivesTimesWorkedOutByHand(t *testing.T) {
-	even := &job{3, piecesOf(slices.Repeat([]time.Duration{100}, 8)...)}
-	inner := task{{job: &job{3, piecesOf(100, 100, 100)}}}
+	even := &job{3, false, piecesOf(slices.Repeat([]time.Duration{100}, 8)...)}
+	inner := task{{job: &job{3, false, piecesOf(100, 100, 100)}}}
 	for name, c := range map[string]struct {
 		task   task
 		cores  int
@@ -25,11 +25,12 @@ func TestReplayGivesTimesWorkedOutByHand(t *testing.T) {
 		"one core":                      {task{{5, even}, {7, nil}}, 1, delays{}, 812},
 		"Amdahl's law":                  {task{{5, even}, {7, nil}}, 4, delays{}, 212},
 		"more cores than helpers":       {task{{0, even}}, 16, delays{}, 200},
-		"a long piece, and stealing":    {task{{0, &job{1, piecesOf(500, 100, 100, 100)}}}, 2, delays{}, 500},
-		"a long piece that starts last": {task{{0, &job{1, piecesOf(100, 100, 100, 500)}}}, 2, delays{}, 600},
-		"idle helpers join inner jobs":  {task{{0, &job{1, []task{{{100, nil}}, inner}}}}, 4, delays{}, 100},
-		"a waiting caller does not":     {task{{0, &job{1, []task{{{1, nil}}, inner}}}}, 2, delays{}, 300},
+		"a long piece, and stealing":    {task{{0, &job{1, false, piecesOf(500, 100, 100, 100)}}}, 2, delays{}, 500},
+		"a long piece that starts last": {task{{0, &job{1, false, piecesOf(100, 100, 100, 500)}}}, 2, delays{}, 600},
+		"idle helpers join inner jobs":  {task{{0, &job{1, false, []task{{{100, nil}}, inner}}}}, 4, delays{}, 100},
+		"a waiting caller does not":     {task{{0, &job{1, false, []task{{{1, nil}}, inner}}}}, 2, delays{}, 300},
 		"handing over, out and back":    {task{{0, even}}, 4, delays{handOver: 3, spin: 1000}, 206},
+		"new helpers must wake too":     {task{{0, &job{3, true, even.pieces}}}, 4, delays{spin: 1000, wake: 30, nextWake: 10}, 250},
 		"cores wake one by one":         {task{{50, even}}, 4, delays{spin: 10, wake: 30, nextWake: 10}, 300},
 	} {
 		if got := replay(c.task, c.cores, c.delays); got != c.want {
@@ -40,9 +41,9 @@ func TestReplayGivesTimesWorkedOutByHand(t *testing.T) {
 
 func TestRecorderKeepsNestedJobs(t *testing.T) {
 	r := newRecorder()
-	r.BeginJob(1)
+	r.BeginJob(1, false)
 	r.EndPiece()
-	r.BeginJob(2)
+	r.BeginJob(2, false)
 	for range 3 {
 		r.Copied(8)
 		r.EndPiece()

@@ -100,7 +100,8 @@ func report(w workload, cores []int, rounds int) {
 	one, most := best[0], best[len(best)-1]
 	fmt.Printf("%-38s %6.1f ms %7.2f", w.name, 1e3*one.elapsed.Seconds(), one.elapsed.Seconds()/twoThreads.Seconds())
 	for _, e := range best[1:] {
-		fmt.Printf(" %7.2f", one.elapsed.Seconds()/e.elapsed.Seconds())
+		// If the pieces took less time in all than the call on one thread, that is not counted as speed-up.
+		fmt.Printf(" %7.2f", min(one.elapsed, e.work).Seconds()/e.elapsed.Seconds())
 	}
 	fmt.Printf("   %.2f×, %2.0f%%, %.1f MB\n", most.work.Seconds()/one.work.Seconds(), 100*most.alone.Seconds()/most.elapsed.Seconds(),
 		float64(max(most.copied-one.copied, 0))/1e6)

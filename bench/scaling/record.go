@@ -12,8 +12,9 @@ type step struct {
 
 // job is pieces that a caller shares with up to so many helpers.
 type job struct {
-	helpers int
-	pieces  []task
+	helpers      int
+	startsAfresh bool // its helpers are new goroutines
+	pieces       []task
 }
 
 // recorder is a pool.Tracer that times a call as a task.
@@ -34,8 +35,8 @@ func (r *recorder) endStep(next *job) {
 
 func (r *recorder) resume() { r.last = time.Now() }
 
-func (r *recorder) BeginJob(helpers int) {
-	r.endStep(&job{helpers: helpers})
+func (r *recorder) BeginJob(helpers int, startsAfresh bool) {
+	r.endStep(&job{helpers: helpers, startsAfresh: startsAfresh})
 	r.open = append(r.open, nil)
 	r.resume()
 }

@@ -70,7 +70,9 @@ func dominant(n int) blas.Matrix[float64] {
 	return a
 }
 
-func workloads() []workload { return slices.Concat(products(), factorisations(), sparseProducts(), chains()) }
+func workloads() []workload {
+	return slices.Concat(products(), factorisations(), sparseProducts(), chains())
+}
 
 func products() (all []workload) {
 	for _, s := range []struct {
@@ -198,9 +200,10 @@ func sparseProducts() (all []workload) {
 func chains() (all []workload) {
 	ctx := context.Background()
 	chain := func(op *mmchain.Operator[float64], width int) call {
+		ctx, cancel := context.WithCancel(ctx) // as a service's is, which gives the pass helpers of its own
 		rows, cols := op.Dims()
 		dst, v, w := random(cols, width), random(cols, width), random(rows, 1)
-		c := call{run: func() { must.Do(op.XtwXv(ctx, dst.Data, v.Data, w.Data)) }, release: func() { must.Do(op.Close()) }}
+		c := call{run: func() { must.Do(op.XtwXv(ctx, dst.Data, v.Data, w.Data)) }, release: func() { cancel(); must.Do(op.Close()) }}
 		if width > 1 {
 			c.run = func() { must.Do(op.Apply(ctx, dst, v, nil, nil)) }
 		}

@@ -13,13 +13,14 @@ import (
 	"github.com/ballast/ballast/blas/npy"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/tests/filetest"
+	"github.com/ballast/ballast/internal/tests/proptest"
 )
 
 type parts = map[string][]byte
 
 func TestSparseReadsBack(t *testing.T) {
-	filetest.Property(t, func(t *rapid.T) {
-		m := filetest.DrawCSR(t, 50, filetest.Finite[float32]())
+	proptest.Property(t, func(t *rapid.T) {
+		m := proptest.DrawCSR(t, 50, proptest.Finite[float32]())
 		var content bytes.Buffer
 		filetest.Check(t, npy.WriteSparse(&content, m))
 		if got := must(npy.ReadSparse[float32](&content)); filetest.Describe(got) != filetest.Describe(m) {

@@ -57,7 +57,7 @@ type settings struct {
 func MaxEntries(n int64) Option { return func(s *settings) { s.maxEntries = n } }
 
 // Supervise is how general products, which cannot name the settings, make an [Option]. Once stop is set, the work ends
-// early with an unfinished result. admit is asked between counting the result and allocating it.
+// early with [context.Canceled]. admit is asked between counting the result and allocating it.
 func (s *settings) Supervise(stop *atomic.Bool, admit func(entries int64) error) {
 	s.stop, s.admit = stop, &admit
 }
@@ -83,7 +83,7 @@ func newSettings[T blas.Float](options []Option, sameRows ...Matrix[T]) (setting
 type rowMaker[T blas.Float] interface {
 	// count sets lengths[i] to the number of entries in row i.
 	count(rows span.Span, lengths []int64, w *watch)
-	// fill writes the indices and values of c's rows.
+	// fill writes all the indices and values of c's rows, which start with any contents.
 	fill(rows span.Span, c *CSR[T], w *watch)
 }
 
@@ -123,10 +123,11 @@ func assemble[T blas.Float](maker rowMaker[T], guide *CSR[T], cols int, nanos fl
 	stack.Escape(maker) // or helpers could not see them
 	stack.Escape(w)
 	pool.Run(&assembly[T]{maker, guide, c, w, piecesFor(team), false}, piecesFor(team), team)
-	for i := range c.rows {
-		c.rowPtr[i+1] += c.rowPtr[i]
+	entries := int64(0)
+	for i, length := range c.rowPtr {
+		entries += length
+		c.rowPtr[i] = entries
 	}
-	entries := c.rowPtr[c.rows]
 	switch {
 	case w.isStopped():
 		return nil, context.Canceled
@@ -137,7 +138,17 @@ func assemble[T blas.Float](maker rowMaker[T], guide *CSR[T], cols int, nanos fl
 			return nil, err
 		}
 	}
-	c.colIdx, c.values = slices.Clip(memory.Make[int32](int(entries))), slices.Clip(memory.Make[T](int(entries)))
-	pool.Run(&assembly[T]{maker, c, c, w, piecesFor(team), true}, piecesFor(team), team)
+	c.colIdx, c.values = memory.Unset[int32](int(entries)), memory.Unset[T](int(entries))
+	err := memory.Fill(memory.BytesOf(c.colIdx), func() error {
+		return memory.Fill(memory.BytesOf(c.values), func() error {
+			if pool.Run(&assembly[T]{maker, c, c, w, piecesFor(team), true}, piecesFor(team), team); w.isStopped() {
+				return context.Canceled
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
 	return c, nil
 }

@@ -5,6 +5,7 @@ import "math/bits"
 // columnSet gives each of its columns' place among them, in a time that depends on their number and hardly on the
 // width of the matrix. It is a tree of bitmaps: bit k of a level says that word k of the level below is not zero.
 type columnSet struct {
+	cols         int
 	levels       [][]uint64 // the columns first
 	before       []int32    // for each of their words that is not zero, the columns in earlier words
 	words, spare []int32
@@ -17,12 +18,34 @@ const (
 
 func newColumnSet(cols int) *columnSet {
 	n := cols/64 + 1
-	s := &columnSet{before: make([]int32, n), words: make([]int32, n+bitsAtATime), spare: make([]int32, n+bitsAtATime)}
+	s := &columnSet{cols: cols, before: make([]int32, n), words: make([]int32, n+bitsAtATime), spare: make([]int32, n+bitsAtATime)}
 	for s.levels = append(s.levels, make([]uint64, n)); n > topWords || len(s.levels) < 2; {
 		n = n/64 + 1
 		s.levels = append(s.levels, make([]uint64, n))
 	}
 	return s
+}
+
+// mark adds columns to the lowest level alone, and returns how many were new. unmark must take them out before any other use.
+//
+//go:noinline
+func (s *columnSet) mark(columns []int32) (added int64) {
+	bitmap, cols := s.levels[0], uint(s.cols)
+	for _, j := range columns {
+		require(uint(j) < cols, changedIndex)
+		word, bit := &bitmap[uint32(j)/64], uint64(1)<<(uint32(j)%64)
+		added += int64(oneIf(*word&bit == 0))
+		*word |= bit
+	}
+	return added
+}
+
+//go:noinline
+func (s *columnSet) unmark(columns []int32) {
+	bitmap := s.levels[0]
+	for _, j := range columns {
+		bitmap[uint32(j)/64] = 0
+	}
 }
 
 // insert stays a call, which lets the compiler keep its variables in registers.

@@ -67,6 +67,38 @@ func testMulAndAdd[T blas.Float](t *testing.T) {
 	}
 }
 
+// A row's terms are listed some thousands at a time, and a row of B that is longer than that is used in place.
+func TestMulWithLongLists(t *testing.T) {
+	s := integers[float64](3)
+	b := s.csr(40, 9000, func(k int) []int32 { return s.indices([]int{5, 700, 5000, 0, 17}[k%5], 0, 9000) })
+	selections := [][]int32{{2}, {2, 3}, {0, 2, 4}, {1, 6, 11, 16, 21, 26, 31}, {0, 4}, s.indices(40, 0, 40), {1}}
+	a := s.csr(len(selections), 40, func(i int) []int32 { return selections[i] })
+	expectEntries(t, must(sparse.Mul(a, b)), len(selections), 9000, productEntries(a, b))
+}
+
+// Runs of rows with one pattern are not merged. Here they lie among others, some of which have only the same lengths.
+func TestAddOfPatternsThatPartlyAgree(t *testing.T) {
+	const rows, cols = 1000, 40_000
+	s := integers[float64](4)
+	a := s.uniform(rows, cols, 12)
+	b := s.csr(rows, cols, func(i int) []int32 {
+		own := a.Row(i).Indices
+		switch {
+		case i%300 == 299:
+			return s.indices(9, 0, cols)
+		case i == 400:
+			return s.indices(len(own), 0, cols)
+		}
+		return own
+	})
+	for _, factors := range [][2]float64{{2, -1}, {0, 3}} {
+		want := entries[float64]{}
+		eachEntry(blas.NoTrans, a, func(i, j int, value float64) { want[[2]int{i, j}] += factors[0] * value })
+		eachEntry(blas.NoTrans, b, func(i, j int, value float64) { want[[2]int{i, j}] += factors[1] * value })
+		expectEntries(t, must(sparse.Add(factors[0], a, factors[1], b)), rows, cols, want)
+	}
+}
+
 // These are too full to be narrowed, so their rows are sorted through two, three and four levels of bitmaps.
 func TestMulOfWideMatrices(t *testing.T) {
 	useThreads(t, 3)

@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/footprint"
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/rowblock"
@@ -19,14 +20,15 @@ type scattering[T blas.Float] struct {
 	parts  []part
 	stride int
 	sums   []T // C itself if its rows are stride apart, or else scratch memory
-	layers []T // one after another, for each part but the first; nil within a phase
+	layers []T // one after another, for each part but the direct ones; nil within a phase
+	direct int // 1 if the first part adds to the sums themselves, and otherwise 0
 }
 
-// merging adds the layers to the sums in order, and copies those to C unless they are C. Its pieces are runs of C's rows.
+// merging adds the layers to the sums in order, and copies those to C if stores is set. Its pieces are runs of C's rows.
 type merging[T blas.Float] struct {
 	scattering[T]
-	height  int
-	inPlace bool
+	height int
+	stores bool
 }
 
 func (p *product[T]) scatter() {
@@ -48,52 +50,93 @@ func (p *product[T]) scatter() {
 	for _, s.parts = range schedule.phases {
 		pool.Run(&s, len(s.parts), p.team(p.nanos()/float64(len(schedule.phases))))
 	}
-	if s.parts = schedule.layered; len(s.parts) > 1 {
-		s.layers = scratch.Get[T]((len(s.parts) - 1) * size)
-		defer scratch.Put(s.layers)
+	s.inWaves(schedule, inPlace)
+}
+
+// inWaves does the layered parts, if there are any, and finishes C.
+func (s *scattering[T]) inWaves(schedule *schedule, inPlace bool) {
+	parts, team, size := schedule.layered, s.team(s.nanos()), len(s.sums)
+	layers, wave, threads := max(len(parts)-1, 0), len(parts), team.Helpers+1
+	isFine := s.stride == 1 && schedule.fine != nil
+	if isFine {
+		parts = schedule.fine
 	}
-	if s.parts != nil {
-		pool.Run(&s, len(s.parts), p.team(p.nanos()))
+	a := footprint.Sparse{Rows: int64(s.b.rows), Cols: int64(s.c.rows), Entries: int64(s.a.stored.NNZ())}
+	sharesLayers := len(parts) > 0 && a.RepaysBins(int64(s.stride*scalar.Size[T]()), int64(len(parts)), int64(threads))
+	isPooling := (sharesLayers || isFine && threads > layers) && pool.BeginPooling()
+	if isPooling {
+		defer pool.EndPooling()
 	}
-	if s.layers != nil || !inPlace {
-		m := merging[T]{s, tuning.MergeElements / s.stride, inPlace}
-		pool.Run(&m, (p.c.rows-1)/m.height+1, p.team(float64(float64(size+len(s.layers))*tuning.NanosPerMerge)))
+	if isFine {
+		if isPooling { // beyond the usual layers, each thread may have as many bytes as its kernels might take
+			layers = max(layers, min(threads, len(parts))*tuning.LayerBytes/scalar.Size[T]()/size)
+		}
+		layers = min(max(layers, 1), threads, len(parts)-1)
+		wave = min(threads, layers+1)
+	}
+	var space []T
+	if layers > 0 {
+		space = scratch.Get[T](layers * size)
+		defer scratch.Put(space)
+	}
+	for s.layers, s.direct = space, 1; s.direct == 1 || len(parts) > 0; s.direct, wave = 0, min(wave, layers) {
+		s.parts, parts = parts[:min(wave, len(parts))], parts[min(wave, len(parts)):]
+		if sharesLayers && isPooling {
+			s.inBatches(team)
+		} else {
+			pool.Run(s, len(s.parts), team)
+		}
+		if stores := !inPlace && len(parts) == 0; stores || len(s.parts) > s.direct {
+			m := merging[T]{*s, tuning.MergeElements / s.stride, stores}
+			pool.Run(&m, (s.c.rows-1)/m.height+1, s.team(float64(float64(size*(1+max(0, len(s.parts)-s.direct)))*tuning.NanosPerMerge)))
+		}
 	}
 }
 
-// layer returns some rows of the copy of the result that a part adds to. Part 0 has none.
+// layer returns some rows of the copy of the result that one of the wave's parts adds to.
 func (s *scattering[T]) layer(part int, rows span.Span) []T {
-	return s.layers[(part-1)*len(s.sums):][rows.From*s.stride : rows.To*s.stride]
+	return s.layers[(part-s.direct)*len(s.sums):][rows.From*s.stride : rows.To*s.stride]
+}
+
+// emptySums returns what a part adds to, and clears it if it is a layer.
+func (s *scattering[T]) emptySums(piece int) []T {
+	if s.layers == nil || piece < s.direct {
+		return s.sums
+	}
+	scal(0, s.layer(piece, s.parts[piece].cols))
+	return s.layer(piece, span.Of(0, s.c.rows))
 }
 
 func (s *scattering[T]) Do(piece int) {
-	p, width, sums := s.parts[piece], s.b.cols, s.sums
-	if s.layers != nil && piece > 0 {
-		clear(s.layer(piece, p.cols))
-		sums = s.layer(piece, span.Of(0, s.c.rows))
-	}
-	buffer := scratch.Get[T](s.blocks.MaxHeight * width)
-	for block := p.blocks.From; block < p.blocks.To; block++ {
-		z := s.b.rowRange(s.blocks.FirstRows[block], s.blocks.FirstRows[block+1])
-		if s.alpha != 1 || !z.isCompact() {
-			update(s.alpha, z, 0, compactBlock(buffer, z.rows, width))
-			z.Data = buffer
-		}
-		f := kernel.Factors[T]{Selected: sums, SelectedStride: s.stride, Z: z.Data, ZStride: width, Width: width}
-		require(s.blocks.Scatter(s.k, rowblock.Once(block), f), changedIndex)
+	sums, blocks, buffer := s.emptySums(piece), s.parts[piece].blocks, scratch.Get[T](s.blocks.MaxHeight*s.b.cols)
+	for block := blocks.From; block < blocks.To; block++ {
+		require(s.blocks.Scatter(s.k, rowblock.Once(block), s.factors(block, sums, buffer, true)), changedIndex)
 	}
 	scratch.Put(buffer)
+}
+
+// factors returns those of a block. Its Z is alpha times its rows of B. Unless those will do as they are, Z is in buffer, to which
+// it is written if fills is set.
+func (s *scattering[T]) factors(block int, sums, buffer []T, fills bool) kernel.Factors[T] {
+	z := s.b.rowRange(s.blocks.FirstRows[block], s.blocks.FirstRows[block+1])
+	if s.alpha != 1 || !z.isCompact() {
+		if fills {
+			update(s.alpha, z, 0, compactBlock(buffer, z.rows, z.cols))
+		}
+		z.Data = buffer
+	}
+	return kernel.Factors[T]{Selected: sums, SelectedStride: s.stride, Z: z.Data, ZStride: z.cols, Width: z.cols}
 }
 
 func (m *merging[T]) Do(piece int) {
 	from := piece * m.height
 	rows := span.Of(from, from+min(m.height, m.c.rows-from))
-	for i := 1; i < len(m.parts); i++ {
+	for i := m.direct; i < len(m.parts); i++ {
 		if common := m.parts[i].cols.Within(rows); !common.IsEmpty() {
 			m.k.Axpy(1, m.layer(i, common), m.sums[common.From*m.stride:])
 		}
 	}
-	if c := m.c.rowRange(rows.From, rows.To); !m.inPlace {
+	if c := m.c.rowRange(rows.From, rows.To); m.stores {
 		update(1, denseBlock[T]{strided.Plain(m.sums[from*m.stride:], m.stride), c.rows, c.cols}, m.beta, c)
 	}
 }

@@ -20,12 +20,18 @@ type schedule struct {
 	phases [][]part
 	// These parts run at once. The first adds to the result, and each of the others to a layer: a copy of its own.
 	layered []part
+	// A single column takes these instead, if there are any. They are more, and run in waves.
+	fine []part
 }
 
 func scheduleOf[T blas.Float](m *CSR[T]) *schedule {
 	s := m.scatter.Load()
 	if s == nil {
-		s = newSchedule(blockColumns(m), workIn(m)/float64(m.cols))
+		columns := blockColumns(m)
+		s = newSchedule(columns, workIn(m)/float64(m.cols))
+		if s.layered != nil && len(s.layered) < tuning.FinePartitions && footprint.RepaysFinePartitions(int64(m.rows), int64(m.cols), int64(m.NNZ())) {
+			s.fine = cutParts(columns, tuning.FinePartitions)
+		}
 		m.scatter.Store(s)
 	}
 	return s

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ballast/ballast/blas"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/tuning"
 )
@@ -24,11 +25,23 @@ func isShiftedRow[T blas.Float](m *CSR[T], i int) bool {
 }
 
 func shiftedRows[T blas.Float](m *CSR[T]) []bool {
-	shifted := make([]bool, m.rows)
-	for i := 1; i < m.rows; i++ {
-		shifted[i] = isShiftedRow(m, i)
+	team := pool.Plan(float64(workIn(m) * tuning.NanosPerEntry / 2))
+	search := shiftSearch[T]{m, make([]bool, m.rows), piecesFor(team)}
+	pool.Run(&search, search.pieces, team)
+	return search.shifted
+}
+
+type shiftSearch[T blas.Float] struct {
+	m       *CSR[T]
+	shifted []bool
+	pieces  int
+}
+
+func (s *shiftSearch[T]) Do(piece int) {
+	rows := rowsOf(s.m, piece, s.pieces)
+	for i := max(rows.From, 1); i < rows.To; i++ {
+		s.shifted[i] = isShiftedRow(s.m, i)
 	}
-	return shifted
 }
 
 // isShifted reports whether row i of C is sure to be shifted.

@@ -42,15 +42,23 @@ func Gemm[T scalar.Number](k *kernel.Set[T], tA, tB blas.Transpose, m, n, depth 
 	case m == 1 && depth > 1 && !strided.Conjugates[T](tA) && !strided.Conjugates[T](tB):
 		_, inc := strided.Of(tA, a, lda).Steps()
 		viewGemv(k, n, depth, alpha, strided.Of(tB, b, ldb).Flip(false), a, inc, beta, c, 1)
-	case tA == blas.NoTrans && alpha != 0 && depth >= tuning.LeastDotVectors*nominalLanes[T]() && suitsDots[T](tB != blas.NoTrans, m, n, depth):
+	case tA == blas.NoTrans && alpha != 0 && depth >= tuning.LeastDotVectors*nominalLanes[T]() && suitsDots[T](tB != blas.NoTrans, m, n, depth) &&
+		depthParts[T](m, n, depth) == 1:
 		gemmByDots(k, tB != blas.NoTrans, m, n, depth, alpha, a, lda, b, ldb, beta, c, ldc)
 	case isSmall(m, n, depth, alpha, beta):
 		smallGemm(k, tA, tB, m, n, depth, alpha, a, lda, b, ldb, beta, c, ldc)
 	default:
 		p := product[T]{k: k, m: m, n: n, depth: depth, a: strided.Of(tA, a, lda), b: strided.Of(tB, b, ldb), alpha: alpha, beta: beta, c: c, ldc: ldc}
 		p.streamsB = tB == blas.NoTrans && m <= tuning.FewStrips*nominalTileRows[T]() && n*scalar.Size[T]() >= tuning.StreamedRowBytes
-		p.run(true)
+		p.runInParts()
 	}
+}
+
+// GemmByTiles is Gemm by one route for all shapes. So an element of C has the same bits whatever m and n are, and a caller may cut C to
+// suit the thread count.
+func GemmByTiles[T scalar.Number](k *kernel.Set[T], m, n, depth int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+	p := product[T]{k: k, m: m, n: n, depth: depth, a: strided.Plain(a, lda), b: strided.Plain(b, ldb), alpha: alpha, beta: beta, c: c, ldc: ldc}
+	p.run(true)
 }
 
 // ProductNanos estimates the time of an m×n×depth product.
@@ -72,14 +80,23 @@ func (p *product[T]) run(threaded bool) {
 	}
 	var team pool.Team
 	if threaded {
-		team = Plan(p.k, ProductNanos[T](p.m, p.n, p.depth))
+		team = Plan(p.k, p.nanos())
 	}
 	if team.Helpers == 0 {
 		p.region(span.Of(0, p.m), span.Of(0, p.n))
 		return
 	}
-	p.cut(team.Helpers + 1)
+	if p.cut(team.Helpers + 1); team.Helpers > 1 && p.packsBetterTogether() && pool.BeginPooling() {
+		defer pool.EndPooling()
+		p.runTogether(team)
+		return
+	}
 	pool.Run(p, p.rowParts*p.colParts, team)
+}
+
+// nanos allows for a narrow product, which takes longer to read A than to multiply it.
+func (p *product[T]) nanos() float64 {
+	return ProductNanos[T](p.m, max(p.n, 2*nominalTileCols[T]()), p.depth)
 }
 
 // cut chooses rowParts and colParts. Each worker needs a piece, and a few more each even out their finishing times.
@@ -137,34 +154,39 @@ func blockWidth[T scalar.Number](k *kernel.Set[T], depth int) int {
 	return tuning.WideBlockBytes / (max(depth, leastDepth) * scalar.Size[T]()) / k.TileCols * k.TileCols
 }
 
-// region computes part of C, whose edges lie on the grid of tiles.
-func (p *product[T]) region(rows, cols span.Span) {
-	k, size := p.k, scalar.Size[T]()
+// rowsBeside returns those of rows that have an element of the triangle in cols.
+func (p *product[T]) rowsBeside(rows, cols span.Span) span.Span {
 	switch p.half {
 	case upperHalf:
 		rows.To = min(rows.To, cols.To)
 	case lowerHalf:
-		rows.From = max(rows.From, cols.From/k.TileRows*k.TileRows)
+		rows.From = max(rows.From, cols.From/p.k.TileRows*p.k.TileRows)
 	case whole:
 	}
-	if rows.Len() <= 0 || cols.Len() <= 0 {
+	return rows
+}
+
+// step returns the depth that is summed in registers, and then added to C.
+func (p *product[T]) step() int { return evenly(p.depth, tuning.DepthBytes/scalar.Size[T](), 8) }
+
+// region computes part of C, whose edges lie on the grid of tiles.
+func (p *product[T]) region(rows, cols span.Span) {
+	k, size := p.k, scalar.Size[T]()
+	if rows = p.rowsBeside(rows, cols); rows.Len() <= 0 || cols.Len() <= 0 {
 		return
 	}
-	depth := evenly(p.depth, tuning.DepthBytes/size, 8)
+	depth := p.step()
 	height := evenly(rows.Len(), tuning.BlockRows, k.TileRows)
 	width := evenly(cols.Len(), blockWidth(k, depth), k.TileCols)
 	if p.streamsB {
 		depth, width = evenly(p.depth, tuning.StreamedDepth, 1), evenly(cols.Len(), tuning.StreamedBytes/size, k.TileCols)
 	}
-	fitsCache := func(v strided.View[T]) bool {
-		return v.Stride <= k.TileCols || v.Stride <= tuning.UnpackedBytes/size && v.Stride*depth*size <= tuning.UnpackedBytes
-	}
 
 	var packedA, packedB []T
-	if p.weights != nil || p.a.Transposed && !fitsCache(p.a) && cols.Len() > 2*k.TileCols {
+	if p.packsA(cols.Len(), depth) {
 		packedA = scratch.Get[T](height * paddedStride[T](depth))
 	}
-	if p.b.Transposed || !fitsCache(p.b) && !p.streamsB && (height > k.TileRows || depth > 2*tuning.StreamedDepth) {
+	if p.packsB(height, depth) {
 		packedB = scratch.Get[T](depth * roundUp(width, k.TileCols))
 	}
 	step := kernel.Product[T]{Alpha: p.alpha, CStride: p.ldc, ConjA: p.a.Conj, ConjB: p.b.Conj}
@@ -175,12 +197,8 @@ func (p *product[T]) region(rows, cols span.Span) {
 			step.K = min(depth, p.depth-l)
 			a := p.a.From(i, l)
 			if packedA != nil {
-				Transpose(k, step.K, block.Len(), a.Data, a.Stride, packedA, paddedStride[T](depth))
-				pool.NoteCopy(step.K * block.Len() * size)
 				a = strided.Plain(packedA, paddedStride[T](depth))
-				for row := 0; p.weights != nil && row < block.Len(); row++ {
-					multiplyChunk(k, p.weights[l:][:step.K], packedA[row*a.Stride:])
-				}
+				p.packRows(block, span.Of(l, l+step.K), a)
 			}
 			step.ARowStride, step.AColStride = a.Steps()
 			for j := cols.From; j < cols.To && !k.Stopped(); j += width {
@@ -217,22 +235,5 @@ func (p *product[T]) block(step *kernel.Product[T], rows, cols span.Span, a, b [
 		} else {
 			p.halfBlock(step, some, cols, a, b)
 		}
-	}
-}
-
-// paddedStride returns a stride for n elements that is an odd number of cache lines, so that rows use different sets.
-func paddedStride[T scalar.Number](n int) int {
-	line := 64 / scalar.Size[T]()
-	return (ceilDiv(n, line) | 1) * line
-}
-
-func packTiles[T scalar.Number](k *kernel.Set[T], depth, n int, b strided.View[T], packed []T) {
-	pool.NoteCopy(depth * n * scalar.Size[T]())
-	if b.Transposed {
-		for j := 0; j < n; j += k.TileCols {
-			k.Transpose(min(k.TileCols, n-j), depth, b.Data[j*b.Stride:], b.Stride, packed[j*depth:], k.TileCols)
-		}
-	} else {
-		k.PackTiles(depth, n, b.Data, b.Stride, packed)
 	}
 }

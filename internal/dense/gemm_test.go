@@ -8,8 +8,38 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 )
+
+// Weights are all that a Gram matrix adds to syrk, and its deep and its shared products must each take the right ones.
+func TestWeightedGramOnManyThreads(t *testing.T) {
+	pool.SetThreads(5)
+	defer pool.SetThreads(0)
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []struct{ rows, n int }{{6200, 37}, {800, 130}} {
+		a, w, want := make([]float64, c.rows*c.n), make([]float64, c.rows), make([]float64, c.n*c.n)
+		for i := range w {
+			row := a[i*c.n:][:c.n]
+			for j := range row {
+				row[j] = float64(random.IntN(5) - 2)
+			}
+			w[i] = float64(random.IntN(7) - 3)
+			for j := range row {
+				for l := j; l < c.n; l++ {
+					want[j*c.n+l] += w[i] * row[j] * row[l]
+				}
+			}
+		}
+		for _, set := range kernel.InstructionSets() {
+			if got := make([]float64, len(want)); set.Family != nil {
+				if Gram(kernel.Of[float64](set.Family), c.rows, c.n, a, c.n, w, 0, got, c.n); !slices.Equal(got, want) {
+					t.Errorf("%s is wrong for %+v", set.Name, c)
+				}
+			}
+		}
+	}
+}
 
 // One backend has wide blocks on some CPUs and not on others, and ranks on both must not drift apart.
 func TestBlockWidthChangesNoBit(t *testing.T) {

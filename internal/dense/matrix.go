@@ -2,6 +2,7 @@ package dense
 
 import (
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/tuning"
@@ -88,10 +89,15 @@ func (h half) of(i int, cols span.Span) span.Span {
 
 // bandOf returns the half's part of the m×n block of C whose first element is (i, j).
 func bandOf[T scalar.Number](h half, i, j, m, n int, block []T, stride int) kernel.Band[T] {
-	if h == upperHalf {
-		return kernel.Band[T]{Data: block, Rows: m, Cols: n, From: i - j, To: n, Stride: stride}
+	from, to := -m, n
+	switch h {
+	case upperHalf:
+		from = i - j
+	case lowerHalf:
+		to = i - j + 1
+	case whole:
 	}
-	return kernel.Band[T]{Data: block, Rows: m, Cols: n, From: -m, To: i - j + 1, Stride: stride}
+	return kernel.Band[T]{Data: block, Rows: m, Cols: n, From: from, To: to, Stride: stride}
 }
 
 // scaleMatrix: C = beta·C.
@@ -101,9 +107,23 @@ func scaleMatrix[T scalar.Number](k *kernel.Set[T], h half, m, n int, beta T, c 
 	case h == whole && ldc == n:
 		Scal(k, m*n, beta, c, 1)
 	default:
-		for i := range m {
-			cols := h.of(i, span.Of(0, n))
-			Scal(k, cols.Len(), beta, c[i*ldc+cols.From:], 1)
-		}
+		team := Plan(k, streamingNanos[T](m, n))
+		job := scaling[T]{k: k, half: h, m: m, n: n, beta: beta, c: c, ldc: ldc, bands: min(m, 1+tuning.PiecesEach*team.Helpers)}
+		pool.Run(&job, job.bands, team)
+	}
+}
+
+type scaling[T scalar.Number] struct {
+	k                *kernel.Set[T]
+	half             half
+	m, n, ldc, bands int
+	beta             T
+	c                []T
+}
+
+func (s *scaling[T]) Do(band int) {
+	for i, end := span.Edge(s.m, band, s.bands), span.Edge(s.m, band+1, s.bands); i < end; i++ {
+		cols := s.half.of(i, span.Of(0, s.n))
+		Scal(s.k, cols.Len(), s.beta, s.c[i*s.ldc+cols.From:], 1)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/ballast/ballast/internal/kernel"
+	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
 	"github.com/ballast/ballast/internal/span"
@@ -20,6 +21,9 @@ type symmetric[T scalar.Number] struct {
 	breadth         int             // the dimension of B and C that A does not have
 	alpha           T
 	b, c            strided.View[T]
+	order           int
+	beta            T
+	level           int // of the halving, whose blocks are the job in hand
 }
 
 // Symm: C = alpha·A·B + beta·C if left is set, otherwise alpha·B·A + beta·C, for an m×n C.
@@ -44,28 +48,54 @@ func Symm[T scalar.Number](k *kernel.Set[T], left, upper, hermitian bool, m, n i
 		scratch.Put(full)
 		return
 	}
-	s := symmetric[T]{k, left, hermitian, strided.Plain(a, lda), m + n - order, alpha, strided.Plain(b, ldb), strided.Plain(c, ldc)}
+	s := symmetric[T]{k, left, hermitian, strided.Plain(a, lda), m + n - order, alpha, strided.Plain(b, ldb), strided.Plain(c, ldc), order, beta, 0}
 	if !upper {
 		s.upper = s.upper.Flip(hermitian)
 	}
-	s.diagonal(span.Of(0, order), beta)
+	for part := span.Of(0, order); !isLeaf[T](part); s.level++ {
+		part, _ = halve[T](part) // the longer half
+	}
+	// The blocks of one level add to different parts of C. Threads take whole blocks where those are many, and otherwise share each.
+	for ; s.level >= 0; s.level-- {
+		var team pool.Team
+		if blocks := 2 << s.level; blocks >= tuning.PiecesEach {
+			team = Plan(k, ProductNanos[T](order, order>>(s.level+1), s.breadth+k.TileRows))
+		}
+		pool.Run(&s, 2<<s.level, team)
+	}
 }
 
-func (s *symmetric[T]) diagonal(part span.Span, beta T) {
-	n := part.Len()
-	if n > tuning.DepthBytes/scalar.Size[T]() {
-		middle := part.From + roundUp(n/2, nominalTileCols[T]())
-		first, second := span.Of(part.From, middle), span.Of(middle, part.To)
-		s.diagonal(first, beta)
-		s.diagonal(second, beta)
-		corner := s.upper.From(first.From, second.From)
-		s.block(first, second, corner, 1)
-		s.block(second, first, corner.Flip(s.hermitian), 1)
-		return
+func isLeaf[T scalar.Number](part span.Span) bool {
+	return part.Len() <= tuning.DepthBytes/scalar.Size[T]()
+}
+
+func halve[T scalar.Number](part span.Span) (first, second span.Span) {
+	middle := part.From + roundUp(ceilDiv(part.Len(), 2), nominalTileCols[T]())
+	return span.Of(part.From, middle), span.Of(middle, part.To)
+}
+
+// Do takes one of the two corners of a diagonal block. The piece's higher bits say which halves lead to that block.
+func (s *symmetric[T]) Do(piece int) {
+	part := span.Of(0, s.order)
+	for bit := s.level; bit > 0; bit-- {
+		if isLeaf[T](part) {
+			return
+		}
+		first, second := halve[T](part)
+		if part = first; piece>>bit&1 == 1 {
+			part = second
+		}
 	}
-	full, stride := expand(s.k, !s.upper.Transposed, s.hermitian, n, s.upper.From(part.From, part.From).Data, s.upper.Stride)
-	s.block(part, part, strided.Plain(full, stride), beta)
-	scratch.Put(full)
+	switch first, second := halve[T](part); {
+	case !isLeaf[T](part) && piece&1 == 0:
+		s.block(first, second, s.upper.From(first.From, second.From), 1)
+	case !isLeaf[T](part):
+		s.block(second, first, s.upper.From(first.From, second.From).Flip(s.hermitian), 1)
+	case piece&1 == 0:
+		full, stride := expand(s.k, !s.upper.Transposed, s.hermitian, part.Len(), s.upper.From(part.From, part.From).Data, s.upper.Stride)
+		s.block(part, part, strided.Plain(full, stride), s.beta)
+		scratch.Put(full)
+	}
 }
 
 // expand returns a full copy of a symmetric or Hermitian A, in scratch memory.

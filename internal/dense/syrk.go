@@ -39,7 +39,7 @@ func Gram[T scalar.Float](k *kernel.Set[T], rows, n int, a []T, lda int, w []T, 
 		k: k, half: upperHalf, m: n, n: n, depth: rows, a: strided.Of(blas.Trans, a, lda), b: strided.Plain(a, lda),
 		weights: w, alpha: 1, beta: beta, c: c, ldc: ldc,
 	}
-	p.run(true)
+	p.runInParts()
 }
 
 func rankK[T scalar.Number](k *kernel.Set[T], r *RankK, twice bool, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
@@ -73,10 +73,10 @@ func rankK[T scalar.Number](k *kernel.Set[T], r *RankK, twice bool, alpha T, a [
 			k: k, half: halfOf(r.Upper), m: n, n: n, depth: depth, a: strided.Of(left, a, lda), b: strided.Of(right, b, ldb),
 			alpha: alpha, beta: beta, c: c, ldc: ldc,
 		}
-		p.run(true)
+		p.runInParts()
 		if twice {
 			p.a, p.b, p.alpha, p.beta = strided.Of(left, b, ldb), strided.Of(right, a, lda), second, 1
-			p.run(true)
+			p.runInParts()
 		}
 	}
 	for i := 0; r.Hermitian && i < n; i++ {

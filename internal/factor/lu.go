@@ -13,9 +13,6 @@ import (
 
 // LU overwrites an m×n A with the factors of P·A = L·U. L has a unit diagonal, which is not stored. Step j swaps rows j
 // and pivots[j], which has min(m, n) elements. A zero pivot stays on the diagonal.
-//
-// It goes a panel of columns at a time. One job updates all the columns after a panel, and its first piece goes on to
-// factorise the next panel, so the other threads need not wait for that.
 func LU[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots []int) {
 	steps := len(pivots)
 	width := tuning.LUPanel(steps)
@@ -23,47 +20,51 @@ func LU[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots []int) {
 		eliminate(k, m, n, a, pivots)
 		return
 	}
-	step := luStep[T]{k: k, m: m, n: n, a: a, pivots: pivots, next: span.Of(0, width/2)}
+	step := luStep[T]{k: k, m: m, n: n, a: a, pivots: pivots}
+	step.next = span.Of(0, width/2)
 	step.factorNext()
 	for !step.next.IsEmpty() {
-		step.panel, step.next = step.next, span.Of(step.next.To, min(step.next.To+width, steps))
-		step.chunks = ceilDiv(n-step.next.To, tuning.ChunkColumns(width))
-		pool.Run(&step, step.chunks+2, teamFor(k, m-step.panel.From, n-step.panel.From, width))
+		step.advance(width, steps, n)
+		team := teamFor(k, m-step.panel.From, n-step.panel.From, width)
+		if step.cut(width, team); step.isNextAhead {
+			step.update(step.next)
+		}
+		step.swaps = min(1+team.Helpers/2, ceilDiv(step.panel.From, tuning.ChunkColumns(width)))
+		pool.Run(&step, 1+step.chunks+step.swaps, team)
 	}
 }
 
 // luStep applies one panel's swaps and elimination to the other columns. Its pieces are the next panel, chunks of the
-// columns after that, and the columns before the panel, which need only the swaps.
+// columns after that, and chunks of those before the panel, which need only the swaps.
 type luStep[T scalar.Number] struct {
+	lookAhead
 	k           *kernel.Set[T]
-	m, n        int
+	m, n, swaps int
 	a           Block[T]
 	pivots      []int
-	panel, next span.Span
-	chunks      int
 }
 
 func (s *luStep[T]) Do(piece int) {
 	switch {
 	case piece == 0:
-		s.update(s.next)
+		if !s.isNextAhead {
+			s.update(s.next)
+		}
 		s.factorNext()
 	case piece <= s.chunks:
-		s.update(chunkOf[T](span.Of(s.next.To, s.n), piece-1, s.chunks))
+		s.update(chunkOf[T](s.rest, piece-1, s.chunks))
 	default:
-		swapRows(s.k, s.panel, false, s.pivots, s.panel.From, s.a)
+		cols := chunkOf[T](span.Of(0, s.panel.From), piece-1-s.chunks, s.swaps)
+		swapRows(s.k, s.panel, false, s.pivots, cols.Len(), s.a.From(0, cols.From))
 	}
 }
 
-// chunkOf returns one of so many nearly equal parts of cols, which meet at the edges of slabs.
-func chunkOf[T scalar.Number](cols span.Span, chunk, chunks int) span.Span {
-	part := span.Split(cols.Len(), kernel.LineLength[T](), chunk, chunks)
-	return span.Of(cols.From+part.From, cols.From+part.To)
-}
-
+// update is applyElimination for a chunk, after its swaps.
 func (s *luStep[T]) update(cols span.Span) {
-	swapRows(s.k, s.panel, false, s.pivots, cols.Len(), s.a.From(0, cols.From))
-	applyElimination(s.k, s.m, s.a, s.panel, cols)
+	done, u := s.panel, s.a.From(s.panel.From, cols.From)
+	swapRows(s.k, done, false, s.pivots, cols.Len(), s.a.From(0, cols.From))
+	SolveTriangle(s.k, Lower|Unit, done.Len(), cols.Len(), s.a.From(done.From, done.From), u)
+	multiplyChunk(s.k, s.m-done.To, cols.Len(), done.Len(), -1, s.a.From(done.To, done.From), u, 1, s.a.From(done.To, cols.From))
 }
 
 func (s *luStep[T]) factorNext() {

@@ -18,6 +18,13 @@ func Multiply[T scalar.Number](k *kernel.Set[T], opA, opB blas.Transpose, m, n, 
 	}
 }
 
+// multiplyChunk is Multiply for columns that have been cut to suit the thread count, which changes no bit.
+func multiplyChunk[T scalar.Number](k *kernel.Set[T], m, n, depth int, alpha T, a, b Block[T], beta T, c Block[T]) {
+	if m > 0 && n > 0 {
+		dense.GemmByTiles(k, m, n, depth, alpha, a.Data, a.Stride, b.Data, b.Stride, beta, c.Data, c.Stride)
+	}
+}
+
 // addSquare adds alpha·op(A)·op(A)ᴴ to beta times one triangle of an n×n C.
 func addSquare[T scalar.Number](k *kernel.Set[T], upper bool, op blas.Transpose, n, depth int, alpha T, a Block[T], beta T, c Block[T]) {
 	update := dense.RankK{N: n, Depth: depth, Op: op, Upper: upper, Hermitian: scalar.IsComplex[T]()}

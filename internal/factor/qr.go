@@ -48,20 +48,23 @@ func factorPanelsInTurn[T scalar.Number](k *kernel.Set[T], m, n, width int, a Bl
 	}
 }
 
-// factorLookingAhead is QR as LU does it: one job applies a panel to the columns after it, and its first piece goes on to
-// factorise the next panel. So two sets of reflectors take turns.
+// factorLookingAhead is QR by the steps of a lookAhead, in which two sets of reflectors take turns.
 func factorLookingAhead[T scalar.Number](k *kernel.Set[T], m, n, width int, a Block[T], tau []T) {
-	step := qrStep[T]{m: m, n: n, a: a, tau: tau, next: span.Of(0, width)}
+	step := qrStep[T]{m: m, n: n, a: a, tau: tau}
+	step.next = span.Of(0, width)
 	for _, r := range []*reflectors[T]{&step.applied, &step.made} {
 		r.k, r.v, r.adjoint, r.g = k, Borrow[T](m, width), Borrow[T](width, m), Borrow[T](width, width)
 	}
 	step.factorNext()
 	for !step.next.IsEmpty() && step.next.To < n {
 		step.applied, step.made = step.made, step.applied
-		step.panel, step.next = step.next, span.Of(step.next.To, min(step.next.To+width, len(tau)))
+		step.advance(width, len(tau), n)
 		step.applied.rows, step.applied.count = m-step.panel.From, step.panel.Len()
-		step.chunks = ceilDiv(n-step.next.To, tuning.ChunkColumns(width))
-		pool.Run(&step, 1+step.chunks, teamFor(k, m-step.panel.From, n-step.panel.From, 2*width))
+		team := teamFor(k, m-step.panel.From, n-step.panel.From, 2*width)
+		if step.cut(width, team); step.isNextAhead {
+			step.updateNext()
+		}
+		pool.Run(&step, 1+step.chunks, team)
 	}
 	step.applied.Release()
 	step.made.Release()
@@ -69,22 +72,38 @@ func factorLookingAhead[T scalar.Number](k *kernel.Set[T], m, n, width int, a Bl
 
 // qrStep applies one panel's reflectors. Its pieces are the next panel, and chunks of the columns after that.
 type qrStep[T scalar.Number] struct {
+	lookAhead
 	m, n          int
 	a             Block[T]
 	tau           []T
-	panel, next   span.Span
 	applied, made reflectors[T]
-	chunks        int
 }
 
 func (s *qrStep[T]) Do(piece int) {
-	cols := s.next
 	if piece > 0 {
-		cols = chunkOf[T](span.Of(s.next.To, s.n), piece-1, s.chunks)
+		s.updateChunk(chunkOf[T](s.rest, piece-1, s.chunks))
+		return
 	}
-	if s.applied.applyLeft(true, cols.Len(), s.a.From(s.panel.From, cols.From)); piece == 0 && !cols.IsEmpty() {
+	if !s.isNextAhead {
+		s.updateNext()
+	}
+	if !s.next.IsEmpty() {
 		s.factorNext()
 	}
+}
+
+func (s *qrStep[T]) updateNext() {
+	s.applied.applyLeft(true, s.next.Len(), s.a.From(s.panel.From, s.next.From))
+}
+
+// updateChunk is applyLeft for a chunk.
+func (s *qrStep[T]) updateChunk(cols span.Span) {
+	r, n, c := &s.applied, cols.Len(), s.a.From(s.panel.From, cols.From)
+	w := Borrow[T](r.count, n)
+	multiplyChunk(r.k, r.count, n, r.rows, 1, r.adjoint, c, 0, w)
+	SolveTriangle(r.k, r.formOfG(true), r.count, n, r.g, w)
+	multiplyChunk(r.k, r.rows, n, r.count, -1, r.v, w, 1, c)
+	w.Release()
 }
 
 // factorNext works on a compact copy of the panel, which is then the V to apply.

@@ -22,6 +22,12 @@ func SummingPartitions(work float64, cols, blocks int64) int64 {
 	return Partitions(MostAccumulators(work/float64(max(cols, 1))), blocks)
 }
 
+// RepaysFinePartitions reports whether Xᵀ·z for a single column has tuning.FinePartitions, where it would otherwise have fewer.
+func RepaysFinePartitions(rows, cols, entries int64) bool {
+	const sparseFrom = 8 // elements for each entry. A denser row runs along the accumulator, and is cheap.
+	return cols >= tuning.FineColumns && entries/cols >= tuning.FineEntries && entries/cols <= rows/sparseFrom
+}
+
 // Sizes in float64s.
 const (
 	slotAlignment = 16      // a pair of cache lines, so that threads share none

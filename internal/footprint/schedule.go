@@ -18,7 +18,9 @@ type Pass struct {
 	Width, Stride, Sums int64
 	// Multiplies says that there is an X·V half, and OwnsZ that its result is the pass's own, not a caller's matrix.
 	Multiplies, OwnsZ bool
-	// Partitions is how many a single column would have.
+	// IsPlainChain says that one kernel can do both products: V is a vector, and there is no f.
+	IsPlainChain bool
+	// Partitions is how many a single column would have, if they were not fine.
 	Partitions int64
 }
 
@@ -29,23 +31,37 @@ type Schedule struct {
 	Panel int64
 	// Partitions each have Joined of those that a single column would have.
 	Partitions, Joined int64
+	// IsFine says that they are the tuning.FinePartitions instead. Of their slots, ExtraSlots are beyond what the others would have.
+	IsFine     bool
+	ExtraSlots int64
 
 	SlotLength, Slots int64
+	// IsPaired says that each slot is twice as long, and holds a copy of v too.
+	IsPaired bool
 	// CopyBytes hold V panel by panel, or are zero if it is read in place.
 	CopyBytes int64
 	// If Runs is not zero, so many partitions advance together, each by a run of blocks that has RunBytes for its rows of
 	// X·V, its sums, and its blocks from disk. Otherwise each thread takes a partition, a block at a time.
 	Runs, RunBytes int64
+	// If Batch is not zero, the threads share one partition after another. They take so many blocks at a time, each of which has
+	// BatchBytes for its bins, its rows of X·V and its sums.
+	Batch, BatchBytes int64
 }
 
-// Bytes returns the size of the slots, the copy and the runs.
+// Bytes returns the size of the slots, the copy, the runs and the batch.
 func (s *Schedule) Bytes() int64 {
-	return Sum(Product(8, s.SlotLength, s.Slots), s.CopyBytes, Product(s.Runs, s.RunBytes))
+	return Sum(Product(8, s.SlotLength, s.Slots), s.CopyBytes, Product(s.Runs, s.RunBytes), Product(s.Batch, s.BatchBytes))
 }
+
+// HasExtras reports whether the schedule has memory beyond its usual slots, which only adds speed.
+func (s *Schedule) HasExtras() bool { return s.IsOffHeap() || s.IsPaired || s.ExtraSlots > 0 }
+
+// IsOffHeap reports whether the schedule's memory is, however little it may be.
+func (s *Schedule) IsOffHeap() bool { return s.CopyBytes+s.Runs+s.Batch > 0 }
 
 // Footprint returns Bytes as they are allocated: small slots come from package scratch, which rounds them up.
 func (s *Schedule) Footprint() int64 {
-	if bytes := s.Bytes(); bytes > 8*HeapTotals || s.CopyBytes+s.Runs > 0 {
+	if bytes := s.Bytes(); bytes > 8*HeapTotals || s.IsOffHeap() {
 		return bytes
 	}
 	return pooled(s.Bytes())
@@ -70,7 +86,7 @@ func (p *Pass) panels() (panel int64, inRuns bool) {
 	return p.Width, false
 }
 
-// Schedule returns the fastest whose Bytes are within room, or else one with no copy and no runs. fromDisk says that blocks
+// Schedule returns the fastest whose Bytes are within room, or else one with no extras. fromDisk says that blocks
 // have to be read.
 func (p *Pass) Schedule(threads, room int64, fromDisk bool) Schedule {
 	s := Schedule{Partitions: p.Partitions, Joined: 1, SlotLength: p.SlotLength()}
@@ -85,6 +101,26 @@ func (p *Pass) Schedule(threads, room int64, fromDisk bool) Schedule {
 		s.Joined, s.Partitions = max(p.Partitions, 1), min(p.Partitions, 1)
 	}
 	s.Slots = Slots(s.SlotLength, s.Partitions, threads)
+	if p.Width == 1 && p.accumulates() && p.Partitions < tuning.FinePartitions && RepaysFinePartitions(p.Rows, p.Cols, p.Entries) {
+		s.IsFine, s.Partitions, s.Joined = true, tuning.FinePartitions, 1
+		if extra := min(threads+1, s.Partitions, room/(8*s.SlotLength)) - s.Slots; extra > 0 {
+			s.Slots, s.ExtraSlots = s.Slots+extra, extra
+		}
+	}
+	pieces := s.Partitions
+	if inRuns {
+		pieces *= count
+	}
+	paired := s
+	if p.pairUp(&paired, threads, room) {
+		pieces += pieces / 2 // each is so much faster
+	}
+	if binned := s; p.repaysBatches(pieces, threads) && p.addBatch(&binned, threads, room) {
+		return binned
+	}
+	if paired.IsPaired {
+		return paired
+	}
 	copyBytes := int64(0)
 	if count > 1 && p.Multiplies {
 		copyBytes = RoundUp(Product(p.Cols, RoundUp(p.Width, WidestVector), p.ElementBytes), 8*slotAlignment)
@@ -98,6 +134,16 @@ func (p *Pass) Schedule(threads, room int64, fromDisk bool) Schedule {
 		s.CopyBytes = copyBytes
 	}
 	return s
+}
+
+// pairUp reports whether pairs repay their copy of v for each partition, and room has enough for them on every thread.
+func (p *Pass) pairUp(s *Schedule, threads, room int64) bool {
+	if !p.IsPlainChain || !p.Packed || p.Dense || p.Cols < tuning.CachedColumns || p.Entries/p.Cols < tuning.PairedEntries*s.Partitions {
+		return false
+	}
+	s.SlotLength, s.Slots = Product(2, SlotLength(p.Cols, 1, 0)), min(s.Partitions, Sum(threads, 1))
+	s.IsPaired = s.Bytes() <= room
+	return s.IsPaired
 }
 
 // addRuns reports whether room has enough for runs that repay their panels.

@@ -14,11 +14,14 @@ func TestSchedulesKeepTheirOrderAndTheirRoom(t *testing.T) {
 		p.Entries, p.Stride = p.Rows*min(p.Cols, upTo(7)), RoundUp(p.Width, 4)
 		p.BlockRows, p.BlockBytes = min(p.Rows, upTo(12)), upTo(17)
 		p.Partitions = SummingPartitions(SparseWork(p.Rows, p.Entries), p.Cols, p.Rows)
+		if p.Packed, p.IsPlainChain = true, p.Width == 1; p.Width == 1 {
+			p.Stride = 1
+		}
 		threads, fromDisk := upTo(6), random.IntN(2) == 0
 		least := p.Schedule(1, 0, false)
 		room := Accumulators(p.SlotLength(), p.Partitions, threads) + upTo(32)
 		s := p.Schedule(threads, room, fromDisk)
-		if s.Panel != least.Panel || s.Joined != least.Joined || s.Footprint() > room || s.Slots < min(s.Partitions, 2) {
+		if s.Panel != least.Panel || s.Joined != least.Joined || s.Partitions != least.Partitions || s.Footprint() > room || s.Slots < min(s.Partitions, 2) {
 			t.Fatalf("seed %d: %+v in %d bytes has %+v, and in none %+v", seed, p, room, s, least)
 		}
 		if _, block := p.runBytes(fromDisk); s.Runs > 0 {

@@ -6,14 +6,24 @@ import (
 	"encoding/binary"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/ballast/ballast/internal/tuning"
 )
 
 func vendor() uint64
 
-// tuned picks between two families that give the same bits, and differ in how they use the caches.
+func signature() uint64
+
+// tuned returns the kernels that suit this core. All the choices give the same bits, and differ in how they use the caches.
 func tuned(usual, intel *Family) *Family {
-	if vendor() == binary.LittleEndian.Uint64([]byte("GenuineIntel")) {
+	switch core := tuning.CoreOf(string(binary.LittleEndian.AppendUint64(nil, vendor())), uint32(signature())); {
+	case core.Prefetches: // whose streams are narrow already
 		return intel
+	case core.NarrowStreams:
+		f := *usual
+		f.Float32.uncached, f.Float64.uncached = &avx128.Float32, &avx128.Float64
+		f.Complex64.uncached, f.Complex128.uncached = &avx128.Complex64, &avx128.Complex128
+		return &f
 	}
 	return usual
 }

@@ -12,7 +12,7 @@ var avx2 = Family{
 		transposeSide:     8,
 		dotColumns:        3,
 		isAssembly:        true,
-		uncached:          &avx128.Float32,
+		uncached:          &avx256.Float32,
 		axpy:              avx2Float32Axpy,
 		axpyStrided:       avx2Float32AxpyStrided,
 		scal:              avx2Float32Scal,
@@ -115,6 +115,9 @@ var avx2 = Family{
 			avx2Float32ChainPacked0,
 			avx2Float32ChainPacked1,
 			avx2Float32ChainPacked2,
+			avx2Float32ChainPacked3,
+			avx2Float32ChainPacked4,
+			avx2Float32ChainPacked5,
 		},
 		chainListed: avx2Float32ChainListed,
 		prefetchAt:  avx2Float32PrefetchAt,
@@ -166,6 +169,18 @@ var avx2 = Family{
 			avx2Float32ScatterPacked13,
 			avx2Float32ScatterPacked14,
 		},
+		axpyShortRows: []func(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int){
+			avx2Float32AxpyShortRows0,
+			avx2Float32AxpyShortRows1,
+			avx2Float32AxpyShortRows2,
+		},
+		scatterTerms: []func(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+			avx2Float32ScatterTerms0,
+			avx2Float32ScatterTerms1,
+			avx2Float32ScatterTerms2,
+			avx2Float32ScatterTerms3,
+			avx2Float32ScatterTerms4,
+		},
 		addWide: avx2Float32AddWide,
 		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32ScatterWide0,
@@ -199,7 +214,7 @@ var avx2 = Family{
 		transposeSide:     4,
 		dotColumns:        3,
 		isAssembly:        true,
-		uncached:          &avx128.Float64,
+		uncached:          &avx256.Float64,
 		axpy:              avx2Float64Axpy,
 		axpyStrided:       avx2Float64AxpyStrided,
 		scal:              avx2Float64Scal,
@@ -301,6 +316,9 @@ var avx2 = Family{
 			avx2Float64ChainPacked0,
 			avx2Float64ChainPacked1,
 			avx2Float64ChainPacked2,
+			avx2Float64ChainPacked3,
+			avx2Float64ChainPacked4,
+			avx2Float64ChainPacked5,
 		},
 		chainListed: avx2Float64ChainListed,
 		prefetchAt:  avx2Float64PrefetchAt,
@@ -352,6 +370,18 @@ var avx2 = Family{
 			avx2Float64ScatterPacked13,
 			avx2Float64ScatterPacked14,
 		},
+		axpyShortRows: []func(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int){
+			avx2Float64AxpyShortRows0,
+			avx2Float64AxpyShortRows1,
+			avx2Float64AxpyShortRows2,
+		},
+		scatterTerms: []func(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+			avx2Float64ScatterTerms0,
+			avx2Float64ScatterTerms1,
+			avx2Float64ScatterTerms2,
+			avx2Float64ScatterTerms3,
+			avx2Float64ScatterTerms4,
+		},
 		rotateRows:     avx2Float64RotateRows,
 		secularSums:    avx2Float64SecularSums,
 		secularVector:  avx2Float64SecularVector,
@@ -364,7 +394,7 @@ var avx2 = Family{
 		transposeSide:     4,
 		dotColumns:        3,
 		isAssembly:        true,
-		uncached:          &avx128.Complex64,
+		uncached:          &avx256.Complex64,
 		axpy:              avx2Complex64Axpy,
 		axpyStrided:       avx2Complex64AxpyStrided,
 		scal:              avx2Complex64Scal,
@@ -463,7 +493,7 @@ var avx2 = Family{
 		transposeSide:     2,
 		dotColumns:        3,
 		isAssembly:        true,
-		uncached:          &avx128.Complex128,
+		uncached:          &avx256.Complex128,
 		axpy:              avx2Complex128Axpy,
 		axpyStrided:       avx2Complex128AxpyStrided,
 		scal:              avx2Complex128Scal,
@@ -715,6 +745,12 @@ func avx2Float32ChainPacked1(n int, groups *Group, numbers *uint16, index *byte,
 
 func avx2Float32ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
 
+func avx2Float32ChainPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
+func avx2Float32ChainPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
+func avx2Float32ChainPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
 func avx2Float32ChainListed(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool) bool
 
 func avx2Float32PrefetchAt(n int, index *int32, x *float32)
@@ -798,6 +834,22 @@ func avx2Float32ScatterPacked12(n int, groups *Group, numbers *uint16, index *by
 func avx2Float32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
 func avx2Float32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
+
+func avx2Float32AxpyShortRows0(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func avx2Float32AxpyShortRows1(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func avx2Float32AxpyShortRows2(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func avx2Float32ScatterTerms0(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func avx2Float32ScatterTerms1(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func avx2Float32ScatterTerms2(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func avx2Float32ScatterTerms3(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func avx2Float32ScatterTerms4(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func avx2Float32AddWide(n int, x *float32, y *float64)
 
@@ -997,6 +1049,12 @@ func avx2Float64ChainPacked1(n int, groups *Group, numbers *uint16, index *byte,
 
 func avx2Float64ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
 
+func avx2Float64ChainPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
+func avx2Float64ChainPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
+func avx2Float64ChainPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
 func avx2Float64ChainListed(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool) bool
 
 func avx2Float64PrefetchAt(n int, index *int32, x *float64)
@@ -1080,6 +1138,22 @@ func avx2Float64ScatterPacked12(n int, groups *Group, numbers *uint16, index *by
 func avx2Float64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func avx2Float64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
+
+func avx2Float64AxpyShortRows0(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func avx2Float64AxpyShortRows1(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func avx2Float64AxpyShortRows2(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func avx2Float64ScatterTerms0(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx2Float64ScatterTerms1(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx2Float64ScatterTerms2(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx2Float64ScatterTerms3(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx2Float64ScatterTerms4(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx2Float64RotateRows(count, n int, rotations, a *float64, stride int)
 

@@ -12,7 +12,7 @@ var avx512 = Family{
 		transposeSide:     8,
 		dotColumns:        4,
 		isAssembly:        true,
-		uncached:          &avx128.Float32,
+		uncached:          &avx256.Float32,
 		axpy:              avx512Float32Axpy,
 		axpyStrided:       avx2Float32AxpyStrided,
 		scal:              avx512Float32Scal,
@@ -119,6 +119,9 @@ var avx512 = Family{
 			avx2Float32ChainPacked0,
 			avx2Float32ChainPacked1,
 			avx2Float32ChainPacked2,
+			avx2Float32ChainPacked3,
+			avx2Float32ChainPacked4,
+			avx2Float32ChainPacked5,
 		},
 		chainListed: avx2Float32ChainListed,
 		prefetchAt:  avx2Float32PrefetchAt,
@@ -170,6 +173,17 @@ var avx512 = Family{
 			avx512Float32ScatterPacked13,
 			avx512Float32ScatterPacked14,
 		},
+		axpyShortRows: []func(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int){
+			avx512Float32AxpyShortRows0,
+			avx512Float32AxpyShortRows1,
+		},
+		scatterTerms: []func(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+			avx2Float32ScatterTerms0,
+			avx512Float32ScatterTerms1,
+			avx512Float32ScatterTerms2,
+			avx512Float32ScatterTerms3,
+			avx512Float32ScatterTerms4,
+		},
 		addWide: avx512Float32AddWide,
 		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
 			avx2Float32ScatterWide0,
@@ -203,7 +217,7 @@ var avx512 = Family{
 		transposeSide:     4,
 		dotColumns:        4,
 		isAssembly:        true,
-		uncached:          &avx128.Float64,
+		uncached:          &avx256.Float64,
 		axpy:              avx512Float64Axpy,
 		axpyStrided:       avx2Float64AxpyStrided,
 		scal:              avx512Float64Scal,
@@ -309,6 +323,9 @@ var avx512 = Family{
 			avx2Float64ChainPacked0,
 			avx2Float64ChainPacked1,
 			avx2Float64ChainPacked2,
+			avx2Float64ChainPacked3,
+			avx2Float64ChainPacked4,
+			avx2Float64ChainPacked5,
 		},
 		chainListed: avx2Float64ChainListed,
 		prefetchAt:  avx2Float64PrefetchAt,
@@ -360,6 +377,17 @@ var avx512 = Family{
 			avx512Float64ScatterPacked13,
 			avx512Float64ScatterPacked14,
 		},
+		axpyShortRows: []func(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int){
+			avx512Float64AxpyShortRows0,
+			avx512Float64AxpyShortRows1,
+		},
+		scatterTerms: []func(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+			avx2Float64ScatterTerms0,
+			avx512Float64ScatterTerms1,
+			avx512Float64ScatterTerms2,
+			avx512Float64ScatterTerms3,
+			avx512Float64ScatterTerms4,
+		},
 		rotateRows:     avx2Float64RotateRows,
 		secularSums:    avx2Float64SecularSums,
 		secularVector:  avx2Float64SecularVector,
@@ -372,7 +400,7 @@ var avx512 = Family{
 		transposeSide:     4,
 		dotColumns:        4,
 		isAssembly:        true,
-		uncached:          &avx128.Complex64,
+		uncached:          &avx256.Complex64,
 		axpy:              avx512Complex64Axpy,
 		axpyStrided:       avx2Complex64AxpyStrided,
 		scal:              avx512Complex64Scal,
@@ -474,7 +502,7 @@ var avx512 = Family{
 		transposeSide:     2,
 		dotColumns:        4,
 		isAssembly:        true,
-		uncached:          &avx128.Complex128,
+		uncached:          &avx256.Complex128,
 		axpy:              avx512Complex128Axpy,
 		axpyStrided:       avx2Complex128AxpyStrided,
 		scal:              avx512Complex128Scal,
@@ -747,6 +775,18 @@ func avx512Float32ScatterPacked13(n int, groups *Group, numbers *uint16, index *
 
 func avx512Float32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
+func avx512Float32AxpyShortRows0(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func avx512Float32AxpyShortRows1(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func avx512Float32ScatterTerms1(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func avx512Float32ScatterTerms2(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func avx512Float32ScatterTerms3(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func avx512Float32ScatterTerms4(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
 func avx512Float32AddWide(n int, x *float32, y *float64)
 
 func avx512Float32ScatterWide1(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool
@@ -954,6 +994,18 @@ func avx512Float64ScatterPacked12(n int, groups *Group, numbers *uint16, index *
 func avx512Float64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func avx512Float64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
+
+func avx512Float64AxpyShortRows0(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func avx512Float64AxpyShortRows1(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func avx512Float64ScatterTerms1(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx512Float64ScatterTerms2(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx512Float64ScatterTerms3(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func avx512Float64ScatterTerms4(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func avx512Complex64Axpy(n int, alpha complex64, x, y *complex64)
 

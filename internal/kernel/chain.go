@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/ballast/ballast/internal/scalar"
+import (
+	"unsafe"
+
+	"github.com/ballast/ballast/internal/scalar"
+)
 
 // Rewrite is the f of a chain Xᵀ·f(X·v). It multiplies by PerRow, or subtracts it, or does nothing and has none.
 type Rewrite[T scalar.Number] struct {
@@ -49,6 +53,15 @@ type packedChain[T any] = func(n int, groups *Group, numbers *uint16, index *byt
 func (s *Set[T]) ChainPacked(x *Packed[T], v []T, f Rewrite[T], sums []float64) {
 	s.chainPacked[x.IndexShift](len(x.Groups), first(x.Groups, 0), first(x.Numbers, 0), x.index(), first(x.Values, 0), x.ahead(), x.aheadStep(true),
 		first(v, x.Cols), first(sums, x.Cols), f.start(x.Height), f.Weighs, f.Subtracts)
+}
+
+// ChainPaired is ChainPacked for a wide X, where it misses the cache once for each entry, and not twice. Element 2j of pairs is the sum
+// for column j, and the next starts with v[j].
+func (s *Set[T]) ChainPaired(x *Packed[T], f Rewrite[T], pairs []float64) {
+	const plainKernels = 3
+	sums := first(pairs, 2*x.Cols)
+	s.chainPacked[plainKernels+x.IndexShift](len(x.Groups), first(x.Groups, 0), first(x.Numbers, 0), x.index(), first(x.Values, 0), x.ahead(),
+		x.aheadStep(true), (*T)(unsafe.Pointer(at(sums, 1))), sums, f.start(x.Height), f.Weighs, f.Subtracts)
 }
 
 type listedChain[T any] = func(n int, rows *Row, index *int32, values *T, cols, readable, ahead, aheadStep int,

@@ -141,7 +141,9 @@ type Table[T scalar.Number] struct {
 
 	// For real types only. The sparse lists have a kernel for one contiguous column, then one for each count of vectors.
 	// Those for Packed have each of them for indices of 1, 2 and 4 bytes.
-	rotate        func(n int, x, y *T, h11, h12, h21, h22 T)
+	rotate func(n int, x, y *T, h11, h12, h21, h22 T)
+	// Only assembly has these, one for each count of vectors in a row.
+	axpyShortRows []func(m int, alpha T, a *T, stride int, x, y *T, lastLanes int)
 	addAbs        func(n int, x, y *T) float64
 	multiply      func(n int, x, y *T)
 	rotateStrided func(n int, x, y *T, h11, h12, h21, h22 T, incX, incY int)
@@ -155,6 +157,7 @@ type Table[T scalar.Number] struct {
 	chainPacked                 []packedChain[T]
 	gather, scatter             []sparseKernel[T, T]
 	gatherPacked, scatterPacked []packedKernel[T, T]
+	scatterTerms                []termKernel[T]
 
 	// For float64 only.
 	rotateRows     func(count, n int, rotations, a *T, stride int)
@@ -169,8 +172,8 @@ type Table[T scalar.Number] struct {
 	scatterWidePacked []packedKernel[T, float64]
 }
 
-// Uncached returns the kernels for contiguous vectors that are too long for any cache. Those use 128-bit vectors,
-// since wider loads overtake AMD's prefetcher, and end up slower. That set has only level 1, without Swap, Rotate or IndexOfMax.
+// Uncached returns the kernels for contiguous vectors that are too long for any cache. Their width follows the core, and their
+// sums are 128 bits wide on all. That set has only level 1, without Swap, Rotate or IndexOfMax.
 func (s *Set[T]) Uncached() *Set[T] {
 	if s.uncached != nil {
 		return (*Set[T])(unsafe.Pointer(s.uncached))

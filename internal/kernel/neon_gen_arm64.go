@@ -119,6 +119,9 @@ var neon = Family{
 			neonFloat32ChainPacked0,
 			neonFloat32ChainPacked1,
 			neonFloat32ChainPacked2,
+			neonFloat32ChainPacked3,
+			neonFloat32ChainPacked4,
+			neonFloat32ChainPacked5,
 		},
 		chainListed: neonFloat32ChainListed,
 		prefetchAt:  neonFloat32PrefetchAt,
@@ -169,6 +172,21 @@ var neon = Family{
 			neonFloat32ScatterPacked12,
 			neonFloat32ScatterPacked13,
 			neonFloat32ScatterPacked14,
+		},
+		axpyShortRows: []func(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int){
+			neonFloat32AxpyShortRows0,
+			neonFloat32AxpyShortRows1,
+			neonFloat32AxpyShortRows2,
+			neonFloat32AxpyShortRows3,
+			neonFloat32AxpyShortRows4,
+			neonFloat32AxpyShortRows5,
+		},
+		scatterTerms: []func(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool{
+			neonFloat32ScatterTerms0,
+			neonFloat32ScatterTerms1,
+			neonFloat32ScatterTerms2,
+			neonFloat32ScatterTerms3,
+			neonFloat32ScatterTerms4,
 		},
 		addWide: neonFloat32AddWide,
 		scatterWide: []func(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool) bool{
@@ -309,6 +327,9 @@ var neon = Family{
 			neonFloat64ChainPacked0,
 			neonFloat64ChainPacked1,
 			neonFloat64ChainPacked2,
+			neonFloat64ChainPacked3,
+			neonFloat64ChainPacked4,
+			neonFloat64ChainPacked5,
 		},
 		chainListed: neonFloat64ChainListed,
 		prefetchAt:  neonFloat64PrefetchAt,
@@ -359,6 +380,21 @@ var neon = Family{
 			neonFloat64ScatterPacked12,
 			neonFloat64ScatterPacked13,
 			neonFloat64ScatterPacked14,
+		},
+		axpyShortRows: []func(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int){
+			neonFloat64AxpyShortRows0,
+			neonFloat64AxpyShortRows1,
+			neonFloat64AxpyShortRows2,
+			neonFloat64AxpyShortRows3,
+			neonFloat64AxpyShortRows4,
+			neonFloat64AxpyShortRows5,
+		},
+		scatterTerms: []func(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool{
+			neonFloat64ScatterTerms0,
+			neonFloat64ScatterTerms1,
+			neonFloat64ScatterTerms2,
+			neonFloat64ScatterTerms3,
+			neonFloat64ScatterTerms4,
 		},
 		rotateRows:     neonFloat64RotateRows,
 		secularSums:    neonFloat64SecularSums,
@@ -737,6 +773,12 @@ func neonFloat32ChainPacked1(n int, groups *Group, numbers *uint16, index *byte,
 
 func neonFloat32ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
 
+func neonFloat32ChainPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
+func neonFloat32ChainPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
+func neonFloat32ChainPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool)
+
 func neonFloat32ChainListed(n int, rows *Row, index *int32, values *float32, cols, readable, ahead, aheadStep int, v *float32, sums *float64, perRow *float32, weighs, subtracts bool) bool
 
 func neonFloat32PrefetchAt(n int, index *int32, x *float32)
@@ -820,6 +862,28 @@ func neonFloat32ScatterPacked12(n int, groups *Group, numbers *uint16, index *by
 func neonFloat32ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
 
 func neonFloat32ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float32, ahead uintptr, aheadStep int, dense *float32, denseStride int, z *float32, zStride, lastLanes int, fresh, far bool)
+
+func neonFloat32AxpyShortRows0(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func neonFloat32AxpyShortRows1(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func neonFloat32AxpyShortRows2(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func neonFloat32AxpyShortRows3(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func neonFloat32AxpyShortRows4(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func neonFloat32AxpyShortRows5(m int, alpha float32, a *float32, stride int, x, y *float32, lastLanes int)
+
+func neonFloat32ScatterTerms0(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func neonFloat32ScatterTerms1(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func neonFloat32ScatterTerms2(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func neonFloat32ScatterTerms3(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
+
+func neonFloat32ScatterTerms4(n int, terms *Term[float32], rows, cols int, dense *float32, denseStride int, z *float32, zStride, lastLanes int) bool
 
 func neonFloat32AddWide(n int, x *float32, y *float64)
 
@@ -1027,6 +1091,12 @@ func neonFloat64ChainPacked1(n int, groups *Group, numbers *uint16, index *byte,
 
 func neonFloat64ChainPacked2(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
 
+func neonFloat64ChainPacked3(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
+func neonFloat64ChainPacked4(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
+func neonFloat64ChainPacked5(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool)
+
 func neonFloat64ChainListed(n int, rows *Row, index *int32, values *float64, cols, readable, ahead, aheadStep int, v *float64, sums *float64, perRow *float64, weighs, subtracts bool) bool
 
 func neonFloat64PrefetchAt(n int, index *int32, x *float64)
@@ -1110,6 +1180,28 @@ func neonFloat64ScatterPacked12(n int, groups *Group, numbers *uint16, index *by
 func neonFloat64ScatterPacked13(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
 
 func neonFloat64ScatterPacked14(n int, groups *Group, numbers *uint16, index *byte, values *float64, ahead uintptr, aheadStep int, dense *float64, denseStride int, z *float64, zStride, lastLanes int, fresh, far bool)
+
+func neonFloat64AxpyShortRows0(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func neonFloat64AxpyShortRows1(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func neonFloat64AxpyShortRows2(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func neonFloat64AxpyShortRows3(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func neonFloat64AxpyShortRows4(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func neonFloat64AxpyShortRows5(m int, alpha float64, a *float64, stride int, x, y *float64, lastLanes int)
+
+func neonFloat64ScatterTerms0(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat64ScatterTerms1(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat64ScatterTerms2(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat64ScatterTerms3(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
+
+func neonFloat64ScatterTerms4(n int, terms *Term[float64], rows, cols int, dense *float64, denseStride int, z *float64, zStride, lastLanes int) bool
 
 func neonFloat64RotateRows(count, n int, rotations, a *float64, stride int)
 

@@ -41,6 +41,11 @@ func (s *Set[T]) DotRows(alpha T, a *Panel[T], x, y []T) {
 // AxpyRows: y += alpha·Aᵀ·x, or alpha·Aᴴ·x for complex types.
 func (s *Set[T]) AxpyRows(conj bool, alpha T, a *Panel[T], x, y []T) {
 	start, xs, ys, spread := a.start(), first(x, a.Rows), first(y, a.Cols), s.spreadRows(a)
+	if a.Rows >= tuning.ManyShortRows && a.Cols*scalar.Size[T]() <= tuning.ShortRowBytes && a.Growth == 0 && s.axpyShortRows != nil {
+		full := (a.Cols - 1) / s.Lanes()
+		s.axpyShortRows[full](a.Rows, alpha, start, a.Stride, xs, ys, a.Cols-full*s.Lanes())
+		return
+	}
 	if a.Cols*scalar.Size[T]() <= tuning.TileRowBytes && a.Growth == 0 && s.isAssembly { // y stays in registers
 		s.gemm[0](a.Cols, a.Rows, xs, 0, 1, start, a.Stride, s.TileCols, ys, 0, alpha, 1, true, false, conj)
 		return

@@ -64,10 +64,13 @@ func realTable[T scalar.Float]() Table[T] {
 	s.scatterWidePacked = packedKernels[T, float64](s.vectorBytes/8, true)
 	s.rotateRows, s.secularSums, s.secularVector, s.secularProduct = rotateRows[T], secularSums[T], secularVector[T], secularProduct[T]
 	s.chainRows, s.chainListed = chainRows[T], chainListed[T]
-	s.chainPacked = append(s.chainPacked, chainPacked[T, uint8], chainPacked[T, uint16], chainPacked[T, uint32])
+	s.chainPacked = append(s.chainPacked, chainPacked[T, uint8], chainPacked[T, uint16], chainPacked[T, uint32],
+		chainPaired[T, uint8], chainPaired[T, uint16], chainPaired[T, uint32])
 	s.gather, s.scatter = append(s.gather, gatherColumn[T]), append(s.scatter, scatterColumn[T, T])
 	s.scatterWide = append(s.scatterWide, scatterColumn[T, float64])
+	s.scatterTerms = append(s.scatterTerms, scatterTerms[T](0))
 	for vectors := 1; vectors <= mostVectors; vectors++ {
+		s.scatterTerms = append(s.scatterTerms, scatterTerms[T]((vectors-1)*s.vectorBytes/scalar.Size[T]()))
 		s.gather = append(s.gather, panel[T, T]((vectors-1)*s.vectorBytes/scalar.Size[T](), false))
 		s.scatter = append(s.scatter, panel[T, T]((vectors-1)*s.vectorBytes/scalar.Size[T](), true))
 		s.scatterWide = append(s.scatterWide, panel[T, float64]((vectors-1)*s.vectorBytes/8, true))

@@ -42,6 +42,26 @@ func chainPacked[T scalar.Float, I packedIndex](n int, groups *Group, numbers *u
 	}
 }
 
+func chainPaired[T scalar.Float, I packedIndex](n int, groups *Group, numbers *uint16, index *byte, values *T, _ uintptr, _ int,
+	v *T, sums *float64, perRow *T, weighs, subtracts bool,
+) {
+	row, entry, step := 0, 0, 16/scalar.Size[T]()
+	for _, g := range unsafe.Slice(groups, n) {
+		for range g.Rows {
+			columns, x := unsafe.Slice(at((*I)(unsafe.Pointer(index)), entry), g.Length), unsafe.Slice(at(values, entry), g.Length)
+			var z T
+			for e, j := range columns {
+				z += T(x[e] * *at(v, step*int(j)))
+			}
+			z = rewritten(z, perRow, int(*at(numbers, row)), weighs, subtracts)
+			for e, j := range columns {
+				*at(sums, 2*int(j)) += float64(float64(x[e]) * float64(z))
+			}
+			row, entry = row+1, entry+len(x)
+		}
+	}
+}
+
 func chainListed[T scalar.Float](n int, rows *Row, index *int32, values *T, cols, _, _, _ int,
 	v *T, sums *float64, perRow *T, weighs, subtracts bool,
 ) bool {

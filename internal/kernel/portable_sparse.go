@@ -72,3 +72,19 @@ func panel[T, D scalar.Float](firstLanes int, toDense bool) sparseKernel[T, D] {
 		return true
 	}
 }
+
+func scatterTerms[T scalar.Float](firstLanes int) termKernel[T] {
+	return func(n int, terms *Term[T], rows, cols int, dense *T, denseStride int, z *T, zStride, lastLanes int) bool {
+		for _, t := range unsafe.Slice(terms, n) {
+			if uint(t.Row) >= uint(rows) || uint(t.Column) >= uint(cols) {
+				return false
+			}
+			if from, to := at(z, int(t.Row)*zStride), at(dense, int(t.Column)*denseStride); firstLanes+lastLanes == 1 {
+				*to += T(t.Value * *from)
+			} else {
+				axpy(firstLanes+lastLanes, t.Value, from, to)
+			}
+		}
+		return true
+	}
+}

@@ -11,3 +11,9 @@ TEXT ·vendor(SB), NOSPLIT, $0-8
 	ADDQ BX, DX
 	MOVQ DX, ret+0(FP)
 	RET
+
+TEXT ·signature(SB), NOSPLIT, $0-8
+	MOVQ $1, AX
+	CPUID
+	MOVQ AX, ret+0(FP)
+	RET

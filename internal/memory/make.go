@@ -1,5 +1,10 @@
 package memory
 
+import (
+	"strings"
+	"unsafe"
+)
+
 // hugeBytes is the size from which an array is sure to cover a whole huge page.
 const hugeBytes = 2 * hugePage
 
@@ -24,10 +29,23 @@ func Prefault(zeros []byte) {
 	}
 }
 
-// Fill is [Prefault] for a caller that writes all the zeros at once. Each page is then still in cache from being cleared.
-func Fill(zeros []byte, write func() error) error {
-	if len(zeros) >= hugeBytes {
-		defer withdrawHugePages(requestHugePages(zeros))
+// Fill is [Prefault] for a caller that writes all of a new array at once. Each page is then still in cache from being cleared.
+func Fill(array []byte, write func() error) error {
+	if len(array) >= hugeBytes {
+		defer withdrawHugePages(requestHugePages(array))
 	}
 	return write()
+}
+
+// Unset returns n elements on the heap with unspecified values, for a caller that will write them all within [Fill]. The runtime
+// would clear a large array on one thread, which can take as long as the rest of the work. T must hold no pointer.
+func Unset[T any](n int) []T {
+	bytes := n * int(unsafe.Sizeof(*new(T)))
+	if bytes < hugePage/8 {
+		return make([]T, n)
+	}
+	var b strings.Builder // which has the standard library's one way to allocate without clearing
+	b.Grow(bytes)
+	b.WriteByte(0)
+	return As[T](unsafe.Slice(unsafe.StringData(b.String()), bytes))
 }

@@ -36,6 +36,40 @@ func (b *Block[T]) Chain(k *kernel.Set[T], v []T, f kernel.Rewrite[T], sum []flo
 	return true
 }
 
+// ChainPaired is Chain for v and sums in pairs, as [kernel.Set.ChainPaired] has them. A row that takes several steps reads v itself.
+func (b *Block[T]) ChainPaired(k *kernel.Set[T], wide *kernel.Set[float64], v []T, f kernel.Rewrite[T], pairs []float64) {
+	if b.Entries <= mostSparseEntries {
+		b.each(rowblock.Once(0), func(x kernel.Packed[T]) { k.ChainPaired(&x, f, pairs) })
+		return
+	}
+	const step = 1 << 10
+	z, space := scratch.Get[T](int(b.Height)), scratch.Get[float64](2*step+1)
+	defer scratch.Put(z)
+	defer scratch.Put(space)
+	b.Gather(k, rowblock.Once(0), kernel.Factors[T]{Selected: v, SelectedStride: 1, Z: z, ZStride: 1, Width: 1})
+	row, terms := int(b.numbers[0]), memory.As[kernel.Term[float64]](memory.BytesOf(space[1:]))
+	space[0] = float64(f.Of(row, z[row]))
+	for from := 0; from < int(b.Entries); from += step {
+		some := terms[:min(step, int(b.Entries)-from)]
+		for i := range some {
+			if some[i] = (kernel.Term[float64]{Column: 2 * b.column(from+i), Value: 1}); !b.has(allOnes) {
+				some[i].Value = float64(b.values[from+i])
+			}
+		}
+		wide.ScatterTerms(some, 1, len(pairs), kernel.Factors[float64]{Selected: pairs, SelectedStride: 1, Z: space, ZStride: 1, Width: 1})
+	}
+}
+
+func (b *Block[T]) column(entry int) uint32 {
+	switch b.indexShift() {
+	case 0:
+		return uint32(b.index[entry])
+	case 1:
+		return uint32(memory.As[uint16](b.index)[entry])
+	}
+	return memory.As[uint32](b.index)[entry]
+}
+
 // ScatterSquares: Selected += (X∘X)ᵀ·Z.
 func (b *Block[T]) ScatterSquares(k *kernel.Set[T], wide *kernel.Set[float64], f kernel.Factors[float64]) {
 	b.each(rowblock.Once(0), func(x kernel.Packed[T]) {
@@ -110,5 +144,38 @@ func (b *Block[T]) each(at rowblock.Visit, run func(kernel.Packed[T])) {
 		}
 		run(x)
 		from += n
+	}
+}
+
+// Sort sorts the block's entries into bins. It skips a block that is full.
+func (b *Block[T]) Sort(bins *rowblock.Bins[float64]) {
+	switch {
+	case b.has(full):
+		bins.Skip()
+	case b.indexShift() == 0:
+		sortInto(bins, b, b.index)
+	case b.indexShift() == 1:
+		sortInto(bins, b, memory.As[uint16](b.index))
+	default:
+		sortInto(bins, b, memory.As[uint32](b.index))
+	}
+}
+
+func sortInto[T scalar.Float, I rowblock.Index](bins *rowblock.Bins[float64], b *Block[T], index []I) {
+	places := rowblock.Place(bins, index[:b.Entries], nil)
+	if places == nil {
+		return
+	}
+	defer scratch.Put(places)
+	numbers, values, e := b.numbers, b.values, 0
+	if b.has(allOnes) {
+		values = b.ones
+	}
+	for _, g := range b.groups {
+		for _, number := range numbers[:g.Rows] {
+			rowblock.Fill(bins, number, places[e:e+int(g.Length)], index[e:], values[e:])
+			e += int(g.Length)
+		}
+		numbers = numbers[g.Rows:]
 	}
 }

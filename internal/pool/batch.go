@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/ballast/ballast/internal/stack"
 	"github.com/ballast/ballast/internal/tuning"
 )
@@ -27,13 +29,19 @@ type batch struct {
 	vacant atomic.Int32
 	// gate is read-locked by each helper at work, and write-locked while the batch is not open.
 	gate    sync.RWMutex
-	stopped atomic.Bool
+	stopped atomic.Bool // no further piece is to be started
 	failure atomic.Pointer[failure]
 	// An isolated batch starts helpers of its own, which run serveOnce. That closure is made once, because a go statement
 	// with arguments allocates. The caller waits until all have left, so none can stray into the batch's next job.
 	serveOnce func()
 	expected  atomic.Int32 // those helpers that have not yet left
 	departed  sync.Cond    // signalled whenever one leaves
+	// A crew keeps its batch for many jobs. While lingers is set, its helpers wait for round to change.
+	isKept  bool
+	_       cpu.CacheLinePad
+	lingers atomic.Bool
+	round   atomic.Uint32
+	_       cpu.CacheLinePad
 }
 
 // seat is the range of pieces that one worker starts on. A worker that has finished its own takes from the others'.
@@ -50,18 +58,15 @@ var batches = sync.Pool{New: func() any {
 	b := new(batch)
 	b.gate.Lock()
 	b.departed.L = new(sync.Mutex)
-	b.serveOnce = func() {
-		defer b.depart()
-		defer helpers.Add(-1)
-		b.help(true)
-	}
+	b.serveOnce = b.serveOwn
 	return b
 }}
 
 func (b *batch) run(d doer, pieces int, team Team) {
 	workers := team.Helpers + 1
 	b.doer, b.isolated, b.helperCap = d, team.isolated, int32(team.threads-1)
-	b.yieldEvery = 1 + int(min(tuning.YieldNanos/team.nanos, 1)*float64(pieces))
+	// A yield takes the scheduler's one lock, so the helpers together yield about as often as one alone would.
+	b.yieldEvery = 1 + int(min(float64(team.Helpers)*tuning.YieldNanos/team.nanos, 1)*float64(pieces))
 	b.seats = slices.Grow(b.seats[:0], workers)[:workers]
 	for i := range b.seats {
 		b.seats[i].next.Store(int64(pieces) * int64(i) / int64(workers))
@@ -69,7 +74,10 @@ func (b *batch) run(d doer, pieces int, team Team) {
 	}
 	b.stopped.Store(false)
 	b.vacant.Store(int32(team.Helpers))
-	b.gate.Unlock()
+	if b.gate.Unlock(); b.isKept {
+		b.lingers.Store(true)
+		b.round.Add(1)
+	}
 
 	if f := b.lead(); f != nil {
 		if f.value == nil {
@@ -82,19 +90,21 @@ func (b *batch) run(d doer, pieces int, team Team) {
 // lead is the caller's part. Even if its own piece panics, no helper is at work when it ends.
 func (b *batch) lead() (f *failure) {
 	wasIdle := idle.Load() > 0
+	engaged.Add(int32(len(b.seats) - 1))
 	notice, ended := post(b), false
 	defer func() {
+		engaged.Add(int32(1 - len(b.seats)))
 		if !ended {
 			b.stopped.Store(true)
 		}
 		withdraw(b, notice)
 		b.close()
 		f = b.failure.Swap(nil)
-		for b.expected.Load() > 0 {
-			runtime.Gosched()
+		if b.isolated && !b.isKept {
+			b.sendAway()
 		}
 	}()
-	wanted := len(b.seats) - 1
+	wanted := len(b.seats) - 1 - int(b.expected.Load())
 	enlist := func(int) { wanted -= recruit(b, wanted) }
 	// Idle helpers are leaving to make room for isolated ones. To start without those could cost half of a job with two pieces.
 	for polls := 0; b.isolated && wasIdle && wanted > 0 && polls < tuning.WaitPolls; polls++ {
@@ -108,11 +118,16 @@ func (b *batch) lead() (f *failure) {
 
 // close waits until no helper is at work, and keeps later ones out.
 func (b *batch) close() {
-	for range tuning.WaitPolls {
+	polls := tuning.WaitPolls
+	if b.isKept { // to sleep costs the crew its helpers
+		polls = tuning.IdleRounds * tuning.PollsPerRound / 4
+	}
+	for range polls {
 		if b.gate.TryLock() {
 			return
 		}
 	}
+	b.lingers.Store(false)
 	// The user's code may be waiting for a synctest bubble's clock, which moves past a Cond but not past a mutex.
 	b.departed.L.Lock()
 	for b.expected.Load() > 0 {
@@ -164,7 +179,7 @@ func (b *batch) help(isolated bool) bool {
 // work does the pieces of one seat, and then what is left of the others'.
 func (b *batch) work(first int, beforePiece func(done int)) {
 	done := 0
-	for i := range b.seats {
+	for i := 0; i < len(b.seats) && !b.stopped.Load(); i++ {
 		s := &b.seats[(first+i)%len(b.seats)]
 		for s.next.Load() < s.end && !b.stopped.Load() {
 			beforePiece(done)
@@ -173,5 +188,8 @@ func (b *batch) work(first int, beforePiece func(done int)) {
 				done++
 			}
 		}
+	}
+	if len(b.seats) > 2 && !b.stopped.Load() { // which spares the others a look at every seat, each in another core's cache
+		b.stopped.Store(true)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"sync/atomic"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/ballast/ballast/internal/tuning"
 )
 
@@ -12,8 +14,13 @@ var (
 	idle    atomic.Int32 // of those, looking for work
 	// board holds the open batches that any helper may join. With more callers than that, the cores are busy anyway.
 	board [16]atomic.Pointer[batch]
-	// posted changes whenever there is something new for an idle helper to see.
-	posted atomic.Uint32
+	// posted changes whenever there is something new for an idle helper to see. They all poll it, so it shares its cache line with
+	// no other counter.
+	posted struct {
+		_ cpu.CacheLinePad
+		atomic.Uint32
+		_ cpu.CacheLinePad
+	}
 	// claims counts the open isolated batches. Those start their own helpers, so idle ones exit to leave room under the cap.
 	claims atomic.Int32
 )
@@ -99,11 +106,13 @@ func helpAny() bool {
 func awaitNews(seen uint32) bool {
 	idle.Add(1)
 	defer idle.Add(-1)
-	for range tuning.IdleRounds {
+	// A yield takes the scheduler's one lock, so many helpers each yield less often.
+	crowd := min(int(helpers.Load()), tuning.IdleRounds/tuning.LeastIdleRounds)
+	for range tuning.IdleRounds / crowd {
 		if claims.Load() > 0 {
 			return false
 		}
-		for range tuning.PollsPerRound {
+		for range crowd * tuning.PollsPerRound {
 			if posted.Load() != seen {
 				return true
 			}

@@ -28,6 +28,10 @@ var (
 	threads, defaultThreads atomic.Int32
 	// missedWork adds up jobs that were each too short to start a helper for, so that a run of them does start one.
 	missedWork atomic.Int64
+	// engaged is the helpers that all the open jobs have asked for.
+	engaged atomic.Int32
+	// isPooling says that a job holds memory for a whole team.
+	isPooling atomic.Bool
 )
 
 // SetThreads sets the thread count. Zero or less restores the default.
@@ -69,7 +73,14 @@ func Plan(nanos float64) Team {
 		}
 		missedWork.Store(0)
 	}
-	return newTeam(nanos, tuning.LeastShare)
+	team := newTeam(nanos, tuning.LeastShare)
+	if team.Helpers > 1 {
+		// A job within another's piece will mostly be done by its caller alone, so it is not cut finely for helpers that are
+		// engaged. A long one still is, since they may come free.
+		free := team.threads - 1 - int(engaged.Load())
+		team.Helpers = min(team.Helpers, max(1, free, int(min(nanos/tuning.CrowdedShare, MaxThreads))))
+	}
+	return team
 }
 
 // PlanIsolated is Plan for a job that runs the user's code. Its helpers are started by the caller and end with the
@@ -85,21 +96,23 @@ func newTeam(nanos, share float64) Team {
 	return Team{Helpers: max(0, int(min(float64(n), nanos/share))-1), threads: n, nanos: nanos}
 }
 
+// BeginPooling reports whether the caller may take scratch memory for all of a team's threads. If so, it must call EndPooling.
+// Only one job at a time may, or T callers could take memory for T² threads.
+func BeginPooling() bool { return isPooling.CompareAndSwap(false, true) }
+
+// EndPooling lets another job do so.
+func EndPooling() { isPooling.Store(false) }
+
 // Run calls job.Do once for each piece, and returns when all have ended.
 // A panic or runtime.Goexit in a helper's piece stops the job and is repeated in the caller.
 func Run[J any, P Job[J]](job P, pieces int, team Team) {
 	hidden := stack.Hide(unsafe.Pointer(job))
 	team.Helpers = min(team.Helpers, pieces-1)
 	if isTraced() && team.Helpers > 0 {
-		tracer.BeginJob(team.Helpers)
-		for piece := range pieces {
-			P(hidden).Do(piece)
-			tracer.EndPiece()
-		}
-		tracer.EndJob()
+		traced[J](P(hidden), pieces, team.Helpers, team.isolated)
 		return
 	}
-	if team.Helpers > 0 && share(typed[J, P]{}, hidden, stack.WordsWithin((*J)(job)), pieces, team) {
+	if team.Helpers > 0 && share(typed[J, P]{}, hidden, stack.WordsWithin((*J)(job)), pieces, team, nil) {
 		runtime.KeepAlive(job)
 		return
 	}
@@ -109,9 +122,12 @@ func Run[J any, P Job[J]](job P, pieces int, team Team) {
 }
 
 // share runs a job with helpers, unless it has operands on the caller's stack that are not worth copying.
-// onStack has a bit for each word of the job that may point there.
-func share(d doer, job unsafe.Pointer, onStack uint64, pieces int, team Team) bool {
-	b, layout := batches.Get().(*batch), d.layout()
+// onStack has a bit for each word of the job that may point there. kept is a crew's batch, or nil.
+func share(d doer, job unsafe.Pointer, onStack uint64, pieces int, team Team, kept *batch) bool {
+	b, layout := kept, d.layout()
+	if kept == nil {
+		b = batches.Get().(*batch)
+	}
 	// The collector does not scan this copy. The original keeps its referents alive.
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(&b.job)), unsafe.Sizeof(b.job))[:layout.Size()], unsafe.Slice((*byte)(job), layout.Size()))
 	isShared := b.standIns.find(layout, &b.job, onStack) && b.standIns.nanos() <= team.nanos/tuning.CopyShare
@@ -120,7 +136,9 @@ func share(d doer, job unsafe.Pointer, onStack uint64, pieces int, team Team) bo
 		b.run(d, pieces, team)
 		b.standIns.copyOut(job, copies)
 	}
-	batches.Put(b)
+	if kept == nil {
+		batches.Put(b)
+	}
 	return isShared
 }
 

@@ -247,3 +247,38 @@ func TestAHelperMaySleepInABubble(t *testing.T) {
 		})
 	}
 }
+
+func TestACrewStaysInItsBubbleAndLeavesNobody(t *testing.T) {
+	withThreads(t, 4)
+	synctest.Test(t, func(t *testing.T) {
+		crew, begin := PlanIsolated(long).Keep(), time.Now()
+		for round := range 50 {
+			var arrived atomic.Int32
+			job := &funcJob{func(piece int) {
+				if meet(&arrived, 4); round%10 == 9 && piece == round/10%4 {
+					time.Sleep(time.Hour)
+				}
+			}}
+			stack.Escape(job)
+			RunWith(job, 4, crew)
+		}
+		if crew.Dismiss(); helpers.Load() != 0 || engaged.Load() != 0 || time.Since(begin) != 5*time.Hour {
+			t.Errorf("%d helpers are left and %d engaged, after %v", helpers.Load(), engaged.Load(), time.Since(begin))
+		}
+	})
+}
+
+func TestAJobWithinAnotherIsNotCutForEngagedHelpers(t *testing.T) {
+	withThreads(t, 8)
+	const short = tuning.CrowdedShare / 2
+	for outer, want := range map[int]int{8: 1, 3: 5} {
+		run(outer, Plan(long), func(int) {
+			if got, forLong := Plan(short).Helpers, Plan(long).Helpers; got != want || forLong != 7 {
+				t.Errorf("within %d pieces a short job has %d helpers and a long one %d, want %d and 7", outer, got, forLong, want)
+			}
+		})
+	}
+	if got := Plan(short).Helpers; got != 7 {
+		t.Errorf("afterwards it has %d", got)
+	}
+}

@@ -3,7 +3,8 @@ package pool
 // A Tracer sees how work is cut for any number of threads, while the caller alone does it. Jobs nest: one may begin within a
 // piece of another. bench/scaling times the pieces with it.
 type Tracer interface {
-	BeginJob(helpers int)
+	// startsAfresh says that the job's helpers are new goroutines.
+	BeginJob(helpers int, startsAfresh bool)
 	EndPiece()
 	EndJob()
 	// Copied counts bytes that a driver has packed or copied for its own use.
@@ -29,4 +30,15 @@ func NoteCopy(bytes int) {
 	if isTraced() {
 		tracer.Copied(bytes)
 	}
+}
+
+func traced[J any, P Job[J]](job P, pieces, helpers int, startsAfresh bool) {
+	engaged.Add(int32(helpers))
+	tracer.BeginJob(helpers, startsAfresh)
+	for piece := range pieces {
+		job.Do(piece)
+		tracer.EndPiece()
+	}
+	tracer.EndJob()
+	engaged.Add(-int32(helpers))
 }

@@ -5,8 +5,8 @@ import "encoding/binary"
 // These identify how this version of Ballast rounds. They are digests of the files in internal/tests/golden, whose test keeps
 // them current. Only tests change them.
 var (
-	VectorBits   = "cfa467fc"
-	PortableBits = "78471000"
+	VectorBits   = "64536427"
+	PortableBits = "8f781db8"
 )
 
 // Rounding describes the results of a backend, so that ranks with the same description have the same bits. kernels is the backend

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/tests/filetest"
+	"github.com/ballast/ballast/internal/tests/proptest"
 	"github.com/ballast/ballast/internal/textfile"
 )
 
@@ -53,7 +54,7 @@ func (l lister) list(r io.Reader, config textfile.Config) (_ string, line int, _
 func TestLinesAndFieldsMatchRegularExpressions(t *testing.T) {
 	lineEnd, field := regexp.MustCompile("\r\n|\r|\n"), regexp.MustCompile("[^ \t]+")
 	words := rapid.SampledFrom([]string{"\n", "\r", "\r\n", " ", "\t", "#", "%", "\x00", "!", "é", "1", "-0.123456789"})
-	filetest.Property(t, func(t *rapid.T) {
+	proptest.Property(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(words, 0, 60).Draw(t, "text"), "")
 		limit := rapid.IntRange(1, 60).Draw(t, "limit")
 		lines := lineEnd.Split(text, -1)

@@ -44,6 +44,9 @@ func (t *Table) following(c *Call, s *footprint.Schedule) float64 {
 	if c.Dense && (c.IsGram || c.Width > 1) { // a dense product has threads of its own
 		pieces = max(pieces, min(float64(c.Threads), float64(c.Cols)/tuning.FreeCols))
 	}
+	if s.Batch > 0 {
+		pieces = float64(s.Batch)
+	}
 	threads := min(float64(c.Threads), max(pieces, 1))
 	var work float64
 	switch {
@@ -51,6 +54,8 @@ func (t *Table) following(c *Call, s *footprint.Schedule) float64 {
 		work = t.gram(c, threads)
 	case c.Dense:
 		work = t.dense(c)
+	case s.Batch > 0: // the threads have one accumulator, and to sort an entry costs about as much as a chain on a CSR's
+		work = t.sparse(c, s, 1) + mul(float64(c.Entries), t.Get(CSREntry))
 	default:
 		work = t.sparse(c, s, threads)
 	}
@@ -96,6 +101,9 @@ func (t *Table) accumulators(c *Call, s *footprint.Schedule) (cleared, merged fl
 	case c.Stride > c.Width || c.Width == 1:
 		sweeps += 3
 	}
+	if s.IsPaired { // each is filled with v, and then packed together again
+		partitions = mul(6, partitions)
+	}
 	each := max(t.sweep(float64(s.Bytes())+bytes), t.Get(MemoryByte)/2) // at best they are in another core's cache
 	return mul(partitions, bytes, each), mul(mul(sweeps, bytes)+mul(4, float64(s.CopyBytes)), each)
 }
@@ -129,6 +137,9 @@ func (t *Table) sparse(c *Call, s *footprint.Schedule, threads float64) float64 
 	vBytes, sumBytes := 0.0, mul(8, cols, float64(c.Stride))
 	if c.Multiplies {
 		vBytes = mul(size, cols, width)
+	}
+	if s.IsPaired { // v lies among the accumulators, and comes with them
+		vBytes, sumBytes = 0, mul(2, sumBytes)
 	}
 	among := func(shared, own float64) float64 {
 		if shared+own <= missSizes[1] { // in each core's own cache

@@ -81,9 +81,6 @@ func LQPanel(steps int) int {
 	return 64
 }
 
-// ChunkColumns returns the columns that one thread updates at a time, after a panel of the given width.
-func ChunkColumns(width int) int { return max(2*width, 64) }
-
 // LeafRows returns the usual rows in a leaf of a tall QR, and the least for which it has two. The stack of their Rs adds
 // about a sixteenth to the work.
 func LeafRows(cols int) int { return max(2048, 16*cols) }

@@ -20,7 +20,7 @@ const (
 	FewVectorPieces = 16        // beyond which the pieces first grow to a whole chunk
 	MaxVectorPieces = 256
 	PieceUnitBytes  = 1 << 10  // pieces are multiples of this, so that only the last has a tail
-	UncachedBytes   = 16 << 20 // two vectors of more are beyond any cache, and take narrower kernels
+	UncachedBytes   = 16 << 20 // two vectors of more are beyond any cache, and take kernels of their own
 )
 
 // Level 2.
@@ -34,6 +34,9 @@ const (
 
 	// A panel of at least this size is read as four distant streams of rows.
 	SpreadBytes, SpreadRowBytes, SpreadRows = 64 << 10, 128, 8
+
+	// Aᵀ·x keeps four sums in registers, if A has at least so many rows of at most so many bytes.
+	ManyShortRows, ShortRowBytes = 32, 96
 
 	SweepPieceBytes = 128 << 10 // of A, at least, in one thread's piece
 	MaxSweepPieces  = 64
@@ -61,8 +64,16 @@ const (
 	TileCost, DotMargin      = 1.1, 0.8
 	DotDepthBytes            = 4 << 10 // of a row in one kernel call
 
-	SmallSquare = 128 // the most rows of a syr2k that is one whole product plus its transpose
-	BaseRows    = 64  // of the largest triangle that trsm and trmm give to the kernel whole
+	// A product whose C has at most DeepResultBytes is summed in parts of its depth, if it has LeastDeepParts or more. Each has
+	// DeepPartBytes of a row of A and DeepPartWork at least, so that adding it to C costs little. Work is multiply-adds
+	// times the bytes of their type, and an element that is read counts as ReadWork of those.
+	DeepResultBytes, DeepPartBytes = 256 << 10, 2 * DepthBytes
+	DeepPartWork, ReadWork         = 8 << 20, 8
+	LeastDeepParts, MostDeepParts  = 4, 256
+
+	SmallSquare  = 128 // the most rows of a syr2k that is one whole product plus its transpose
+	VectorsBytes = 8   // a B with no longer rows fills so few lanes that trsm and trmm take its columns as vectors
+	BaseRows     = 64  // of the largest triangle that trsm and trmm give to the kernel whole
 )
 
 // Sparse products with a dense operand. A panel is the columns of that operand that one pass over the sparse one serves.
@@ -108,6 +119,10 @@ const (
 	MostPartitions         = 256
 	WorkForEachAccumulator = 16
 	WorkForTwoAccumulators = 2
+
+	// A single column is summed in FinePartitions at least, if X has FineColumns or more and FineEntries in each. Its entries
+	// then miss the cache, and cost so much that the accumulators hardly count.
+	FinePartitions, FineColumns, FineEntries = 16, 32 << 10, 64
 )
 
 // Passes over a sparse X whose V and accumulators, the factors, are too large for the cache. Sizes count float64s.

@@ -66,6 +66,7 @@ func (s *share) shape() footprint.Pass {
 		Rows: x.Rows, Cols: x.Cols, Entries: x.entries(), ElementBytes: x.Element.bytes(), Packed: s.Layout == Packed,
 		BlockRows: s.census.BlockRows, BlockBytes: s.census.BlockBytes,
 		Width: s.width(), Stride: s.stride(), Sums: s.sums(), Multiplies: true, OwnsZ: true, Partitions: s.partitions(),
+		IsPlainChain: s.stride() == 1,
 	}
 	elements := footprint.Product(x.Rows, x.Cols)
 	if p.Dense = s.Layout == Dense || p.Packed && (x.Full || s.counted && p.Entries == elements); p.Dense {
@@ -181,18 +182,19 @@ func (s *share) plan() Plan {
 	return p
 }
 
-// panelBytes returns the scratch memory, beyond m, in which a wide pass keeps its copy of V and its runs of rows. It only adds
+// panelBytes returns the scratch memory, beyond m, in which a wide pass keeps its copy of V, its runs of rows or its bins. It only adds
 // speed, so it is cut to what the limit leaves, of which the blocks get half if they do not all fit.
 func (s *share) panelBytes(m *Memory, leastResident int64) int64 {
 	if !s.isBallasts() {
 		return 0
 	}
 	shape := s.shape()
-	fastest := shape.Schedule(atLeastOne(s.Threads), Unlimited, shape.Packed)
-	if fastest.CopyBytes+fastest.Runs == 0 {
-		return 0
+	wanted := int64(0)
+	for _, shape.IsPlainChain = range [...]bool{shape.IsPlainChain, false} {
+		if fastest := shape.Schedule(atLeastOne(s.Threads), Unlimited, shape.Packed); fastest.HasExtras() {
+			wanted = max(wanted, footprint.Product(atLeastOne(s.Calls), fastest.Bytes())-m.Accumulators)
+		}
 	}
-	wanted := max(0, footprint.Product(atLeastOne(s.Calls), fastest.Bytes())-m.Accumulators)
 	if s.Census.Lanes > 0 { // the problem is an operator's own, even if it has yet to count its blocks
 		return min(wanted, s.census.PanelBytes)
 	}

@@ -51,6 +51,8 @@ func sparseChains() (all []Case) {
 	add("sparse-chain", "packed", Uniform, TallRows, TallCols, 1, mmchain.Packed())
 	add("sparse-chain", "csr", Uniform, TallRows, TallCols, 1)
 	add("sparse-chain", "power-law", PowerLaw, 2_000_000, 2_000_000, 1, mmchain.Packed())
+	add("sparse-chain", "300000-wide", Uniform, 2_000_000, 300_000, 1, mmchain.Packed())
+	add("sparse-chain", "1000000-wide", Uniform, 2_000_000, 1_000_000, 1, mmchain.Packed())
 	add("sparse-chain", "10-columns", Uniform, 2_000_000, TallCols, 10, mmchain.Packed())
 	add("packing", "uniform", Uniform, TallRows, TallCols, 1, mmchain.Packed())
 	all[len(all)-1].Group = "packing"

@@ -25,6 +25,9 @@ func (l *lister[T, R]) level2() {
 		l.bands(n)
 		l.turn++
 	}
+	turn := l.turn // which the later cases' flags follow
+	l.symv(2000, false, l.nextFlags().uplo)
+	l.turn = turn
 }
 
 func (l *lister[T, R]) gemv(op blas.Transpose, m, n, inc int) {
@@ -48,15 +51,16 @@ func (l *lister[T, R]) ger(n int) {
 	})
 }
 
-// triangles lists the routines that take half a matrix, in full or packed storage.
-func (l *lister[T, R]) triangles(n int, packed bool) {
-	half, length := float64(n)*float64(n+1)/2, n*n
-	if packed {
+// triangleIn returns the elements of a triangle, the length of its storage, and a choice between the names for full and packed storage.
+func triangleIn(n int, packed bool) (half float64, length int, name func(full, pack string) string) {
+	if length = n * n; packed {
 		length = n * (n + 1) / 2
 	}
-	name := func(full, pack string) string { return map[bool]string{false: full, true: pack}[packed] }
+	return float64(n) * float64(n+1) / 2, length, func(full, pack string) string { return map[bool]string{false: full, true: pack}[packed] }
+}
 
-	uplo := l.nextFlags().uplo
+func (l *lister[T, R]) symv(n int, packed bool, uplo blas.Uplo) {
+	half, length, name := triangleIn(n, packed)
 	l.add(symmetricOr[T](name("symv", "spmv"), name("hemv", "hpmv")), spell(byte(uplo)), []int{n}, 2*half, half, func(t *Trial) func() {
 		a, x, y := Random[T](t, length), Random[T](t, n), output[T](t, n)
 		if packed {
@@ -66,6 +70,14 @@ func (l *lister[T, R]) triangles(n int, packed bool) {
 		f := routine[func(blas.Uplo, int, T, []T, int, []T, int, T, []T, int)](t.Ssymv, t.Dsymv, t.Chemv, t.Zhemv)
 		return func() { f(uplo, n, 1, a, n, x, 1, 0, y, 1) }
 	})
+}
+
+// triangles lists the routines that take half a matrix, in full or packed storage.
+func (l *lister[T, R]) triangles(n int, packed bool) {
+	half, length, name := triangleIn(n, packed)
+
+	uplo := l.nextFlags().uplo
+	l.symv(n, packed, uplo)
 	l.add(symmetricOr[T](name("syr", "spr"), name("her", "hpr")), spell(byte(uplo)), []int{n}, half, half, func(t *Trial) func() {
 		a, x := output[T](t, length), Random[T](t, n)
 		if packed {

@@ -35,6 +35,8 @@ func (l *lister[T, R]) level3() {
 	l.rankK(30, 5000)
 	l.triangular(500, 6)
 	l.triangular(32, 3000)
+	l.triangular(500, 1)
+	l.triangular(500, 2)
 }
 
 // leading returns the row stride of a contiguous matrix A, given that op(A) is rows×cols.

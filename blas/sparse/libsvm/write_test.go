@@ -13,17 +13,18 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/tests/filetest"
+	"github.com/ballast/ballast/internal/tests/proptest"
 )
 
 func TestRoundTrip(t *testing.T) {
-	filetest.Property(t, roundTrip[float32])
-	filetest.Property(t, roundTrip[float64])
+	proptest.Property(t, roundTrip[float32])
+	proptest.Property(t, roundTrip[float64])
 }
 
 func roundTrip[T blas.Float](t *rapid.T) {
-	data := &Dataset[T]{X: filetest.DrawCSR(t, math.MaxInt32, filetest.Finite[T]())}
+	data := &Dataset[T]{X: proptest.DrawCSR(t, math.MaxInt32, proptest.Finite[T]())}
 	rows, cols := data.X.Dims()
-	data.Labels = rapid.SliceOfN(filetest.Finite[T](), rows, rows).Draw(t, "labels")
+	data.Labels = rapid.SliceOfN(proptest.Finite[T](), rows, rows).Draw(t, "labels")
 	if rows > 0 && rapid.Bool().Draw(t, "ranked") {
 		data.QueryIDs = rapid.SliceOfN(rapid.Int64(), rows, rows).Draw(t, "queries")
 	}

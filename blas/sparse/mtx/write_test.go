@@ -13,17 +13,18 @@ import (
 	"github.com/ballast/ballast/blas"
 	"github.com/ballast/ballast/blas/sparse"
 	"github.com/ballast/ballast/internal/tests/filetest"
+	"github.com/ballast/ballast/internal/tests/proptest"
 )
 
 func TestRoundTrip(t *testing.T) {
-	filetest.Property(t, roundTrip[float32])
-	filetest.Property(t, roundTrip[float64])
+	proptest.Property(t, roundTrip[float32])
+	proptest.Property(t, roundTrip[float64])
 }
 
 func roundTrip[T blas.Float](t *rapid.T) {
-	finite := filetest.Finite[T]()
+	finite := proptest.Finite[T]()
 	values := rapid.OneOf(finite, finite, rapid.SampledFrom([]T{T(math.Inf(1)), T(math.Inf(-1)), T(math.NaN())}))
-	m := filetest.DrawCSR(t, math.MaxInt32, values)
+	m := proptest.DrawCSR(t, math.MaxInt32, values)
 	var text bytes.Buffer
 	filetest.Check(t, Write(&text, m))
 	if got, want := describe(Read[T](&text)), describe(m, nil); got != want {

@@ -100,3 +100,13 @@ func Vendor(name string) string {
 	f.Return()
 	return f.Text(name)
 }
+
+// Signature returns a function that gives an x86 CPU's family and model, as CPUID's first leaf encodes them.
+func Signature(name string) string {
+	f := NewFunc(AVX2, "() uint64", 8)
+	f.SetInt("AX", 1)
+	f.emit("CPUID")
+	f.StoreInt(f.Arg("ret"), "AX", 8)
+	f.Return()
+	return f.Text(name)
+}

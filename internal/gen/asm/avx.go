@@ -19,6 +19,9 @@ GLOBL tailMask<>(SB), RODATA|NOPTR, $64
 // AVX128 is AVX2 held to 128-bit vectors.
 var AVX128 = Target{Name: "avx128", Arch: "amd64", Width: 16, Vecs: 16, regs: amd64Regs, machine: AVX2.machine}
 
+// AVX256 is AVX2 for the kernels that [AVX128] has, whose sums it must reproduce.
+var AVX256 = Target{Name: "avx256", Arch: "amd64", Width: 32, Vecs: 16, regs: amd64Regs, machine: AVX2.machine}
+
 // AVX512 is x86 with AVX-512 F, DQ and VL, and BMI2.
 var AVX512 = Target{
 	Name: "avx512", Arch: "amd64", Width: 64, Vecs: 32, CheapMasks: true, regs: amd64Regs,

@@ -38,7 +38,7 @@ const (
 	rewriteArguments = "perRow *T, weighs, subtracts bool)"
 )
 
-// vectorKernels lists the level 1 kernels that also have a 128-bit version, for contiguous vectors in main memory.
+// vectorKernels lists the level 1 kernels that also have a version for contiguous vectors in main memory.
 func vectorKernels(e element) []kernel {
 	all := slices.Concat(
 		withStrides("axpy", axpySignature, axpy),
@@ -134,7 +134,9 @@ func catalog(t asm.Target, e element) []kernel {
 		},
 		kernel{field: "chainRows", signature: "(m, n int, a *T, stride, gap int, v, sums, " + rewriteArguments, emit: chainRows},
 		kernel{
-			field: "chainPacked", variants: []func(builder){chainPacked(1), chainPacked(2), chainPacked(4)}, narrow: 3,
+			field: "chainPacked", narrow: 6, variants: []func(builder){
+				chainPacked(1, false), chainPacked(2, false), chainPacked(4, false), chainPacked(1, true), chainPacked(2, true), chainPacked(4, true),
+			},
 			signature: packedArguments + "v *T, sums *float64, " + rewriteArguments,
 		},
 		kernel{field: "chainListed", signature: listedArguments + "v *T, sums *float64, " + rewriteArguments + " bool", emit: chainListed, narrow: 1},
@@ -142,6 +144,13 @@ func catalog(t asm.Target, e element) []kernel {
 	)
 	all = append(all, sparseKernels("gather", "T", gather)...)
 	all = append(all, sparseKernels("scatter", "T", scatterIn(e.lane))...)
+	all = append(all, kernel{
+		field: "axpyShortRows", signature: "(m int, alpha T, a *T, stride int, x, y *T, lastLanes int)",
+		variants: variants(1, (shortRowBytes+t.Width-1)/t.Width, axpyShortRows),
+	}, kernel{
+		field: "scatterTerms", signature: "(n int, terms *Term[T], rows, cols int, dense *T, denseStride int, z *T, zStride, lastLanes int) bool",
+		narrow: 1, variants: variants(0, sparseVectors, func(vectors int) func(builder) { return scatter(e.lane, vectors, listedTerms) }),
+	})
 	if e.lane == 8 {
 		const poles = "origin, slope, offset"
 		all = append(all,

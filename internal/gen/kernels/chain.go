@@ -47,9 +47,12 @@ type chainedRow interface {
 
 // chainPacked: sums += Xᵀ·f(X·v), for a packed block of sparse rows. Its arithmetic is that of gather followed by
 // scatter, on a single column.
-func chainPacked(indexBytes int) func(builder) {
+func chainPacked(indexBytes int, isPaired bool) func(builder) {
 	return func(b builder) {
 		k, v, sums := newSparseKernel(b, 0), b.IntArg("v"), b.IntArg("sums")
+		if isPaired {
+			k.pairedSums = sums
+		}
 		k.eachPackedRow(indexBytes, mostUnrolledEntries, func(r packedRow) { k.chain(r, v, sums, r.temp, r.length) })
 	}
 }

@@ -31,10 +31,20 @@ func (f family) narrow() family {
 	return f
 }
 
-// uncached has each architecture's target for vectors in main memory.
-var uncached = map[string]asm.Target{"amd64": asm.AVX128, "arm64": asm.NEON128}
+// uncached returns the family that f takes for vectors in main memory, unless package kernel gives a core another.
+func (f family) uncached() family {
+	switch {
+	case f.Arch == asm.NEON.Arch:
+		return family{Target: asm.NEON128}
+	case f.intel:
+		return family{asm.AVX128, true}
+	}
+	return family{Target: asm.AVX256}
+}
 
-func isUncached(t asm.Target) bool { return t.Name == uncached[t.Arch].Name }
+func isUncached(t asm.Target) bool {
+	return t.Name == asm.AVX128.Name || t.Name == asm.AVX256.Name || t.Name == asm.NEON128.Name
+}
 
 // listing collects assembly functions and their Go declarations.
 type listing struct{ text, declarations strings.Builder }
@@ -72,7 +82,7 @@ func (f family) writeSizes(e element, table *strings.Builder) {
 	}
 	fmt.Fprintf(table, "TileRows: %d,\nTileCols: %d,\nvectorBytes: %d,\ntransposeSide: %d,\ndotColumns: %d,\nisAssembly: true,\n",
 		shape.rows/e.parts, shape.vectors*f.Width/e.size(), f.Width, f.narrow().Width/e.size(), dotColumns(f.Target))
-	fmt.Fprintf(table, "uncached: &%s.%s,\n", family{uncached[f.Arch], f.intel}.name(), e.field)
+	fmt.Fprintf(table, "uncached: &%s.%s,\n", f.uncached().name(), e.field)
 	if f.intel {
 		table.WriteString("WideBlocks: true,\n")
 	}

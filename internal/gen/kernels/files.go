@@ -7,13 +7,13 @@ const constraint = "//go:build !purego && !noasm\n\n"
 // Files returns the assembly and its Go declarations, by path from the module's root.
 func Files() map[string]string {
 	files := map[string]string{}
-	for _, t := range []asm.Target{asm.AVX128, asm.AVX2, asm.AVX512, asm.NEON128, asm.NEON} {
+	for _, t := range []asm.Target{asm.AVX128, asm.AVX256, asm.AVX2, asm.AVX512, asm.NEON128, asm.NEON} {
 		family{Target: t}.write(files)
-		if t.Arch == asm.AVX2.Arch {
+		if t.Arch == asm.AVX2.Arch && t.Name != asm.AVX256.Name {
 			family{Target: t, intel: true}.write(files)
 		}
 	}
-	files["internal/kernel/vendor_gen_amd64.s"] = assemblyFile(asm.Vendor("vendor"))
+	files["internal/kernel/vendor_gen_amd64.s"] = assemblyFile(asm.Vendor("vendor") + asm.Signature("signature"))
 	for _, t := range []asm.Target{asm.AVX2, asm.NEON} {
 		files["internal/stack/bounds_gen_"+t.Arch+".s"] = assemblyFile(stackBound(t, "low", 0) + stackBound(t, "high", 8))
 	}

@@ -9,7 +9,8 @@ import "github.com/ballast/ballast/internal/gen/asm"
 //   - NEON holds each vector in two registers.
 //   - AVX-512 holds two accumulators side by side in one register during a main loop, and then goes on as AVX2 does.
 //
-// The kernels for vectors in main memory, and for strided ones, are 16 bytes wide everywhere.
+// The kernels for vectors in main memory, and for strided ones, sum 16 bytes wide everywhere. The 256-bit ones for main memory
+// pair their accumulators as AVX-512 does.
 
 // sumWidth must equal tuning.SumBytes.
 const sumWidth = 32
@@ -17,7 +18,9 @@ const sumWidth = 32
 // summing returns the builder for a kernel that adds across lanes. It must be the kernel's first call.
 func (b builder) summing() builder {
 	switch b.sums = true; {
-	case b.strided || isUncached(b.Target):
+	case b.strided || isUncached(b.Target) && b.Width == narrowest:
+	case isUncached(b.Target):
+		b.Width, b.isHalved = narrowest, true
 	case b.Width < sumWidth:
 		b.UsePairs()
 	case b.Width > sumWidth: // a masked tail would put the last elements in other lanes
@@ -54,15 +57,16 @@ func (b builder) canPair(lists [][]asm.Vec, unroll int) bool {
 
 // pairedLoop is that main loop. The accumulators must start as zeros.
 func (b builder) pairedLoop(lists [][]asm.Vec, n asm.Reg, unroll int, pointers []asm.Reg, body func(step)) {
+	half := b.Width
 	b.Repeat(n, unroll*b.perVec(), func() {
 		for slot := 0; slot < unroll; slot += 2 {
-			b.atFullWidth(func() { b.Scope(func() { body(step{b, slot, slot * sumWidth, asm.Whole}) }) })
+			b.atFullWidth(func() { b.Scope(func() { body(step{b, slot, slot * half, asm.Whole}) }) })
 		}
-		b.advance(pointers, unroll*sumWidth)
+		b.advance(pointers, unroll*half)
 	})
 	for _, list := range lists {
 		for slot := 0; slot < len(list); slot += 2 {
-			b.ShiftDown(list[slot+1], list[slot], sumWidth)
+			b.ShiftDown(list[slot+1], list[slot], half)
 		}
 	}
 }

@@ -108,9 +108,9 @@ func (r packedRow) rewind(p asm.Reg, entryBytes int) {
 }
 
 // selected returns the address of the dense operand's row for an entry's column. If that operand is far, the row for a
-// later entry is prefetched too. Four-byte indices imply that of a single column.
+// later entry is prefetched too. Four-byte indices imply that of a single column. A paired sum has come with its v.
 func (r packedRow) selected(dense asm.Reg, distance int) asm.Addr {
-	if r.far || r.indexBytes == 4 && r.vectors == 0 {
+	if r.far || r.indexBytes == 4 && r.vectors == 0 && dense != r.pairedSums {
 		r.LoadInt(r.temp, asm.At(r.index, r.indexBytes*(indicesAhead+distance)), r.indexBytes)
 		r.prefetchRow(r.rowOfDense(dense, r.temp))
 	}

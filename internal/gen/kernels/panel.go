@@ -257,3 +257,39 @@ func (s step) prefetchRows(rows []asm.Reg) {
 		s.prefetch(row, 4*cacheLine)
 	}
 }
+
+// shortRowBytes is the longest row that axpyShortRows takes. It must equal tuning.ShortRowBytes.
+const shortRowBytes = 96
+
+// axpyShortRows: y += alpha·Aᵀ·x, for a real A whose rows fill so many vectors, of which the last is masked. Four rows in turn have
+// sums of their own, so that none waits for the one before, and y is touched only at the end.
+func axpyShortRows(vectors int) func(builder) {
+	return func(b builder) {
+		k := newSparseKernel(b, vectors)
+		m, a, stride, x := b.IntArg("m"), b.IntArg("a"), b.strideArg("stride"), b.IntArg("x")
+		sums := make([][]asm.Vec, vectors)
+		for j := range sums {
+			sums[j] = b.Zeros(4)
+		}
+		for _, rows := range unrolled(4) {
+			b.Consume(m, rows, func() {
+				for i := range rows {
+					b.Scope(func() {
+						factor, spare := b.splat(asm.At(x, i*b.lane)), b.Vec()
+						for j := range sums {
+							b.MulAddFrom(sums[j][i], factor, asm.At(a, j*b.Width), k.part(j), spare)
+						}
+					})
+					b.AddInt(a, a, stride)
+				}
+				b.AddConst(x, rows*b.lane)
+			})
+		}
+		alpha, out, y := b.splat(b.Arg("alpha")), b.Vec(), b.IntArg("y")
+		for j := range sums {
+			b.Load(out, asm.At(y, j*b.Width), k.part(j))
+			b.Do(asm.MulAdd, out, alpha, b.combine(asm.Add, sums[j], 1)[0])
+			b.Store(asm.At(y, j*b.Width), out, k.part(j))
+		}
+	}
+}

@@ -15,7 +15,11 @@ type sparseKernel struct {
 	vectors int
 	// far is set while emitting the loops for a dense operand that outgrows the cache, which prefetch its rows.
 	far bool
+	// pairedSums is set for a chain whose v and sums lie in pairs, each pairBytes long. It points at the first sum.
+	pairedSums asm.Reg
 }
+
+const pairBytes = 16
 
 func newSparseKernel(b builder, vectors int) sparseKernel {
 	if vectors == 0 {
@@ -147,6 +151,9 @@ func (k sparseKernel) rowOfZ(number, temp asm.Reg) asm.Addr {
 func (k sparseKernel) rowOfDense(dense, column asm.Reg) asm.Addr {
 	if k.vectors > 0 {
 		k.MulIntFrom(column, k.Arg("denseStride"))
+	}
+	if k.pairedSums != "" {
+		k.ShiftLeft(column, log2(pairBytes/k.Lane))
 	}
 	return asm.Indexed(dense, column, k.Lane)
 }

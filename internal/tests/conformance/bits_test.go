@@ -40,6 +40,9 @@ func TestLargeBitsAreTheSameOnEveryCPU(t *testing.T) {
 			rng := rand.New(rand.NewPCG(1, 2))
 			s.Add(r.name+" sizes", hashCalls(rng, r.randomCalls(rng, 1, r.geometry.sweep(rng, 5)...), nil))
 			s.Add(r.name+" blocks", hashCalls(rng, r.randomCalls(rng, min(len(r.allFlags()), 2), r.geometry.large...), nil))
+			if r.geometry == products || r.geometry == rankUpdates {
+				s.Add(r.name+" deep", hashCalls(rng, r.randomCalls(rng, 1, r.geometry.crowded[0]), nil))
+			}
 			if r.geometry == products {
 				s.Add(r.name+" thin", hashCalls(rng, r.randomCalls(rng, 4, thinProducts()...), nil))
 			}

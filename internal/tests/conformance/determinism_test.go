@@ -69,6 +69,22 @@ func TestBitsDoNotDependOnThreads(t *testing.T) {
 	})
 }
 
+func TestManyThreads(t *testing.T) {
+	skipIfNative(t, "the order of summation")
+	inTurn(t, routinesWhere(func(r *routine) bool { return r.geometry.crowded != nil }), func(t *testing.T, r *routine, rng *rand.Rand) {
+		if (testing.Short() || backend.Current().Name == "portable") && r.name[0] != 'D' {
+			t.Skip("the drivers are the same in every type")
+		}
+		shapes := r.geometry.crowded[:byEffort(2, 3, len(r.geometry.crowded))]
+		for _, c := range r.randomCalls(rng, byEffort(1, 1, 4), shapes...) {
+			checkSameBits(t, c, rng, setting{threads: 3}, setting{threads: 16, shifted: true})
+		}
+		backend.SetThreads(5)
+		defer backend.SetThreads(defaultThreads)
+		checkExactly(t, rng, r.randomCalls(rng, byEffort(0, 1, 1), shapes...)...)
+	})
+}
+
 func TestBitsDoNotDependOnAlignment(t *testing.T) {
 	skipIfNative(t, "the order of summation")
 	shifted := setting{threads: 1, shifted: true}

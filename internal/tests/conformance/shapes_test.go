@@ -15,6 +15,7 @@ type geometry struct {
 	threaded shape   // a cheap shape that is shared among threads
 	large    []shape // shapes that cross cache blocks and pieces of work
 	huge     []shape // the same, for the wide sweep
+	crowded  []shape // shapes that many threads cut in other ways than a few do, and those that are summed in parts of their depth
 }
 
 var (
@@ -67,18 +68,21 @@ var (
 			{512, 512, 512}, {257, 1031, 520}, {1031, 257, 385}, {9, 1500, 1100}, {1500, 10, 1100},
 			{1100, 1500, 7}, {20000, 10, 200}, {8, 8, 70001}, {2, 40009, 19},
 		},
+		crowded: []shape{{37, 35, 6200}, {7, 9, 61_000}, {139, 271, 801}, {45, 45, 2900}},
 	}
 	sidedProducts = &geometry{ // order of A, other dimension of B
 		boxes:    []shape{{18, 100}, {70, 10}},
 		threaded: shape{97, 83},
 		large:    []shape{{64, 64}, {129, 131}, {261, 50}, {531, 1}, {517, 13}, {1, 9001}, {5, 4099}, {20, 2503}, {67, 517}},
 		huge:     []shape{{256, 256}, {515, 261}, {257, 1031}, {1100, 20}, {2051, 3}, {3, 40009}},
+		crowded:  []shape{{290, 41}, {1545, 5}, {775, 33}},
 	}
 	rankUpdates = &geometry{ // n, k
 		boxes:    []shape{{100, 5}, {18, 70}},
 		threaded: shape{101, 79},
 		large:    []shape{{64, 64}, {96, 256}, {67, 515}, {261, 33}, {531, 1}, {517, 9}, {1, 9001}, {5, 4099}, {20, 2503}},
 		huge:     []shape{{256, 256}, {261, 520}, {515, 261}, {1100, 20}, {2051, 2}, {9, 70001}},
+		crowded:  []shape{{37, 6200}, {275, 401}, {45, 2900}},
 	}
 )
 

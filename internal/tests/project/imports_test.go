@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"bench", "bench/internal/worker", "bench/scaling", "examples/backends", "examples/chain", "examples/gonum", "examples/logreg", "examples/pca", "examples/plan", "examples/ridge", "examples/service",
 		"internal/tests/conformance", "internal/tests/guest", "internal/tests/pressure", "internal/tests/project", "internal/tests/outside/*"},
-	{"bench/internal/cases", "examples/internal/cli/clitest"},
+	{"bench/internal/cases", "examples/internal/cli/clitest", "internal/tests/proptest"},
 	{"examples/command"},
 	{"bench/internal/limits", "bench/internal/python", "examples/internal/cli", "internal/tests/filetest"},
 	{"bench/internal/must", "examples/internal/dataset", "internal/tests/backendtest", "internal/tests/ranktest", "internal/tests/optest", "internal/tests/golden"},
