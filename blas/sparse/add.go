@@ -59,7 +59,6 @@ func haveSameLengths[T blas.Float](a, b *CSR[T], rows span.Span) bool {
 func (s *addition[T]) count(rows span.Span, lengths []int64, _ *watch) {
 	marks := scratch.Get[byte](tuning.MarkedColumns)
 	defer scratch.Put(marks)
-	isCleared := false
 	for from := rows.From; from < rows.To; from += tuning.SameRows {
 		run := span.Of(from, min(from+tuning.SameRows, rows.To))
 		if haveSameLengths(s.a, s.b, run) && bytes.Equal(memory.BytesOf(entriesOf(s.a, run).Indices), memory.BytesOf(entriesOf(s.b, run).Indices)) {
@@ -67,10 +66,6 @@ func (s *addition[T]) count(rows span.Span, lengths []int64, _ *watch) {
 				lengths[i] = s.a.rowPtr[i+1] - s.a.rowPtr[i]
 			}
 			continue
-		}
-		if !isCleared {
-			clear(marks)
-			isCleared = true
 		}
 		for i := run.From; i < run.To; i++ {
 			x, y := s.a.colIdx[s.a.rowPtr[i]:s.a.rowPtr[i+1]], s.b.colIdx[s.b.rowPtr[i]:s.b.rowPtr[i+1]]
@@ -82,7 +77,7 @@ func (s *addition[T]) count(rows span.Span, lengths []int64, _ *watch) {
 }
 
 // mayMeet reports false only if x and y have no column in common. It marks x's by their low bits, and looks for y's. Unlike a merge's,
-// none of those steps waits for the one before. An old mark can only make it say true.
+// none of those steps waits for the one before. Whatever marks held before can only make it say true, so it is never cleared.
 func mayMeet(marks *[tuning.MarkedColumns]byte, mark byte, x, y []int32) bool {
 	for _, j := range x {
 		marks[uint32(j)%tuning.MarkedColumns] = mark

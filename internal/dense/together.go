@@ -104,24 +104,18 @@ func (t *together[T]) runStage(team pool.Team, isNewB bool) {
 func (t *together[T]) Do(piece int) {
 	parts := t.partsOfA + t.partsOfB
 	if parts == 0 {
-		t.multiply(partOf(t.rows, t.k.TileRows, piece%t.rowParts, t.rowParts), partOf(t.cols, t.k.TileCols, piece/t.rowParts, t.colParts))
+		t.multiply(t.rows.Part(t.k.TileRows, piece%t.rowParts, t.rowParts), t.cols.Part(t.k.TileCols, piece/t.rowParts, t.colParts))
 		return
 	}
 	step, part := piece/parts, piece%parts
 	terms := t.termsOf(step)
 	if part < t.partsOfA {
-		rows := partOf(t.rows, 8, part, t.partsOfA)
+		rows := t.rows.Part(8, part, t.partsOfA)
 		t.packRows(rows, terms, t.stepOfA(step, rows.From))
 		return
 	}
-	cols := partOf(t.cols, t.k.TileCols, part-t.partsOfA, t.partsOfB)
+	cols := t.cols.Part(t.k.TileCols, part-t.partsOfA, t.partsOfB)
 	packTiles(t.k, terms.Len(), cols.Len(), t.b.From(terms.From, cols.From), t.stepOfB(step, cols.From))
-}
-
-// partOf is span.Split for a span.
-func partOf(s span.Span, unit, part, parts int) span.Span {
-	some := span.Split(s.Len(), unit, part, parts)
-	return span.Of(s.From+some.From, s.From+some.To)
 }
 
 func (t *together[T]) termsOf(step int) span.Span {

@@ -34,6 +34,5 @@ func (s *lookAhead) cut(width int, team pool.Team) {
 
 // chunkOf returns one of so many nearly equal parts of cols, which meet at the edges of slabs.
 func chunkOf[T scalar.Number](cols span.Span, chunk, chunks int) span.Span {
-	part := span.Split(cols.Len(), kernel.LineLength[T](), chunk, chunks)
-	return span.Of(cols.From+part.From, cols.From+part.To)
+	return cols.Part(kernel.LineLength[T](), chunk, chunks)
 }

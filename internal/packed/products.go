@@ -161,7 +161,7 @@ func (b *Block[T]) Sort(bins *rowblock.Bins[float64]) {
 	}
 }
 
-func sortInto[T scalar.Float, I rowblock.Index](bins *rowblock.Bins[float64], b *Block[T], index []I) {
+func sortInto[T scalar.Float, I narrowIndex](bins *rowblock.Bins[float64], b *Block[T], index []I) {
 	places := rowblock.Place(bins, index[:b.Entries], nil)
 	if places == nil {
 		return

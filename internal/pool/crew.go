@@ -2,9 +2,7 @@ package pool
 
 import (
 	"runtime"
-	"unsafe"
 
-	"github.com/ballast/ballast/internal/stack"
 	"github.com/ballast/ballast/internal/tuning"
 )
 
@@ -46,21 +44,7 @@ func (c Crew) Dismiss() {
 }
 
 // RunWith is [Run] on a crew.
-func RunWith[J any, P Job[J]](job P, pieces int, c Crew) {
-	hidden := stack.Hide(unsafe.Pointer(job))
-	c.Helpers = min(c.Helpers, pieces-1)
-	if isTraced() && c.Helpers > 0 {
-		traced[J](P(hidden), pieces, c.Helpers, false)
-		return
-	}
-	if c.Helpers > 0 && share(typed[J, P]{}, hidden, stack.WordsWithin((*J)(job)), pieces, c.Team, c.kept) {
-		runtime.KeepAlive(job)
-		return
-	}
-	for piece := range pieces {
-		P(hidden).Do(piece)
-	}
-}
+func RunWith[J any, P Job[J]](job P, pieces int, c Crew) { runOn(job, pieces, c.Team, c.kept) }
 
 // serveOwn is the life of an isolated helper.
 func (b *batch) serveOwn() {

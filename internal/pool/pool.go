@@ -105,14 +105,17 @@ func EndPooling() { isPooling.Store(false) }
 
 // Run calls job.Do once for each piece, and returns when all have ended.
 // A panic or runtime.Goexit in a helper's piece stops the job and is repeated in the caller.
-func Run[J any, P Job[J]](job P, pieces int, team Team) {
+func Run[J any, P Job[J]](job P, pieces int, team Team) { runOn(job, pieces, team, nil) }
+
+// runOn is Run with a crew's batch, or with nil.
+func runOn[J any, P Job[J]](job P, pieces int, team Team, kept *batch) {
 	hidden := stack.Hide(unsafe.Pointer(job))
 	team.Helpers = min(team.Helpers, pieces-1)
 	if isTraced() && team.Helpers > 0 {
-		traced[J](P(hidden), pieces, team.Helpers, team.isolated)
+		traced[J](P(hidden), pieces, team.Helpers, team.isolated && kept == nil)
 		return
 	}
-	if team.Helpers > 0 && share(typed[J, P]{}, hidden, stack.WordsWithin((*J)(job)), pieces, team, nil) {
+	if team.Helpers > 0 && share(typed[J, P]{}, hidden, stack.WordsWithin((*J)(job)), pieces, team, kept) {
 		runtime.KeepAlive(job)
 		return
 	}

@@ -31,5 +31,11 @@ func Split(n, unit, part, parts int) Span {
 	return Span{edge(part), edge(part + 1)}
 }
 
+// Part is [Split] for the integers of s. The parts meet at multiples of unit from its start.
+func (s Span) Part(unit, part, parts int) Span {
+	some := Split(s.Len(), unit, part, parts)
+	return Span{s.From + some.From, s.From + some.To}
+}
+
 // Edge returns where one of so many nearly equal parts of [0, n) starts.
 func Edge(n, part, parts int) int { return int(int64(n) * int64(part) / int64(parts)) }
