@@ -19,8 +19,9 @@ const (
 )
 
 const (
-	rowGroup   = 4 // rows that the kernels take together
-	panelWidth = tuning.PanelElements / rowGroup
+	rowGroup    = 4 // rows that the kernels take together
+	mirrorGroup = 6 // the same, for the mirror in assembly
+	panelWidth  = tuning.PanelElements / rowGroup
 )
 
 // sweep is one pass over the stored elements of a matrix, with contiguous vectors.
@@ -84,6 +85,9 @@ func (s *sweep[T]) region(rows, cols span.Span) {
 // rectangle cuts a fully stored region into kernel calls.
 func (s *sweep[T]) rectangle(rows, cols span.Span) {
 	height := tuning.PanelElements / min(max(cols.Len(), 32), panelWidth) &^ (rowGroup - 1)
+	if s.op == mirror {
+		height = max(height-height%(2*mirrorGroup), mirrorGroup)
+	}
 	for i := rows.From; i < rows.To; i += height {
 		for j := cols.From; j < cols.To; j += panelWidth {
 			s.panel(i, j, min(height, rows.To-i), min(panelWidth, cols.To-j))

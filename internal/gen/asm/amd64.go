@@ -30,6 +30,10 @@ func (m amd64) StoreInt(dst Addr, src Reg, bytes int) {
 	m.emit("%s %s, %s", map[int]string{1: "MOVB", 8: "MOVQ"}[bytes], src, m.addr(dst))
 }
 
+func (m amd64) Truncate(dst, src Reg, bytes int) {
+	m.emit("%s %s, %s", map[int]string{1: "MOVBLZX", 2: "MOVWLZX"}[bytes], src, dst)
+}
+
 func (m amd64) SetInt(dst Reg, value int)    { m.emit("MOVQ $%d, %s", value, dst) }
 func (m amd64) MoveInt(dst, src Reg)         { m.emit("MOVQ %s, %s", src, dst) }
 func (m amd64) AddConst(dst Reg, value int)  { m.emit("ADDQ $%d, %s", value, dst) }

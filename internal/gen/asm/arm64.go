@@ -57,6 +57,8 @@ func (m arm64) StoreInt(dst Addr, src Reg, bytes int) {
 	m.emit("%s %s, %s", map[int]string{1: "MOVB", 8: "MOVD"}[bytes], src, m.addr(dst, bytes))
 }
 
+func (m arm64) Truncate(dst, src Reg, bytes int) { m.emit("UBFX $0, %s, $%d, %s", src, 8*bytes, dst) }
+
 func (m arm64) SetInt(dst Reg, value int)    { m.emit("MOVD $%d, %s", value, dst) }
 func (m arm64) MoveInt(dst, src Reg)         { m.emit("MOVD %s, %s", src, dst) }
 func (m arm64) AddInt(dst, a, b Reg)         { m.emit("ADD %s, %s, %s", b, a, dst) }

@@ -83,6 +83,7 @@ type integerMachine interface {
 	StoreInt(dst Addr, src Reg, bytes int)
 	SetInt(dst Reg, value int)
 	MoveInt(dst, src Reg)
+	Truncate(dst, src Reg, bytes int) // keeps the low 1 or 2 bytes
 	AddInt(dst, a, b Reg)
 	SubInt(dst, src Reg)
 	AddConst(dst Reg, value int)

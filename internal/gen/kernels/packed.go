@@ -16,6 +16,7 @@ type packedRow struct {
 	// unrolled is the row's length if its code has no loop, and otherwise zero.
 	unrolled                                       int
 	group, number, index, values, ahead, aheadStep asm.Reg
+	indices                                        asm.Reg // those that have been loaded and not yet used
 	length, temp                                   asm.Reg // scratch: the caller may use them between loops over the entries
 }
 
@@ -26,6 +27,7 @@ func (k sparseKernel) eachPackedRow(indexBytes, mostUnrolled int, body func(pack
 	r := packedRow{
 		sparseKernel: k, indexBytes: indexBytes, group: k.IntArg("groups"), number: k.IntArg("numbers"), index: k.IntArg("index"),
 		values: k.IntArg("values"), ahead: k.IntArg("ahead"), aheadStep: k.IntArg("aheadStep"), length: k.Reg(), temp: k.Reg(),
+		indices: groups, // no register is left, so the count of groups waits in its argument
 	}
 	eachRow := func(r packedRow) {
 		k.Consume(rows, 1, func() {
@@ -36,6 +38,7 @@ func (k sparseKernel) eachPackedRow(indexBytes, mostUnrolled int, body func(pack
 	}
 	k.Consume(groups, 1, func() {
 		done := k.NewLabel("done")
+		k.StoreInt(k.Arg("n"), groups, 8)
 		k.LoadInt(rows, asm.At(r.group, groupRows), 4)
 		r.loadLength()
 		for short := r; short.unrolled < mostUnrolled; {
@@ -47,6 +50,7 @@ func (k sparseKernel) eachPackedRow(indexBytes, mostUnrolled int, body func(pack
 		}
 		eachRow(r)
 		k.Place(done)
+		k.LoadInt(groups, k.Arg("n"), 8)
 		k.AddConst(r.group, groupSize)
 	})
 }
@@ -114,8 +118,24 @@ func (r packedRow) selected(dense asm.Reg, distance int) asm.Addr {
 		r.LoadInt(r.temp, asm.At(r.index, r.indexBytes*(indicesAhead+distance)), r.indexBytes)
 		r.prefetchRow(r.rowOfDense(dense, r.temp))
 	}
-	r.LoadInt(r.temp, asm.At(r.index, r.indexBytes*distance), r.indexBytes)
+	r.loadIndex(distance)
 	return r.rowOfDense(dense, r.temp)
+}
+
+// loadIndex sets temp to an entry's column. A single column's product is bound by its loads, so it loads eight bytes of short
+// indices at once and shifts them out. The distances must come in order, from zero.
+func (r packedRow) loadIndex(distance int) {
+	at := asm.At(r.index, r.indexBytes*distance)
+	if r.vectors > 0 || r.unrolled == 1 || r.indexBytes == 4 {
+		r.LoadInt(r.temp, at, r.indexBytes)
+		return
+	}
+	if at.Offset%8 == 0 {
+		r.LoadInt(r.indices, at, 8)
+	} else {
+		r.ShiftRight(r.indices, 8*r.indexBytes)
+	}
+	r.Truncate(r.temp, r.indices, r.indexBytes)
 }
 
 func (r packedRow) valueAt(distance int) asm.Vec { return r.value(asm.At(r.values, r.lane*distance)) }

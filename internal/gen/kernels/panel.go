@@ -1,15 +1,19 @@
 package kernels
 
-import "github.com/ballast/ballast/internal/gen/asm"
+import (
+	"slices"
+
+	"github.com/ballast/ballast/internal/gen/asm"
+)
 
 // These level 2 kernels work on a panel: a rectangle of m rows and n columns. The stride from one row to the next
 // changes by growth elements with each row. That is 0 in full storage, and lets a panel lie in a packed triangle.
 
-// eachRowGroup runs body on the panel's rows, group at a time, and then on the remaining rows one by one. perRow points
-// into vectors that have an element for each row, and advances with the rows.
-func (b builder) eachRowGroup(group int, perRow []asm.Reg, body func(rows []asm.Reg)) {
+// eachRowGroup runs body on the panel's rows, in groups of each of the heights in turn. The last height must be 1. perRow
+// points into vectors that have an element for each row, and advances with the rows.
+func (b builder) eachRowGroup(heights []int, perRow []asm.Reg, body func(rows []asm.Reg)) {
 	m, next, stride := b.IntArg("m"), b.IntArg("a"), b.strideArg("stride")
-	for _, count := range unrolled(group) {
+	for _, count := range heights {
 		b.Consume(m, count, func() {
 			rows := make([]asm.Reg, count)
 			for i := range rows {
@@ -63,7 +67,7 @@ func (b builder) spreadRows(a, gap asm.Reg) []asm.Reg {
 	return rows
 }
 
-// groupHeight is the most rows whose sums and factors fit in AVX2's registers together. It decides the order of sums.
+// groupHeight is the most rows whose sums and factors fit in AVX2's registers with some to spare. It decides the order of sums.
 func (b builder) groupHeight() int { return 4 / b.parts }
 
 // rowFactors returns a factor for each of count rows. The ith maps v to alpha·x[i]·v, or to alpha·x[i]·conj(v).
@@ -146,7 +150,7 @@ func (s step) update(terms []term, rows []asm.Reg, finish func(row int, v asm.Ve
 func dotRows(b builder) {
 	b = b.summing()
 	y, signs := b.IntArg("y"), b.signs()
-	b.eachRowGroup(4, []asm.Reg{y}, func(rows []asm.Reg) { b.addScaledSums(y, b.rowDots(rows), signs) })
+	b.eachRowGroup(unrolled(4), []asm.Reg{y}, func(rows []asm.Reg) { b.addScaledSums(y, b.rowDots(rows), signs) })
 }
 
 // dotSpreadRows: y += alpha·A·x, like dotRows, but four distant rows at a time. It is for large matrices.
@@ -178,7 +182,7 @@ func (b builder) rowDots(rows []asm.Reg) []dotSum {
 func axpyRows(conjugate bool) func(builder) {
 	return func(b builder) {
 		x := b.IntArg("x")
-		b.eachRowGroup(4, []asm.Reg{x}, func(rows []asm.Reg) { b.addRowsToY(b.rowFactors(len(rows), x, conjugate), rows) })
+		b.eachRowGroup(unrolled(4), []asm.Reg{x}, func(rows []asm.Reg) { b.addRowsToY(b.rowFactors(len(rows), x, conjugate), rows) })
 	}
 }
 
@@ -201,21 +205,63 @@ func (b builder) addRowsToY(factors []factor, rows []asm.Reg) {
 
 // mirrorRows: y += alpha·A·x and yCols += alpha·Aᴴ·xRows, in one pass over A. This is how a stored panel of a Hermitian
 // matrix also stands for its mirror image across the diagonal.
+//
+// The more rows are read together, the faster a large matrix arrives. Six real or three complex ones fill every register, so the
+// pointers xRows and y stay in their arguments.
 func mirrorRows(b builder) {
 	b = b.summing()
-	xRows, y, signs := b.IntArg("xRows"), b.IntArg("y"), b.signs()
-	b.eachRowGroup(b.groupHeight(), []asm.Reg{xRows, y}, func(rows []asm.Reg) {
+	b.eachRowGroup([]int{6 / b.parts, 4 / b.parts, 1}, nil, func(rows []asm.Reg) {
 		sums := b.newDotSums(len(rows), 1)
 		b.Scope(func() {
-			factors := b.rowFactors(len(rows), xRows, true)
-			n, x, yCols := b.IntArg("n"), b.IntArg("x"), b.IntArg("yCols")
+			n := b.takeElements("xRows", len(rows))
+			factors := b.rowFactors(len(rows), n, true)
+			b.LoadInt(n, b.Arg("n"), 8) // the register has served for the factors
+			x, yCols := b.IntArg("x"), b.IntArg("yCols")
 			b.inPlace().sweep(n, 2, append(rows, x, yCols), func(s step) {
 				s.prefetchRows(rows)
-				s.mirror(sums, factors, rows, x, yCols)
+				s.mirrorTightly(sums, factors, rows, x, yCols)
 			})
 		})
-		b.addScaledSums(y, sums, signs)
+		for _, sum := range sums {
+			for _, crossed := range sum.crossed {
+				b.SwapPairs(crossed, crossed)
+			}
+		}
+		signs := b.signs()
+		for some := range slices.Chunk(sums, b.groupHeight()) {
+			b.Scope(func() { b.addScaledSums(b.takeElements("y", len(some)), some, signs) })
+		}
 	})
+}
+
+// takeElements loads a pointer argument, and moves the argument itself on by count elements.
+func (b builder) takeElements(name string, count int) asm.Reg {
+	p := b.IntArg(name)
+	b.Scope(func() {
+		next := b.CopyOf(p)
+		b.AddConst(next, count*b.size())
+		b.StoreInt(b.Arg(name), next, 8)
+	})
+	return p
+}
+
+// mirrorTightly is mirror in three registers. A complex row is swapped in place, and x is not, so the lanes of each crossed
+// sum come out swapped.
+func (s step) mirrorTightly(sums []dotSum, factors []factor, rows []asm.Reg, x, y asm.Reg) {
+	v, sum := s.load(x), s.load(y)
+	for i, row := range rows {
+		s.Scope(func() {
+			a := s.load(row)
+			s.Do(asm.MulAdd, sums[i].straight[0], a, v)
+			s.Do(asm.MulAdd, sum, a, factors[i].re)
+			if s.isComplex() {
+				s.SwapPairs(a, a)
+				s.Do(asm.MulAdd, sums[i].crossed[0], a, v)
+				s.Do(asm.MulAdd, sum, a, factors[i].im)
+			}
+		})
+	}
+	s.store(y, sum)
 }
 
 // updateRows: A += alpha·x·yᵀ, or alpha·x·yᴴ. It keeps alpha·x[i] in registers for a few rows, and sweeps them
@@ -223,7 +269,7 @@ func mirrorRows(b builder) {
 func updateRows(conjugate bool) func(builder) {
 	return func(b builder) {
 		x := b.IntArg("x")
-		b.eachRowGroup(4/b.parts, []asm.Reg{x}, func(rows []asm.Reg) {
+		b.eachRowGroup(unrolled(4/b.parts), []asm.Reg{x}, func(rows []asm.Reg) {
 			n, y := b.IntArg("n"), b.IntArg("y")
 			terms := []term{{b.rowFactors(len(rows), x, conjugate), y}}
 			b.inPlace().sweep(n, 2, append(rows, y), func(s step) {
@@ -237,7 +283,7 @@ func updateRows(conjugate bool) func(builder) {
 // updateRowsTwice: A += alpha·xRows·yColsᴴ + conj(alpha)·y·xᴴ.
 func updateRowsTwice(b builder) {
 	xRows, y := b.IntArg("xRows"), b.IntArg("y")
-	b.eachRowGroup(b.groupHeight(), []asm.Reg{xRows, y}, func(rows []asm.Reg) {
+	b.eachRowGroup(unrolled(b.groupHeight()), []asm.Reg{xRows, y}, func(rows []asm.Reg) {
 		n, x, yCols := b.IntArg("n"), b.IntArg("x"), b.IntArg("yCols")
 		terms := []term{{b.rowFactors(len(rows), xRows, true), yCols}, {b.partnerFactors(len(rows), y), x}}
 		b.inPlace().sweep(n, 2, append(rows, x, yCols), func(s step) {
