@@ -84,9 +84,9 @@ type matrixCopy[T scalar.Number] struct {
 // CopyMatrix: B = op(A), for an m×n B that shares no element with A.
 func CopyMatrix[T scalar.Number](k *kernel.Set[T], t blas.Transpose, m, n int, a []T, lda int, b []T, ldb int) {
 	const leastHeight = 32 // so that a transposing band reads whole cache lines of A
-	height := roundUp(ceilDiv(tuning.ChunkBytes/scalar.Size[T](), n), leastHeight)
-	job := matrixCopy[T]{k: k, m: m, n: n, ldb: ldb, bandHeight: height, parts: ceilDiv(n, tuning.ChunkBytes/scalar.Size[T]()), a: strided.Of(t, a, lda), b: b}
-	pool.Run(&job, ceilDiv(m, height)*job.parts, Plan(k, streamingNanos[T](m, 2*n)))
+	height := span.RoundUp(span.CeilDiv(tuning.ChunkBytes/scalar.Size[T](), n), leastHeight)
+	job := matrixCopy[T]{k: k, m: m, n: n, ldb: ldb, bandHeight: height, parts: span.CeilDiv(n, tuning.ChunkBytes/scalar.Size[T]()), a: strided.Of(t, a, lda), b: b}
+	pool.Run(&job, span.CeilDiv(m, height)*job.parts, Plan(k, streamingNanos[T](m, 2*n)))
 }
 
 func (c *matrixCopy[T]) Do(piece int) {

@@ -44,8 +44,8 @@ func (p *product[T]) runInParts() {
 		p.run(true)
 		return
 	}
-	d.product, d.termStride = *p, roundUp(p.n, nominalTileCols[T]()/2)
-	d.byDots = p.half == whole && !p.a.Transposed && suitsDots[T](p.b.Transposed, p.m, p.n, ceilDiv(p.depth, d.parts))
+	d.product, d.termStride = *p, span.RoundUp(p.n, nominalTileCols[T]()/2)
+	d.byDots = p.half == whole && !p.a.Transposed && suitsDots[T](p.b.Transposed, p.m, p.n, span.CeilDiv(p.depth, d.parts))
 	team, size := Plan(p.k, p.nanos()+streamingNanos[T](p.m+p.n, p.depth)), 1
 	workers := team.Helpers + 1
 	if workers > 1 && pool.BeginPooling() {
@@ -65,7 +65,7 @@ func (p *product[T]) runInParts() {
 }
 
 // termLength is a whole number of pairs of cache lines, so that threads share none.
-func (d *deep[T]) termLength() int { return roundUp(d.m*d.termStride, 2*nominalTileCols[T]()) }
+func (d *deep[T]) termLength() int { return span.RoundUp(d.m*d.termStride, 2*nominalTileCols[T]()) }
 
 func (d *deep[T]) term(part int) []T { return d.terms[(part-d.wave.From)*d.termLength():] }
 

@@ -23,8 +23,8 @@ func suitsDots[T scalar.Number](transposedB bool, m, n, depth int) bool {
 	if scalar.IsComplex[T]() || n > tuning.Skinny && (m > tuning.Skinny || !transposedB) {
 		return false
 	}
-	byDots := float64(float64(m) * float64(n) * float64(ceilDiv(depth, nominalLanes[T]())+tuning.DotCost))
-	byTiles := float64(tuning.TileCost * float64(m) * float64(ceilDiv(n, nominalLanes[T]())) * float64(depth))
+	byDots := float64(float64(m) * float64(n) * float64(span.CeilDiv(depth, nominalLanes[T]())+tuning.DotCost))
+	byTiles := float64(tuning.TileCost * float64(m) * float64(span.CeilDiv(n, nominalLanes[T]())) * float64(depth))
 	transposing := float64(float64(n) * float64(depth) * float64(scalar.Size[T]()) / tuning.TransposedBytes)
 	if transposedB {
 		return byDots < byTiles+transposing
@@ -49,7 +49,7 @@ func gemmByDots[T scalar.Number](k *kernel.Set[T], transposedB bool, m, n, depth
 		p.N, p.AStride, p.BStride, p.CRowStride, p.CColStride = m, ldb, lda, 1, ldc
 	}
 	team := Plan(k, ProductNanos[T](m, n, depth)+streamingNanos[T](d.rows, depth))
-	d.parts = min(1+16*team.Helpers, ceilDiv(d.rows, kernel.DotRowGroup))
+	d.parts = min(1+16*team.Helpers, span.CeilDiv(d.rows, kernel.DotRowGroup))
 	pool.Run(&d, d.parts, team)
 	scratch.Put(copied)
 }

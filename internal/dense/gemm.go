@@ -142,7 +142,7 @@ func evenly(n, most, unit int) int {
 	if n <= most {
 		return n
 	}
-	return roundUp(ceilDiv(n, ceilDiv(n, most)), unit)
+	return span.RoundUp(span.CeilDiv(n, span.CeilDiv(n, most)), unit)
 }
 
 // blockWidth returns the most columns in a block of B.
@@ -187,7 +187,7 @@ func (p *product[T]) region(rows, cols span.Span) {
 		packedA = scratch.Get[T](height * paddedStride[T](depth))
 	}
 	if p.packsB(height, depth) {
-		packedB = scratch.Get[T](depth * roundUp(width, k.TileCols))
+		packedB = scratch.Get[T](depth * span.RoundUp(width, k.TileCols))
 	}
 	step := kernel.Product[T]{Alpha: p.alpha, CStride: p.ldc, ConjA: p.a.Conj, ConjB: p.b.Conj}
 	for i := rows.From; i < rows.To; i += height {

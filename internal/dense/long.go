@@ -5,6 +5,7 @@ import (
 	"github.com/ballast/ballast/internal/pool"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/tuning"
 )
 
@@ -23,13 +24,10 @@ func ShortLength[T scalar.Number]() int { return tuning.ShortBytes / scalar.Size
 
 // pieceLength cuts a vector into an even number of nearly equal pieces, so that a few still share out fairly.
 func pieceLength[T scalar.Number](n int) int {
-	pieces := max(min(ceilDiv(n, ShortLength[T]()), tuning.FewVectorPieces), ceilDiv(n, tuning.ChunkBytes/scalar.Size[T]()))
-	pieces = min(roundUp(pieces, 2), tuning.MaxVectorPieces)
-	return roundUp(ceilDiv(n, pieces), tuning.PieceUnitBytes/scalar.Size[T]())
+	pieces := max(min(span.CeilDiv(n, ShortLength[T]()), tuning.FewVectorPieces), span.CeilDiv(n, tuning.ChunkBytes/scalar.Size[T]()))
+	pieces = min(span.RoundUp(pieces, 2), tuning.MaxVectorPieces)
+	return span.RoundUp(span.CeilDiv(n, pieces), tuning.PieceUnitBytes/scalar.Size[T]())
 }
-
-func ceilDiv(n, by int) int   { return int(uint(n+by-1) / uint(by)) }
-func roundUp(n, unit int) int { return ceilDiv(n, unit) * unit }
 
 // Plan is pool.Plan for work on the given kernels.
 func Plan[T scalar.Number](k *kernel.Set[T], nanos float64) pool.Team {
@@ -84,14 +82,14 @@ func (v longVectors[T]) update() {
 	} else if bytes > 2*tuning.UncachedBytes && v.op != opSwap && v.op != opRotate { // those write both vectors, and gain nothing
 		v.k = v.k.Uncached()
 	}
-	pool.Run(&v, ceilDiv(v.n, v.length), Plan(v.k, float64(bytes*tuning.NanosPerByte)))
+	pool.Run(&v, span.CeilDiv(v.n, v.length), Plan(v.k, float64(bytes*tuning.NanosPerByte)))
 }
 
 func (v *longVectors[T]) isStrided() bool { return v.incX != 1 || v.y != nil && v.incY != 1 }
 
 // results returns each piece's result, in scratch memory.
 func (v longVectors[T]) results() []complex128 {
-	partial := scratch.Get[complex128](ceilDiv(v.n, pieceLength[T](v.n)))
+	partial := scratch.Get[complex128](span.CeilDiv(v.n, pieceLength[T](v.n)))
 	v.partial = partial
 	v.update()
 	return partial

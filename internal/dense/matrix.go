@@ -15,7 +15,7 @@ func Transpose[T scalar.Number](k *kernel.Set[T], m, n int, src []T, srcStride i
 		return
 	}
 	width := min(n, tuning.StridedChunk)
-	height := roundUp(tuning.PanelElements/width, 8)
+	height := span.RoundUp(tuning.PanelElements/width, 8)
 	for i := 0; i < m; i += height {
 		for j := 0; j < n; j += width {
 			k.Transpose(min(height, m-i), min(width, n-j), src[i*srcStride+j:], srcStride, dst[j*dstStride+i:], dstStride)

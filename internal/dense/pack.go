@@ -37,7 +37,7 @@ func (p *product[T]) packRows(rows, cols span.Span, dst strided.View[T]) {
 // paddedStride returns a stride for n elements that is an odd number of cache lines, so that rows use different sets.
 func paddedStride[T scalar.Number](n int) int {
 	line := 64 / scalar.Size[T]()
-	return (ceilDiv(n, line) | 1) * line
+	return (span.CeilDiv(n, line) | 1) * line
 }
 
 func packTiles[T scalar.Number](k *kernel.Set[T], depth, n int, b strided.View[T], packed []T) {

@@ -6,6 +6,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/tuning"
 )
 
@@ -127,7 +128,7 @@ func Iamax[T scalar.Number](k *kernel.Set[T], n int, x []T, inc int) int {
 		return from + stridedIamax(k, n, x[from*inc:], inc)
 	}
 	for n > tuning.SearchLength {
-		length, best, largest := roundUp(n/parts, tuning.PieceUnitBytes/scalar.Size[T]()), 0, -1.0
+		length, best, largest := span.RoundUp(n/parts, tuning.PieceUnitBytes/scalar.Size[T]()), 0, -1.0
 		for i := 0; i < n; i += length {
 			if size := k.MaxAbs(x[from+i : from+min(i+length, n)]); size > largest {
 				best, largest = i, size

@@ -111,7 +111,7 @@ func (s *Shape) rowPart(part, parts int) span.Span {
 		return span.Split(s.Rows, rowGroup, part, parts)
 	}
 	edge := func(part int) int {
-		return min(roundUp(int(float64(s.Rows)*math.Sqrt(float64(part)/float64(parts))), rowGroup), s.Rows)
+		return min(span.RoundUp(int(float64(s.Rows)*math.Sqrt(float64(part)/float64(parts))), rowGroup), s.Rows)
 	}
 	if s.isUpper() {
 		return span.Of(s.Rows-edge(parts-part), s.Rows-edge(parts-part-1))

@@ -70,7 +70,7 @@ func isLeaf[T scalar.Number](part span.Span) bool {
 }
 
 func halve[T scalar.Number](part span.Span) (first, second span.Span) {
-	middle := part.From + roundUp(ceilDiv(part.Len(), 2), nominalTileCols[T]())
+	middle := part.From + span.RoundUp(span.CeilDiv(part.Len(), 2), nominalTileCols[T]())
 	return span.Of(part.From, middle), span.Of(middle, part.To)
 }
 

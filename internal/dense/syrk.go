@@ -100,7 +100,7 @@ func (p *product[T]) halfBlock(block *kernel.Product[T], rows, cols span.Span, a
 	for i := rows.From; i < rows.To; i += k.TileRows {
 		height, strip := min(k.TileRows, rows.To-i), a[(i-rows.From)*block.ARowStride:]
 		tileOfB := func(j int) []T { return b[(j-cols.From)/k.TileCols*block.BTileStride:] }
-		crossed := span.Of(i/k.TileCols*k.TileCols, roundUp(i+height, k.TileCols))
+		crossed := span.Of(i/k.TileCols*k.TileCols, span.RoundUp(i+height, k.TileCols))
 		inside, needed := span.Of(crossed.To, cols.To), span.Of(i&-k.Lanes(), cols.To)
 		if p.half == lowerHalf {
 			inside, needed = span.Of(cols.From, crossed.From), span.Of(cols.From, min(i+height, cols.To))

@@ -33,7 +33,7 @@ func (p *product[T]) packsBetterTogether() bool {
 		repeated += float64(float64(p.colParts-1) * float64(p.m))
 	}
 	if p.packsB(p.m/p.rowParts, p.step()) { // one thread too packs B again for each block of rows
-		repeated += float64(float64(p.rowParts-min(p.rowParts, ceilDiv(p.m, tuning.BlockRows))) * float64(p.n))
+		repeated += float64(float64(p.rowParts-min(p.rowParts, span.CeilDiv(p.m, tuning.BlockRows))) * float64(p.n))
 	}
 	return p.half != whole || repeated*float64(scalar.Size[T]())*tuning.NanosPerBytePacked > tuning.MostRepacking*ProductNanos[T](p.m, p.n, 1)
 }
@@ -46,21 +46,21 @@ func (p *product[T]) runTogether(team pool.Team) {
 	if packsA && packsB {
 		room /= 2
 	}
-	height, width, steps := p.m, p.n, ceilDiv(p.depth, t.stepDepth)
+	height, width, steps := p.m, p.n, span.CeilDiv(p.depth, t.stepDepth)
 	if packsA {
 		height = evenly(p.m, room, k.TileRows)
 		steps = max(1, min(steps, room/height))
 	}
 	if packsB {
 		width = evenly(p.n, room, k.TileCols)
-		steps = max(1, min(steps, room/roundUp(width, k.TileCols)))
+		steps = max(1, min(steps, room/span.RoundUp(width, k.TileCols)))
 	}
 	var packedA, packedB []T
 	if packsA {
 		packedA = scratch.Get[T](steps * height * stride)
 	}
 	if packsB {
-		packedB = scratch.Get[T](steps * t.stepDepth * roundUp(width, k.TileCols))
+		packedB = scratch.Get[T](steps * t.stepDepth * span.RoundUp(width, k.TileCols))
 	}
 	t.packedA, t.packedB = packedA, packedB
 	for j := 0; j < p.n; j += width {
@@ -80,13 +80,13 @@ func (p *product[T]) runTogether(team pool.Team) {
 
 func (t *together[T]) runStage(team pool.Team, isNewB bool) {
 	const leastPacked = 16 // rows or columns in a piece, which are whole cache lines of the operand
-	workers, steps := team.Helpers+1, ceilDiv(t.terms.Len(), t.stepDepth)
-	parts := ceilDiv(2*workers, steps)
+	workers, steps := team.Helpers+1, span.CeilDiv(t.terms.Len(), t.stepDepth)
+	parts := span.CeilDiv(2*workers, steps)
 	if t.packedA != nil {
-		t.partsOfA = min(parts, ceilDiv(t.rows.Len(), leastPacked))
+		t.partsOfA = min(parts, span.CeilDiv(t.rows.Len(), leastPacked))
 	}
 	if t.packedB != nil && isNewB {
-		t.partsOfB = min(parts, ceilDiv(t.cols.Len(), max(leastPacked, t.k.TileCols)))
+		t.partsOfB = min(parts, span.CeilDiv(t.cols.Len(), max(leastPacked, t.k.TileCols)))
 	}
 	pool.Run(t, steps*(t.partsOfA+t.partsOfB), team)
 
@@ -94,8 +94,8 @@ func (t *together[T]) runStage(team pool.Team, isNewB bool) {
 	if t.half != whole {
 		pieces *= 2
 	}
-	t.partsOfA, t.partsOfB, t.colParts = 0, 0, ceilDiv(t.cols.Len(), blockWidth(t.k, t.stepDepth))
-	t.rowParts = min(max(ceilDiv(pieces, t.colParts), ceilDiv(t.rows.Len(), tuning.BlockRows)), ceilDiv(t.rows.Len(), t.k.TileRows))
+	t.partsOfA, t.partsOfB, t.colParts = 0, 0, span.CeilDiv(t.cols.Len(), blockWidth(t.k, t.stepDepth))
+	t.rowParts = min(max(span.CeilDiv(pieces, t.colParts), span.CeilDiv(t.rows.Len(), tuning.BlockRows)), span.CeilDiv(t.rows.Len(), t.k.TileRows))
 	t.colParts = max(t.colParts, min(pieces/2/t.rowParts, t.cols.Len()/t.k.TileCols))
 	pool.Run(t, t.rowParts*t.colParts, team)
 }
@@ -131,7 +131,7 @@ func (t *together[T]) stepOfA(step, i int) strided.View[T] {
 
 // stepOfB returns a step of the packed B, from the tile with column j on.
 func (t *together[T]) stepOfB(step, j int) []T {
-	return t.packedB[step*t.stepDepth*roundUp(t.cols.Len(), t.k.TileCols)+(j-t.cols.From)*t.termsOf(step).Len():]
+	return t.packedB[step*t.stepDepth*span.RoundUp(t.cols.Len(), t.k.TileCols)+(j-t.cols.From)*t.termsOf(step).Len():]
 }
 
 func (t *together[T]) multiply(rows, cols span.Span) {

@@ -62,10 +62,10 @@ func Triangular[T scalar.Number](k *kernel.Set[T], s *Sided, alpha T, a []T, lda
 	case w.M <= tuning.BaseRows/2 && w.N <= tuning.LeastPanelCols:
 		t.panel(span.Of(0, w.N))
 	default:
-		t.panels = ceilDiv(w.N, tuning.PanelRowBytes/scalar.Size[T]())
+		t.panels = span.CeilDiv(w.N, tuning.PanelRowBytes/scalar.Size[T]())
 		team := Plan(k, ProductNanos[T](w.M, w.N, w.M/2+k.TileRows))
 		if workers := team.Helpers + 1; workers > 1 {
-			t.panels = max(t.panels, min(roundUp(t.panels, workers), w.N/tuning.LeastPanelCols))
+			t.panels = max(t.panels, min(span.RoundUp(t.panels, workers), w.N/tuning.LeastPanelCols))
 			if t.threaded = t.panels < workers && w.M > tuning.BaseRows; t.threaded {
 				t.panels = 1
 			}
@@ -183,7 +183,7 @@ type halves[T scalar.Number] struct {
 }
 
 func (t *triangular[T]) halve(part span.Span) (h halves[T]) {
-	w, rows := &t.whole, roundUp(part.Len()/2, nominalTileRows[T]())
+	w, rows := &t.whole, span.RoundUp(part.Len()/2, nominalTileRows[T]())
 	h.free, h.dependent = span.Of(part.From, part.From+rows), span.Of(part.From+rows, part.To)
 	if w.Upper {
 		h.dependent, h.free = span.Of(part.From, part.To-rows), span.Of(part.To-rows, part.To)

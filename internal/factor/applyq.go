@@ -23,7 +23,7 @@ func (q *StoredQ[T]) Apply(k *kernel.Set[T], left, adjoint bool, breadth int, c 
 		return
 	}
 	r, width := q.borrowFor(k, breadth)
-	for blocks, i := ceilDiv(len(q.Tau), width), 0; i < blocks; i++ {
+	for blocks, i := span.CeilDiv(len(q.Tau), width), 0; i < blocks; i++ {
 		j := i * width
 		if left != adjoint {
 			j = (blocks - 1 - i) * width
@@ -71,7 +71,7 @@ func (q *StoredQ[T]) setIdentity(some span.Span) {
 // borrowFor returns memory for as many reflectors at a time as suit a C of that breadth. More make the products faster,
 // but G dearer.
 func (q *StoredQ[T]) borrowFor(k *kernel.Set[T], breadth int) (r reflectors[T], width int) {
-	width = roundUp(breadth/2+1, max(kernel.LineLength[T](), 8))
+	width = span.RoundUp(breadth/2+1, max(kernel.LineLength[T](), 8))
 	width = min(width, tuning.QRPanel(q.Order, len(q.Tau)), len(q.Tau))
 	if r.k, r.g = k, Borrow[T](width, width); q.ByRows {
 		r.adjoint = Borrow[T](width, q.Order)

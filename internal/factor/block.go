@@ -9,6 +9,7 @@ import (
 	"github.com/ballast/ballast/internal/kernel"
 	"github.com/ballast/ballast/internal/scalar"
 	"github.com/ballast/ballast/internal/scratch"
+	"github.com/ballast/ballast/internal/span"
 	"github.com/ballast/ballast/internal/tuning"
 )
 
@@ -35,14 +36,11 @@ func (b Block[T]) Set(i, j int, x T) { b.Data[i*b.Stride+j] = x }
 // Row returns the first n elements of row i.
 func (b Block[T]) Row(i, n int) []T { return b.Data[i*b.Stride:][:n] }
 
-func ceilDiv(n, by int) int   { return int(uint(n+by-1) / uint(by)) }
-func roundUp(n, unit int) int { return ceilDiv(n, unit) * unit }
-
 // StrideFor returns the stride for a matrix that Ballast lays out itself. A row is whole cache lines, and a long row an odd
 // number of them, so that a column does not crowd into a few sets of the cache. Many short rows get no padding.
 func StrideFor[T scalar.Number](rows, cols int) int {
 	line := kernel.LineLength[T]()
-	lines := ceilDiv(cols, line)
+	lines := span.CeilDiv(cols, line)
 	if lines > 4 {
 		lines |= 1
 	}
@@ -69,4 +67,6 @@ func BorrowZeros[T scalar.Number](rows, cols int) Block[T] {
 func (b Block[T]) Release() { scratch.Put(b.Data) }
 
 // firstHalf returns where to cut n columns in two: near the middle, and after a whole number of slabs.
-func firstHalf[T scalar.Number](n int) int { return roundUp(ceilDiv(n, 2), kernel.LineLength[T]()) }
+func firstHalf[T scalar.Number](n int) int {
+	return span.RoundUp(span.CeilDiv(n, 2), kernel.LineLength[T]())
+}

@@ -43,7 +43,7 @@ func CopyTriangle[T scalar.Number](k *kernel.Set[T], upper bool, m, n int, src, 
 		k.MergeBand(0, &band, src.Data, src.Stride)
 	default:
 		// The triangle is two smaller ones, and a rectangle beside them.
-		half := ceilDiv(min(m, n), 2)
+		half := span.CeilDiv(min(m, n), 2)
 		CopyTriangle(k, upper, half, half, src, dst)
 		CopyTriangle(k, upper, m-half, n-half, src.From(half, half), dst.From(half, half))
 		if upper {

@@ -102,7 +102,7 @@ func unpivotColumns[T scalar.Number](k *kernel.Set[T], n int, pivots []int, x Bl
 	for j := n - 1; j >= 0; j-- {
 		from[j], from[pivots[j]] = from[pivots[j]], from[j]
 	}
-	job := columnGather[T]{from: from, x: x, bands: ceilDiv(n*n, tuning.PanelElements)}
+	job := columnGather[T]{from: from, x: x, bands: span.CeilDiv(n*n, tuning.PanelElements)}
 	pool.Run(&job, job.bands, dense.Plan(k, float64(float64(n*n)*tuning.NanosPerGather)))
 	scratch.Put(from)
 }

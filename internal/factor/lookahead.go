@@ -26,7 +26,7 @@ func (s *lookAhead) advance(width, steps, n int) {
 // cut chooses the chunks for a team.
 func (s *lookAhead) cut(width int, team pool.Team) {
 	workers := team.Helpers + 1
-	s.chunks = ceilDiv(s.rest.Len(), tuning.ChunkColumns(width))
+	s.chunks = span.CeilDiv(s.rest.Len(), tuning.ChunkColumns(width))
 	if s.isNextAhead = workers > 2 && s.chunks < 2*workers; s.isNextAhead {
 		s.chunks = max(s.chunks, min(3*team.Helpers, s.rest.Len()/tuning.LeastChunkColumns))
 	}

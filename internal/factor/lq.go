@@ -44,7 +44,7 @@ func (p *rowPanel[T]) factor(rows span.Span, toApply bool) {
 		p.factorByVectors(rows, toApply)
 		return
 	}
-	middle := rows.From + roundUp(ceilDiv(rows.Len(), 2), base)
+	middle := rows.From + span.RoundUp(span.CeilDiv(rows.Len(), 2), base)
 	first, second := span.Of(rows.From, middle), span.Of(middle, rows.To)
 	p.factor(first, true)
 	p.apply(first, second.Len())

@@ -29,7 +29,7 @@ func LU[T scalar.Number](k *kernel.Set[T], m, n int, a Block[T], pivots []int) {
 		if step.cut(width, team); step.isNextAhead {
 			step.update(step.next)
 		}
-		step.swaps = min(1+team.Helpers/2, ceilDiv(step.panel.From, tuning.ChunkColumns(width)))
+		step.swaps = min(1+team.Helpers/2, span.CeilDiv(step.panel.From, tuning.ChunkColumns(width)))
 		pool.Run(&step, 1+step.chunks+step.swaps, team)
 	}
 }

@@ -25,7 +25,7 @@ type panel[T scalar.Number] struct {
 func (p *panel[T]) start(k *kernel.Set[T], rows int, v Block[T], tau []T) {
 	// The slab kernel writes whole rows of G.
 	n := len(tau)
-	stride := StrideFor[T](1, roundUp(n, kernel.LineLength[T]()))
+	stride := StrideFor[T](1, span.RoundUp(n, kernel.LineLength[T]()))
 	both := BlockOf(scratch.Get[T](2*n*stride), stride)
 	p.k, p.rows, p.count, p.v, p.g, p.r, p.tau, p.exposed = k, rows, n, v, both, both.From(n, 0), tau, 0
 }

@@ -21,7 +21,7 @@ import (
 // they are the L in Q₁ − S = L·U, where Q₁ is the first columns of Q, and S is a diagonal of signs (Ballard and others, 2014).
 func (p *panel[T]) factorByLeaves() {
 	k, n := p.k, p.count
-	job := tallPanel[T]{k: k, rows: p.rows, n: n, leaves: ceilDiv(p.rows, tuning.PanelLeafRows(n)), v: p.v}
+	job := tallPanel[T]{k: k, rows: p.rows, n: n, leaves: span.CeilDiv(p.rows, tuning.PanelLeafRows(n)), v: p.v}
 	height, team := job.leaves*n, teamFor(k, p.rows, n, n+tuning.StreamedColumns)
 	job.squares, job.g = BorrowZeros[T](height, n), Borrow[T](height, n)
 	pool.Run(&job, job.leaves, team)

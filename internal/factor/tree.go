@@ -36,7 +36,7 @@ func leavesOf(rows, cols int) int {
 
 // leafLayout returns the stride of a leaf's transpose, and the elements that it takes with its taus.
 func leafLayout[T scalar.Number](rows, cols, leaves int) (stride, length int) {
-	stride = StrideFor[T](1, ceilDiv(rows, leaves))
+	stride = StrideFor[T](1, span.CeilDiv(rows, leaves))
 	return stride, cols*stride + kernel.SlabLength[T](cols)
 }
 

@@ -111,7 +111,7 @@ func Run[J any, P Job[J]](job P, pieces int, team Team) { runOn(job, pieces, tea
 func runOn[J any, P Job[J]](job P, pieces int, team Team, kept *batch) {
 	hidden := stack.Hide(unsafe.Pointer(job))
 	team.Helpers = min(team.Helpers, pieces-1)
-	if isTraced() && team.Helpers > 0 {
+	if canTrace && isTraced() && team.Helpers > 0 { // the constant spares a call, since a generic caller may not inline isTraced
 		traced[J](P(hidden), pieces, team.Helpers, team.isolated && kept == nil)
 		return
 	}

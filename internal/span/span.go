@@ -24,6 +24,12 @@ func (s Span) Within(other Span) Span { return Span{max(s.From, other.From), min
 // Join returns the shortest span that covers s and other.
 func (s Span) Join(other Span) Span { return Span{min(s.From, other.From), max(s.To, other.To)} }
 
+// CeilDiv returns how many runs of the given length it takes to cover n ≥ 0.
+func CeilDiv(n, length int) int { return int(uint(n+length-1) / uint(length)) }
+
+// RoundUp returns the least multiple of unit that is at least n ≥ 0.
+func RoundUp(n, unit int) int { return CeilDiv(n, unit) * unit }
+
 // Split returns one of so many nearly equal parts of [0, n), which meet at multiples of unit.
 func Split(n, unit, part, parts int) Span {
 	units := int(uint(n+unit-1) / uint(unit))
