@@ -107,3 +107,15 @@ func complexTable[T scalar.Complex, R scalar.Float]() Table[T] {
 
 // at returns the address of element i behind p.
 func at[T any](p *T, i int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), i*int(unsafe.Sizeof(*p)))) }
+
+// checkReach is no code, unless pointers are checked, as they are under the race detector. Then it fails if the n elements from p on
+// leave p's allocation.
+func checkReach[T any](p *T, n int) { _ = at(p, max(n-1, 0)) }
+
+// within is at for the hottest loops, after a checkReach that covers element i. To check each element costs more than to detect its races.
+//
+//go:nocheckptr
+//go:norace
+func within[T any](p *T, i int) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(p), i*int(unsafe.Sizeof(*p))))
+}

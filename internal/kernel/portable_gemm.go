@@ -25,9 +25,12 @@ func gemmRowPair[T scalar.Float](n, k int, a *T, aRowStride, aColStride int, b *
 }
 
 func multiplyTile[T scalar.Float](k int, upper, lower *T, aStride int, b *T, bStride int, sums *[2][tileCols]T) {
+	checkReach(upper, (k-1)*aStride+1)
+	checkReach(lower, (k-1)*aStride+1)
+	checkReach(b, (k-1)*bStride+tileCols)
 	var u0, u1, u2, u3, l0, l1, l2, l3 T
 	for ia, ib := 0, 0; k > 0; k, ia, ib = k-1, ia+aStride, ib+bStride {
-		u, l, row := *at(upper, ia), *at(lower, ia), (*[tileCols]T)(unsafe.Pointer(at(b, ib)))
+		u, l, row := *within(upper, ia), *within(lower, ia), tileRowWithin(b, ib)
 		u0 += T(u * row[0])
 		l0 += T(l * row[0])
 		u1 += T(u * row[1])
@@ -40,16 +43,24 @@ func multiplyTile[T scalar.Float](k int, upper, lower *T, aStride int, b *T, bSt
 	*sums = [2][tileCols]T{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
 }
 
+//go:nocheckptr
+//go:norace
+func tileRowWithin[T scalar.Float](b *T, i int) *[tileCols]T {
+	return (*[tileCols]T)(unsafe.Pointer(within(b, i)))
+}
+
 func gemmRow[T scalar.Float](n, k int, a *T, _, aColStride int, b *T, bRowStride, bTileStride int,
 	c *T, _ int, alpha, beta T, readC, _, _ bool,
 ) {
 	for j, tile := 0, 0; j < n; j, tile = j+tileCols, tile+bTileStride {
 		var all [tileCols]T
 		sums := all[:min(tileCols, n-j)]
+		checkReach(a, (k-1)*aColStride+1)
+		checkReach(b, tile+(k-1)*bRowStride+len(sums))
 		for col := range sums {
 			var sum T
 			for p := range k {
-				sum += T(*at(a, p*aColStride) * *at(b, tile+p*bRowStride+col))
+				sum += T(*within(a, p*aColStride) * *within(b, tile+p*bRowStride+col))
 			}
 			sums[col] = sum
 		}

@@ -8,15 +8,17 @@ import (
 )
 
 func axpy[T scalar.Number](n int, alpha T, x, y *T) {
+	checkReach(x, n)
+	checkReach(y, n)
 	i := 0
 	for ; i+4 <= n; i += 4 {
-		*at(y, i) += scalar.Mul(alpha, *at(x, i))
-		*at(y, i+1) += scalar.Mul(alpha, *at(x, i+1))
-		*at(y, i+2) += scalar.Mul(alpha, *at(x, i+2))
-		*at(y, i+3) += scalar.Mul(alpha, *at(x, i+3))
+		*within(y, i) += scalar.Mul(alpha, *within(x, i))
+		*within(y, i+1) += scalar.Mul(alpha, *within(x, i+1))
+		*within(y, i+2) += scalar.Mul(alpha, *within(x, i+2))
+		*within(y, i+3) += scalar.Mul(alpha, *within(x, i+3))
 	}
 	for ; i < n; i++ {
-		*at(y, i) += scalar.Mul(alpha, *at(x, i))
+		*within(y, i) += scalar.Mul(alpha, *within(x, i))
 	}
 }
 
@@ -92,16 +94,18 @@ func swapStrided[T scalar.Number](n int, x, y *T, incX, incY int) {
 // The sums keep several terms in flight, because each addition waits for the one before.
 
 func dot[T scalar.Number](n int, x, y *T) T {
+	checkReach(x, n)
+	checkReach(y, n)
 	var s0, s1, s2, s3 T
 	i := 0
 	for ; i+4 <= n; i += 4 {
-		s0 += scalar.Mul(*at(x, i), *at(y, i))
-		s1 += scalar.Mul(*at(x, i+1), *at(y, i+1))
-		s2 += scalar.Mul(*at(x, i+2), *at(y, i+2))
-		s3 += scalar.Mul(*at(x, i+3), *at(y, i+3))
+		s0 += scalar.Mul(*within(x, i), *within(y, i))
+		s1 += scalar.Mul(*within(x, i+1), *within(y, i+1))
+		s2 += scalar.Mul(*within(x, i+2), *within(y, i+2))
+		s3 += scalar.Mul(*within(x, i+3), *within(y, i+3))
 	}
 	for ; i < n; i++ {
-		s0 += scalar.Mul(*at(x, i), *at(y, i))
+		s0 += scalar.Mul(*within(x, i), *within(y, i))
 	}
 	return (s0 + s1) + (s2 + s3)
 }
