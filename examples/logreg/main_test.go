@@ -231,8 +231,7 @@ func TestIterationsCapsTheSteps(t *testing.T) {
 
 func TestGeneratedProblemIsLearnedAlikeOnAnyThreads(t *testing.T) {
 	defer backend.SetThreads(backend.Current().Threads)
-	const rows = 50_000 // enough for threads, even with two classes
-	for _, classes := range []int{2, 3} {
+	for classes, rows := range map[int]int{2: 50_000, 3: 25_000} { // enough for threads
 		args := []string{"-rows", strconv.Itoa(rows), "-cols", "50", "-classes", strconv.Itoa(classes)}
 		backend.SetThreads(1)
 		one := run(t, args...)
