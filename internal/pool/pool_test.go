@@ -255,7 +255,11 @@ func TestACrewStaysInItsBubbleAndLeavesNobody(t *testing.T) {
 		for round := range 50 {
 			var arrived atomic.Int32
 			job := &funcJob{func(piece int) {
-				if meet(&arrived, 4); round%10 == 9 && piece == round/10%4 {
+				// A helper may leave just as a job begins, so this waits only for those that are alive.
+				for arrived.Add(1); arrived.Load() <= helpers.Load(); {
+					runtime.Gosched()
+				}
+				if round%10 == 9 && piece == round/10%4 {
 					time.Sleep(time.Hour)
 				}
 			}}
@@ -269,10 +273,12 @@ func TestACrewStaysInItsBubbleAndLeavesNobody(t *testing.T) {
 }
 
 func TestAJobWithinAnotherIsNotCutForEngagedHelpers(t *testing.T) {
-	withThreads(t, 8)
 	const short = tuning.CrowdedShare / 2
 	for outer, want := range map[int]int{8: 1, 3: 5} {
+		withThreads(t, 8)
+		var arrived atomic.Int32
 		run(outer, Plan(long), func(int) {
+			defer meet(&arrived, int32(outer)) // helpers count as engaged only until the caller runs out of pieces
 			if got, forLong := Plan(short).Helpers, Plan(long).Helpers; got != want || forLong != 7 {
 				t.Errorf("within %d pieces a short job has %d helpers and a long one %d, want %d and 7", outer, got, forLong, want)
 			}

@@ -33,7 +33,7 @@ func TestProfilesLeadFromKernelsToTheirCallers(t *testing.T) {
 		t.Fatal(err)
 	}
 	// A helper's stack starts in the pool, and names the driver that it works for.
-	whole, inKernels := regexp.MustCompile(`(?s)/(internal/dense|internal/factor|blas|blas/sparse|mmchain)\..*(guest\.crowd|pool\.serve|pool\.init)`), 0
+	whole, inKernels := regexp.MustCompile(`(?s)/(internal/dense|internal/factor|blas|blas/sparse|mmchain)\..*(guest\.crowd|pool\.serve|\.serveOwn)`), 0
 	for trace := range strings.SplitSeq(string(traces), "-----------+") {
 		if strings.Contains(trace, "internal/kernel.") {
 			if inKernels++; !whole.MatchString(trace) {
