@@ -138,7 +138,7 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 		v, dst := blas.NewMatrix[float32](x.cols, 3), blas.NewMatrix[float32](x.cols, 3)
 		w, sums := make([]float32, x.rows), make([]float64, 2)
 		f := func(int, blas.Matrix[float32], []float64) error { return nil }
-		allocations := testing.AllocsPerRun(60, func() {
+		allocations := backendtest.Allocations(20, func() {
 			check(t, op.XtwXv(context.Background(), dst.Data[:x.cols], v.Data[:x.cols], w))
 			check(t, op.Apply(t.Context(), dst, v, sums, f))
 		})

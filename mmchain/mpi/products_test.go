@@ -209,7 +209,7 @@ func TestAPassAllocatesNothing(t *testing.T) {
 	}
 	op := built[float64](t)(mmchain.FromDense(t.Context(), integers[float64](1, 50, 9), mpi.Across(world)))
 	dst, v := make([]float64, 9), make([]float64, 9)
-	if n := testing.AllocsPerRun(100, func() { check(t, op.XtXv(t.Context(), dst, v)) }); n > 0 {
+	if n := backendtest.Allocations(100, func() { check(t, op.XtXv(t.Context(), dst, v)) }); n > 0 {
 		t.Errorf("%v allocations", n)
 	}
 }

@@ -19,6 +19,12 @@ func SkipUnderRace(t *testing.T) {
 	}
 }
 
+// Allocations is testing.AllocsPerRun for a process that has the default budget, which allocates when it measures memory again after a
+// collection. A cost of f shows in every try. The number of calls is fixed, so that ranks stay in step.
+func Allocations(runs int, f func()) float64 {
+	return min(testing.AllocsPerRun(runs, f), testing.AllocsPerRun(runs, f), testing.AllocsPerRun(runs, f))
+}
+
 // SkipUnlessHuge skips a test that takes minutes, or many gigabytes.
 func SkipUnlessHuge(t *testing.T) {
 	t.Helper()
