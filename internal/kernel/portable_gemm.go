@@ -43,6 +43,8 @@ func multiplyTile[T scalar.Float](k int, upper, lower *T, aStride int, b *T, bSt
 	*sums = [2][tileCols]T{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
 }
 
+// tileRowWithin is within, for a row of a tile.
+//
 //go:nocheckptr
 //go:norace
 func tileRowWithin[T scalar.Float](b *T, i int) *[tileCols]T {

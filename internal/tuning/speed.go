@@ -4,15 +4,15 @@ package tuning
 
 // Threads. Times are in nanoseconds of one thread's work.
 const (
-	LeastShare   = 2_500     // pays for handing work to a helper that is already spinning
-	CrowdedShare = 2_000_000 // pays for cutting off a piece for a helper that another job has engaged
-	WakingWork   = 200_000   // pays for starting a helper
-	YieldNanos   = 20_000    // between a helper's yields to the rest of the process
-	WaitPolls    = 20_000    // by a caller for its helpers' last pieces, before it sleeps
+	LeastShare   = 2_500             // pays for handing work to a helper that is already spinning
+	CrowdedShare = 2_000_000         // pays for cutting off a piece for a helper that another job has engaged
+	WakingWork   = 200_000           // pays for starting a helper
+	YieldNanos   = 20_000            // between a helper's yields to the rest of the process
+	WaitPolls    = 20_000 / pollCost // by a caller for its helpers' last pieces, before it sleeps
 
 	// An idle helper polls in rounds, yielding between them, and then exits. The bound is a count, because the clock
 	// stands still in a synctest bubble. It comes to a few hundred microseconds.
-	IdleRounds, PollsPerRound = 200, 2000
+	IdleRounds, PollsPerRound = 200, 2000 / pollCost
 	LeastIdleRounds           = 8 // when there are many helpers, whose rounds are longer
 
 	// A job runs on copies of its operands on the stack if it takes at least CopyShare times as long as the copying.
