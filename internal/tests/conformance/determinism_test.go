@@ -76,7 +76,7 @@ func TestManyThreads(t *testing.T) {
 			t.Skip("the drivers are the same in every type")
 		}
 		shapes := r.geometry.crowded[:byEffort(2, 3, len(r.geometry.crowded))]
-		for _, c := range r.randomCalls(rng, draws(1, 1, 4), shapes...) {
+		for _, c := range r.randomCalls(rng, byEffort(1, 1, 4), shapes...) {
 			checkSameBits(t, c, rng, setting{threads: 3}, setting{threads: 16, shifted: true})
 		}
 		backend.SetThreads(5)

@@ -60,15 +60,6 @@ func setFlag(name, value string) {
 	}
 }
 
-// draws is byEffort for a number of random calls. The portable kernels have no variants for many draws to find, so there a wide run
-// adds only its shapes.
-func draws(short, normal, wide int) int {
-	if backend.Current().Name == "portable" {
-		wide = max(normal, 1)
-	}
-	return byEffort(short, normal, wide)
-}
-
 // byEffort returns the value for the kind of run in progress.
 func byEffort[T any](short, normal, wide T) T {
 	switch {

@@ -63,15 +63,12 @@ func (m *matrix) op(t blas.Transpose) *matrix {
 
 // times returns m·b.
 func (m *matrix) times(b *matrix) *matrix {
-	product, isFull := newMatrix(full(m.rows, b.cols)), b.below >= b.rows && b.above >= b.cols
+	product := newMatrix(full(m.rows, b.cols))
 	for i := range m.rows {
 		_, sums := product.row(i)
-		l, left := m.row(i)
-		for ; isFull && len(left) >= 4; l, left = l+4, left[4:] {
-			addFourMultiples(sums, [4]complex128(left), b.values[l*b.cols:])
-		}
-		for k, factor := range left {
-			firstJ, right := b.row(l + k)
+		firstL, left := m.row(i)
+		for l, factor := range left {
+			firstJ, right := b.row(firstL + l)
 			addMultiple(sums[firstJ:], factor, right)
 		}
 	}
@@ -115,20 +112,6 @@ func combine(alpha complex128, a *matrix, beta complex128, b *matrix) *matrix {
 
 func scaled(alpha complex128, a *matrix) *matrix { return combine(alpha, a, 0, nil) }
 
-// addFourMultiples is addMultiple for four rows that follow each other, which is where the largest tests spend their time.
-//
-//go:norace
-func addFourMultiples(sums []complex128, f [4]complex128, rows []complex128) {
-	n := len(sums)
-	a, b, c, d := rows[:n], rows[n:][:n], rows[2*n:][:n], rows[3*n:][:n]
-	for j := range sums {
-		sums[j] += (f[0]*a[j] + f[1]*b[j]) + (f[2]*c[j] + f[3]*d[j])
-	}
-}
-
-// No other goroutine sees a matrix, so the race detector would only slow the reference.
-//
-//go:norace
 func addMultiple(sums []complex128, factor complex128, terms []complex128) {
 	for i, term := range terms {
 		sums[i] += factor * term

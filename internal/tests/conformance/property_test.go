@@ -55,7 +55,7 @@ func checkExactly(t *testing.T, rng *rand.Rand, calls ...call) {
 
 func TestEverySmallSize(t *testing.T) {
 	inParallel(t, routines, func(t *testing.T, r *routine, rng *rand.Rand) {
-		calls := r.randomCalls(rng, draws(1, 1, 6), r.geometry.sweep(rng, byEffort(11, 1, 1))...)
+		calls := r.randomCalls(rng, byEffort(1, 1, 6), r.geometry.sweep(rng, byEffort(11, 1, 1))...)
 		checkExactly(t, rng, calls...)
 		if r.geometry == vectors { // vector kernels need unit increments: leave no length to chance
 			for _, c := range calls {
@@ -82,7 +82,7 @@ func TestEveryGemmTile(t *testing.T) {
 func TestThreadedShapes(t *testing.T) {
 	inParallel(t, routines, func(t *testing.T, r *routine, rng *rand.Rand) {
 		turns := max(len(r.allFlags()), 3)
-		checkExactly(t, rng, r.randomCalls(rng, draws(1, turns, 3*turns), r.geometry.threaded)...)
+		checkExactly(t, rng, r.randomCalls(rng, byEffort(1, turns, 3*turns), r.geometry.threaded)...)
 	})
 }
 
@@ -91,8 +91,8 @@ func TestBlockedShapes(t *testing.T) {
 		t.Skip("the reference is slow on large shapes")
 	}
 	inParallel(t, routines, func(t *testing.T, r *routine, rng *rand.Rand) {
-		checkExactly(t, rng, r.randomCalls(rng, draws(0, 2, 6), r.geometry.large...)...)
-		checkExactly(t, rng, r.randomCalls(rng, draws(0, 0, 2), r.geometry.huge...)...)
+		checkExactly(t, rng, r.randomCalls(rng, byEffort(0, 2, 6), r.geometry.large...)...)
+		checkExactly(t, rng, r.randomCalls(rng, byEffort(0, 0, 2), r.geometry.huge...)...)
 	})
 }
 
